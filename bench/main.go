@@ -12,7 +12,7 @@ import (
 	"strings"
 	"syscall"
 
-	"mcp-cli/internal/testserver"
+	testserver "mcp-cli/internal/testing/server"
 )
 
 // sections run in this order. Each has a file of its name.
@@ -33,7 +33,7 @@ var sections = []struct {
 	{"tokens", tokens},
 }
 
-// serverRole, as the first argument, makes this program internal/testserver.
+// serverRole, as the first argument, makes this program internal/testing/server.
 const serverRole = "testserver"
 
 func main() {

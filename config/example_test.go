@@ -8,7 +8,7 @@ import (
 )
 
 func ExampleLoad() {
-	servers, err := config.Load("../testdata/example/mcp_servers.json")
+	servers, err := config.Load("testdata/mcp_servers.json")
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"mcp-cli/internal/config"
-	"mcp-cli/internal/configfile"
+	configfile "mcp-cli/internal/config/file"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/rawjson"
 )

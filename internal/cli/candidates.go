@@ -9,7 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"mcp-cli/internal/dialect"
+	"mcp-cli/internal/config/dialect"
 	"mcp-cli/internal/render"
 	"mcp-cli/internal/schema"
 	"mcp-cli/internal/text"

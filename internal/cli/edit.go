@@ -7,8 +7,8 @@ import (
 	"os"
 
 	"mcp-cli/internal/config"
-	"mcp-cli/internal/configfile"
-	"mcp-cli/internal/dialect"
+	"mcp-cli/internal/config/dialect"
+	configfile "mcp-cli/internal/config/file"
 	"mcp-cli/internal/fault"
 )
 

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"mcp-cli/internal/config"
-	"mcp-cli/internal/configfile"
-	"mcp-cli/internal/dialect"
+	"mcp-cli/internal/config/dialect"
+	configfile "mcp-cli/internal/config/file"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/rawjson"
 	"mcp-cli/internal/text"

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"mcp-cli/internal/config"
-	"mcp-cli/internal/configfile"
+	configfile "mcp-cli/internal/config/file"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/rawjson"
 	"mcp-cli/internal/text"

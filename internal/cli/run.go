@@ -14,10 +14,10 @@ import (
 	"syscall"
 	"time"
 
-	"mcp-cli/internal/daemon"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/hub"
 	"mcp-cli/internal/links"
+	"mcp-cli/internal/relay"
 	"mcp-cli/internal/render"
 )
 
@@ -59,7 +59,7 @@ func Run(ctx context.Context, args []string, streams Streams) int {
 }
 
 func (c *command) run(ctx context.Context, program string, args []string) (err error) {
-	if len(args) > 0 && args[0] == daemon.Flag {
+	if len(args) > 0 && args[0] == relay.Flag {
 		return hub.Relay(ctx, c.streams.In)
 	}
 	if c.link, err = links.Invoked(program); err != nil {

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"mcp-cli/internal/clitool"
+	"mcp-cli/internal/adapter/clitool"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/rawjson"
 	"mcp-cli/internal/render"

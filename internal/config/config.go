@@ -8,8 +8,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"mcp-cli/internal/configfile"
-	"mcp-cli/internal/dialect"
+	"mcp-cli/internal/config/dialect"
+	configfile "mcp-cli/internal/config/file"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/text"
 )

@@ -11,7 +11,7 @@ import (
 	"github.com/joho/godotenv"
 	"github.com/tidwall/gjson"
 
-	"mcp-cli/internal/configfile"
+	configfile "mcp-cli/internal/config/file"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/protocol"
 	"mcp-cli/internal/rawjson"

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"mcp-cli/internal/configfile"
+	configfile "mcp-cli/internal/config/file"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/text"
 )

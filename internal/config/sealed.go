@@ -3,8 +3,8 @@ package config
 import (
 	"bytes"
 
-	"mcp-cli/internal/configfile"
-	"mcp-cli/internal/dialect"
+	"mcp-cli/internal/config/dialect"
+	configfile "mcp-cli/internal/config/file"
 )
 
 // Sealed is a Server outside this module, where no field could ever change again.

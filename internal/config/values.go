@@ -6,7 +6,7 @@ import (
 	"github.com/gobwas/glob"
 	"github.com/tidwall/gjson"
 
-	"mcp-cli/internal/configfile"
+	configfile "mcp-cli/internal/config/file"
 	"mcp-cli/internal/text"
 )
 

@@ -4,10 +4,10 @@ import (
 	"context"
 	"encoding/json"
 
+	"mcp-cli/internal/adapter/clitool"
+	"mcp-cli/internal/adapter/openapi"
 	"mcp-cli/internal/build"
-	"mcp-cli/internal/clitool"
 	"mcp-cli/internal/config"
-	"mcp-cli/internal/openapi"
 	"mcp-cli/internal/schema"
 	"mcp-cli/internal/session"
 	"mcp-cli/internal/store"

@@ -7,9 +7,9 @@ import (
 	"sync"
 	"time"
 
+	"mcp-cli/internal/adapter/openapi"
 	"mcp-cli/internal/auth"
 	"mcp-cli/internal/fault"
-	"mcp-cli/internal/openapi"
 	"mcp-cli/internal/protocol"
 	"mcp-cli/internal/schema"
 )

@@ -11,10 +11,10 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"mcp-cli/internal/daemon"
 	"mcp-cli/internal/demo"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/protocol"
+	"mcp-cli/internal/relay"
 	"mcp-cli/internal/schema"
 	"mcp-cli/internal/session"
 	"mcp-cli/internal/wire"
@@ -90,7 +90,7 @@ func (s *Server) open(ctx context.Context) (err error) {
 		s.session.Close()
 	}
 	if staysWarm {
-		if err := s.connectRelay(ctx, options); !errors.Is(err, daemon.ErrNoRelay) {
+		if err := s.connectRelay(ctx, options); !errors.Is(err, relay.ErrNoRelay) {
 			return err
 		}
 	}
@@ -140,29 +140,29 @@ func (s *Server) earlier() protocol.Handshake {
 	return protocol.Handshake{}
 }
 
-func (s *Server) identity() (daemon.Identity, error) {
-	return daemon.Identify(s.Entry, s.hub.ConfigPath(), s.definition)
+func (s *Server) identity() (relay.Identity, error) {
+	return relay.Identify(s.Entry, s.hub.ConfigPath(), s.definition)
 }
 
 func (s *Server) connectRelay(ctx context.Context, options session.Options) error {
 	identity, err := s.identity()
 	if err != nil {
-		return errors.Join(daemon.ErrNoRelay, err)
+		return errors.Join(relay.ErrNoRelay, err)
 	}
-	relay := &daemon.Transport{Identity: identity, Idle: s.Entry.IdleTimeout, Debug: options.Debug, Warn: func(message string) { s.warnf("%s", message) }}
+	transport := &relay.Transport{Identity: identity, Idle: s.Entry.IdleTimeout, Debug: options.Debug, Warn: func(message string) { s.warnf("%s", message) }}
 	if s.hub.Idle != nil {
-		relay.Idle = *s.hub.Idle
+		transport.Idle = *s.hub.Idle
 	}
 	if s.MayCall {
-		relay.Spec = &daemon.Spec{Server: s.Entry, Builtin: s.hub.builtin, CatalogKey: s.key, Instance: strconv.FormatUint(rand.Uint64(), 36), Earlier: options.Earlier, Retry: options.Retry}
+		transport.Spec = &relay.Spec{Server: s.Entry, Builtin: s.hub.builtin, CatalogKey: s.key, Instance: strconv.FormatUint(rand.Uint64(), 36), Earlier: options.Earlier, Retry: options.Retry}
 		if s.signer != nil {
-			relay.Spec.LoginCommand = s.hub.LoginCommand(s.Entry.Name)
+			transport.Spec.LoginCommand = s.hub.LoginCommand(s.Entry.Name)
 		}
 	}
 	// The relay has done the retrying.
-	options.Transport, options.Retry, s.route, s.relay = relay, session.Retry{}, relayed, relay
+	options.Transport, options.Retry, s.route, s.relay = transport, session.Retry{}, relayed, transport
 	s.session, err = session.Open(ctx, s.Entry, options)
-	if s.MayCall && errors.Is(err, daemon.ErrNoRelay) {
+	if s.MayCall && errors.Is(err, relay.ErrNoRelay) {
 		s.debugf("%v; connecting directly", err)
 	}
 	return err

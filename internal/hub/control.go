@@ -7,16 +7,16 @@ import (
 	"slices"
 	"sync"
 
-	"mcp-cli/internal/daemon"
+	"mcp-cli/internal/relay"
 )
 
 // Instances returns the running instances of the named server, or of all with
 // "", the last used first. A nil hub sees those of every config.
-func (h *Hub) Instances(ctx context.Context, name string) []daemon.Status {
+func (h *Hub) Instances(ctx context.Context, name string) []relay.Status {
 	if h != nil && h.IsSingle() {
 		name = h.Names()[0]
 	}
-	return slices.DeleteFunc(daemon.Running(ctx), func(status daemon.Status) bool {
+	return slices.DeleteFunc(relay.Running(ctx), func(status relay.Status) bool {
 		return name != "" && status.Server != name || h != nil && status.Config != h.ConfigPath()
 	})
 }
@@ -57,7 +57,7 @@ func (h *Hub) Log(ctx context.Context, name string) (log string, found bool) {
 	if h == nil && len(instances) == 0 {
 		return "", false
 	} else if len(instances) == 0 {
-		return daemon.LastLog(h.ConfigPath(), name)
+		return relay.LastLog(h.ConfigPath(), name)
 	}
 	chosen := 0
 	if h != nil {

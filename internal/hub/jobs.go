@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"mcp-cli/internal/config"
-	"mcp-cli/internal/daemon"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/jobs"
+	"mcp-cli/internal/relay"
 	"mcp-cli/internal/schema"
 	"mcp-cli/internal/session"
 	"mcp-cli/internal/store"
@@ -121,7 +121,7 @@ func (j *Job) connect(ctx context.Context) (_ *session.Session, err error) {
 	options := s.sessionOptions()
 	switch {
 	case place.Socket != "":
-		options.Transport, s.route = &daemon.Transport{Socket: place.Socket, Idle: place.Idle, Debug: options.Debug}, relayed
+		options.Transport, s.route = &relay.Transport{Socket: place.Socket, Idle: place.Idle, Debug: options.Debug}, relayed
 	case j.entryErr != nil:
 		return nil, j.entryErr
 	case store.Digest(s.Entry.URL) != place.Endpoint:
@@ -131,7 +131,7 @@ func (j *Job) connect(ctx context.Context) (_ *session.Session, err error) {
 	}
 	s.applyTimeout()
 	s.session, err = session.Open(ctx, s.Entry, options)
-	if errors.Is(err, daemon.ErrNoRelay) || err == nil && s.session.Handshake().SessionID != place.Handshake.SessionID {
+	if errors.Is(err, relay.ErrNoRelay) || err == nil && s.session.Handshake().SessionID != place.Handshake.SessionID {
 		j.lose()
 		return nil, nil
 	}
@@ -140,7 +140,7 @@ func (j *Job) connect(ctx context.Context) (_ *session.Session, err error) {
 
 // collectJobs stores the outcomes of a relay's jobs, so that they outlast it,
 // and reports whether any is unfinished.
-func collectJobs(ctx context.Context, spec daemon.Spec, opened *session.Session) (unfinished bool) {
+func collectJobs(ctx context.Context, spec relay.Spec, opened *session.Session) (unfinished bool) {
 	for _, job := range jobs.All() {
 		if job.Place.Handshake.SessionID == spec.Instance {
 			_ = opened.Refresh(ctx, &job.Task)

@@ -10,7 +10,7 @@ import (
 
 	"mcp-cli/internal/auth"
 	"mcp-cli/internal/catalog"
-	"mcp-cli/internal/daemon"
+	"mcp-cli/internal/relay"
 	"mcp-cli/internal/schema"
 	"mcp-cli/internal/session"
 )
@@ -20,10 +20,10 @@ const settleTime = 100 * time.Millisecond
 
 // Relay is the whole work of a relay's process.
 func Relay(ctx context.Context, stdin io.Reader) error {
-	return daemon.Serve(ctx, stdin, daemon.Host{Open: openForRelay, HasWork: collectJobs})
+	return relay.Serve(ctx, stdin, relay.Host{Open: openForRelay, HasWork: collectJobs})
 }
 
-func openForRelay(ctx context.Context, spec daemon.Spec, options session.Options) (*session.Session, error) {
+func openForRelay(ctx context.Context, spec relay.Spec, options session.Options) (*session.Session, error) {
 	var keepers [len(schema.Kinds)]catalogKeeper
 	for _, kind := range schema.Kinds {
 		keepers[kind] = catalogKeeper{file: catalog.File{Key: spec.CatalogKey, Kind: kind, Secrets: spec.Server.Secrets}, changed: make(chan struct{}, 1)}

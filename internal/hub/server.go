@@ -17,9 +17,9 @@ import (
 
 	"mcp-cli/internal/auth"
 	"mcp-cli/internal/config"
-	"mcp-cli/internal/daemon"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/rawjson"
+	"mcp-cli/internal/relay"
 	"mcp-cli/internal/schema"
 	"mcp-cli/internal/search"
 	"mcp-cli/internal/session"
@@ -48,8 +48,8 @@ type Server struct {
 	session *session.Session
 	route   route
 
-	relay    *daemon.Transport // set if route is relayed
-	presence store.Presence    // among the callers of a kept session
+	relay    *relay.Transport // set if route is relayed
+	presence store.Presence   // among the callers of a kept session
 	lifetime lifetime
 	shelves  [len(schema.Kinds)]shelf
 

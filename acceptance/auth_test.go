@@ -1,0 +1,33 @@
+//go:build unix
+
+package acceptance
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"mcp-cli/internal/rawjson"
+	"mcp-cli/internal/store"
+	testissuer "mcp-cli/internal/testing/issuer"
+)
+
+// TestAuth runs the scripts that are about signing in.
+func TestAuth(t *testing.T) { runScripts(t, "testdata/script/auth", "BROWSER=browser") }
+
+// protect NAME [KEYS] puts a gate with its own issuer before the HTTP server
+// NAME, and the gate in its entry and in $NAME_url.
+func cmdProtect(ts *testscript.TestScript, args []string) {
+	name, entry := args[0], rawjson.Object{}
+	if len(args) > 1 {
+		entry = rawjson.Members([]byte(args[1]))
+	}
+	cmdListen(ts, []string{name + "_url", "testissuer", ts.Getenv(name + "_url")})
+	cmdEntry(ts, []string{name, string(entry.With("url", ts.Getenv(name+"_url")).JSON())})
+}
+
+// issuer FLAGS… replaces the flags of the script's gates and issuers.
+func cmdIssuer(ts *testscript.TestScript, flags []string) {
+	ts.Check(store.Write(ts.MkAbs(testissuer.FlagsFile), []byte(strings.Join(flags, "\n"))))
+}

@@ -1,0 +1,188 @@
+//go:build unix && realservers
+
+package acceptance
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"mime"
+	"mime/multipart"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/jsonschema-go/jsonschema"
+	"go.yaml.in/yaml/v3"
+
+	"mcp-cli/internal/rawjson"
+	"mcp-cli/internal/schema"
+)
+
+// TestRealDocuments calls every operation of public OpenAPI documents, with all
+// its arguments, on a loopback server. It needs: npm install --prefix acceptance/testdata/npm
+func TestRealDocuments(t *testing.T) {
+	const modules = "testdata/npm/node_modules/"
+	var paths []string
+	for _, pattern := range []string{"[23].?/*/*.json", "[23].?/*/*.yaml", "[23].?/*/*/*.json", "[23].?/*/*/*.yaml"} {
+		found, _ := filepath.Glob(modules + "@readme/oas-examples/" + pattern)
+		paths = append(paths, found...)
+	}
+	if len(paths) == 0 {
+		t.Fatal("run: npm install --prefix acceptance/testdata/npm")
+	}
+	for _, path := range append(paths, modules+"@octokit/openapi/generated/api.github.com.json") {
+		t.Run(strings.TrimPrefix(path, modules), func(t *testing.T) {
+			t.Parallel()
+			checkDocument(t, path)
+		})
+	}
+}
+
+// arrival is what the loopback server answers with.
+type arrival struct {
+	Method, URI string
+	Header      http.Header
+	Body        []byte
+}
+
+func checkDocument(t *testing.T, path string) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		seen := rawjson.Marshal(arrival{r.Method, r.RequestURI, r.Header, body})
+		w.Header().Set("Link", string(seen[:min(len(seen), 200)])) // HEAD has no body.
+		_, _ = w.Write(seen)
+	}))
+	defer server.Close()
+	home := t.TempDir()
+	run := func(args ...string) []byte {
+		var stderr bytes.Buffer
+		cmd := exec.Command("mcp-cli", append([]string{"--openapi", path, "--base-url", server.URL, "--json"}, args...)...)
+		cmd.Env, cmd.Stderr = []string{"HOME=" + home}, &stderr
+		out, err := cmd.Output()
+		if err != nil || stderr.Len() > 0 {
+			t.Errorf("%.300q: %v\n%s", args, err, &stderr)
+		}
+		return out
+	}
+	routes, tools := routesOf(t, path), rawjson.Get(run(), "tools").Array()
+	t.Logf("%d operations", len(routes))
+	for _, definition := range tools {
+		tool := schema.NewTool(rawjson.Bytes(definition))
+		var input jsonschema.Schema
+		if err := json.Unmarshal(rawjson.Bytes(tool.Input()), &input); err != nil {
+			t.Errorf("%s has no JSON Schema: %v", tool.Name, err)
+		}
+		route := strings.TrimSuffix(tool.Description()[strings.LastIndexByte(tool.Description(), '\n')+1:], " (deprecated)")
+		if !routes[route] {
+			t.Errorf("%s is %q, which the document does not have, or only once", tool.Name, route)
+		}
+		delete(routes, route)
+		arguments := sample(tool.Parameters(), 0)
+		// The samples follow no pattern and no bound.
+		result := rawjson.Get(run("--no-validate", "call", tool.Name, string(arguments)), "structuredContent")
+		var seen arrival
+		if strings.HasPrefix(route, "HEAD ") && strings.Contains(result.Get("headers.link").Str, `"HEAD"`) {
+			continue
+		} else if err := json.Unmarshal(rawjson.Bytes(result.Get("data")), &seen); err != nil {
+			t.Errorf("%s: %v", tool.Name, err)
+		} else if flaw := seen.flaw(route, arguments); flaw != "" {
+			t.Errorf("%s %.500s: %s, in %s %s %v %.500s", tool.Name, arguments, flaw, seen.Method, seen.URI, seen.Header, seen.Body)
+		}
+	}
+	if len(routes) > 0 {
+		t.Errorf("no tools for %v", routes)
+	}
+}
+
+// routesOf finds the operations without the product's reader.
+func routesOf(t *testing.T, path string) map[string]bool {
+	var document struct{ Paths map[string]map[string]any }
+	data, err := os.ReadFile(path)
+	if err == nil && strings.HasSuffix(path, ".json") {
+		err = json.Unmarshal(data, &document)
+	} else if err == nil {
+		err = yaml.Unmarshal(data, &document)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	routes := map[string]bool{}
+	for path, item := range document.Paths {
+		if ref, isRef := item["$ref"].(string); isRef {
+			item = document.Paths[strings.ReplaceAll(strings.TrimPrefix(ref, "#/paths/"), "~1", "/")]
+		}
+		for method := range item {
+			if slices.Contains(strings.Fields("get put post delete options head patch trace"), method) {
+				routes[strings.ToUpper(method)+" "+path] = true
+			}
+		}
+	}
+	return routes
+}
+
+const sampleText = "a b&é"
+
+// sample returns a value of a schema's type, with every member filled in.
+func sample(node schema.Node, depth int) json.RawMessage {
+	node = node.Variants()[0]
+	switch kind := append(node.Types(), "string")[0]; {
+	case kind == "object" && (depth < 3 && len(node.Properties()) > 0 || depth == 0):
+		var object rawjson.Object
+		for _, property := range node.Properties() {
+			object = object.With(property.Name, sample(property.Node, depth+1))
+		}
+		return object.JSON()
+	case kind == "object", kind == "array" && depth >= 3:
+		return rawjson.Object{}.With("key", sampleText).JSON()
+	case kind == "array":
+		return rawjson.Array([]json.RawMessage{sample(node.Item(0), depth+1)})
+	case kind == "integer", kind == "number":
+		return json.RawMessage("12345678901234567890")
+	case kind == "boolean":
+		return json.RawMessage("true")
+	}
+	return rawjson.Marshal(sampleText)
+}
+
+// flaw says how a request differs from its route, or that it lost a value.
+func (a arrival) flaw(route string, arguments []byte) string {
+	route, _, _ = strings.Cut(route, "#")
+	pattern := regexp.MustCompile(`\\\{.*?\\\}`).ReplaceAllString(regexp.QuoteMeta(route), "[^/?]+")
+	if !regexp.MustCompile("^" + pattern + `($|\?)`).MatchString(a.Method + " " + a.URI) {
+		return "another route"
+	}
+	unescaped := func(s string) string {
+		s, _ = url.PathUnescape(s)
+		return s
+	}
+	all := unescaped(a.URI)
+	for _, values := range a.Header {
+		all += unescaped(values[0])
+	}
+	switch mediaType, parameters, _ := mime.ParseMediaType(a.Header.Get("Content-Type")); {
+	case strings.HasPrefix(mediaType, "multipart/"):
+		parts := multipart.NewReader(bytes.NewReader(a.Body), parameters["boundary"])
+		for part, err := parts.NextPart(); err == nil; part, err = parts.NextPart() {
+			content, _ := io.ReadAll(part)
+			all += string(content)
+		}
+	case strings.Contains(mediaType, "json") && !bytes.Equal(a.Body, rawjson.Bytes(rawjson.Get(arguments, "body"))):
+		return "another body"
+	default:
+		all += unescaped(string(a.Body))
+	}
+	for _, text := range []string{sampleText, "12345678901234567890", "true"} {
+		if strings.Count(all, text) < bytes.Count(arguments, []byte(text)) {
+			return "not every " + text
+		}
+	}
+	return ""
+}

@@ -1,0 +1,145 @@
+//go:build unix
+
+package acceptance
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	testserver "mcp-cli/internal/testing/server"
+)
+
+// modes are the ways in which scripts reach their servers. Both must give the
+// same bytes and exit codes.
+var modes = map[string]string{"direct": "MCP_NO_DAEMON=1", "warm": "MCP_NO_DAEMON="}
+
+var revisions = []string{"2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25", "2026-07-28"}
+
+// eras holds the newest revision with a handshake, and the one without.
+var eras = revisions[len(revisions)-2:]
+
+// transports holds the test server's flags for each way to carry messages.
+var transports = map[string]string{
+	"stdio":       "-transport stdio",
+	"http":        "-transport http",
+	"http-stream": "-transport http -stream",
+	"sse":         "-transport sse",
+}
+
+func TestScripts(t *testing.T) { runScripts(t, "testdata/script") }
+
+// TestWarm runs the scripts that are about warm servers.
+func TestWarm(t *testing.T) { runInMode(t, "testdata/script/warm", modes["warm"]) }
+
+// TestTransports runs its scripts over every transport, in each era.
+func TestTransports(t *testing.T) {
+	runOnEach(t, "testdata/script/transports", eras)
+}
+
+// TestProtocol runs the scripts about what a server offers beside tools.
+func TestProtocol(t *testing.T) {
+	t.Parallel()
+	for _, transport := range []string{"stdio", "http"} {
+		for _, revision := range eras {
+			t.Run(transport+"/"+revision, func(t *testing.T) {
+				runScripts(t, "testdata/script/protocol", "REVISION="+revision, "SERVER_FLAGS="+transports[transport]+" -full -revision "+revision)
+			})
+		}
+	}
+}
+
+// TestRevisions runs its scripts over every transport, in every revision.
+func TestRevisions(t *testing.T) { runOnEach(t, "testdata/script/revisions", revisions) }
+
+func runOnEach(t *testing.T, dir string, revisions []string) {
+	t.Parallel()
+	for transport, flags := range transports {
+		for _, revision := range revisions {
+			if transport == "sse" && revision >= "2026" { // The modern era has no such transport.
+				continue
+			}
+			t.Run(transport+"/"+revision, func(t *testing.T) {
+				runScripts(t, dir, "REVISION="+revision, "SERVER_FLAGS="+flags+" -revision "+revision)
+			})
+		}
+	}
+}
+
+func runScripts(t *testing.T, dir string, variables ...string) {
+	t.Parallel()
+	for mode, variable := range modes {
+		t.Run(mode, func(t *testing.T) { runInMode(t, dir, append(slices.Clip(variables), variable)...) })
+	}
+}
+
+func runInMode(t *testing.T, dir string, variables ...string) {
+	t.Parallel()
+	testscript.Run(t, testscript.Params{
+		Dir:                dir,
+		Cmds:               commands,
+		RequireUniqueNames: true,
+		Setup: func(env *testscript.Env) error {
+			env.Vars = append(env.Vars, variables...)
+			withModel(env)
+			return isolate(env)
+		},
+		Condition: func(name string) (bool, error) {
+			known, found := map[string]bool{
+				"race":   racing(),
+				"warm":   slices.Contains(variables, modes["warm"]),
+				"modern": slices.Contains(variables, "REVISION=2026-07-28"),
+				"root":   os.Geteuid() == 0,
+				"stdio":  slices.ContainsFunc(variables, func(v string) bool { return strings.Contains(v, transports["stdio"]) }),
+			}[name]
+			if !found {
+				return false, os.ErrNotExist
+			}
+			return known, nil
+		},
+	})
+}
+
+// isolate gives a script folders of its own, and fails it if it leaves a
+// server running that stop does not end.
+func isolate(env *testscript.Env) error {
+	// TMPDIR may be too long for the path of a Unix socket.
+	runtimeDir, err := os.MkdirTemp("/tmp", "mcp")
+	if err != nil {
+		return err
+	}
+	env.Defer(func() { _ = os.RemoveAll(runtimeDir) })
+	home, journal := filepath.Join(env.WorkDir, "home"), filepath.Join(env.WorkDir, "journal")
+	// A shell drops testscript's $, / and :, and would then be another caller.
+	env.Vars = slices.DeleteFunc(env.Vars, func(pair string) bool { return strings.IndexAny(pair, "$/:") == 0 })
+	env.Vars = append(env.Vars,
+		"HOME="+home,
+		"XDG_CONFIG_HOME="+filepath.Join(home, "config"),
+		"XDG_CACHE_HOME="+filepath.Join(home, "cache"),
+		"XDG_DATA_HOME="+filepath.Join(home, "data"),
+		"XDG_STATE_HOME="+filepath.Join(home, "state"),
+		"XDG_RUNTIME_DIR="+runtimeDir,
+		"JOURNAL="+journal,
+		"MCP_RETRY_DELAY=1",
+		"GORACE=atexit_sleep_ms=0 halt_on_error=1",
+	)
+	env.Defer(func() {
+		stop := exec.Command("mcp-cli", "stop")
+		stop.Dir, stop.Env = runtimeDir, []string{"HOME=" + runtimeDir, "XDG_RUNTIME_DIR=" + runtimeDir}
+		if out, err := stop.CombinedOutput(); err != nil {
+			env.T().Fatal(err, string(out))
+		}
+		if err := testserver.Journal(journal).AwaitGone(); err != nil {
+			env.T().Fatal(err)
+		}
+	})
+	if err := os.MkdirAll(home, 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(journal, nil, 0o600)
+}

@@ -1,0 +1,272 @@
+//go:build unix
+
+package acceptance
+
+import (
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
+
+	"mcp-cli/internal/protocol"
+	"mcp-cli/internal/rawjson"
+)
+
+// TestServeScripts has mcp-cli as the gateway's client.
+func TestServeScripts(t *testing.T) { runInMode(t, "testdata/script/serve", modes["direct"]) }
+
+// TestServePairings takes each era of client, through each door, to each era of server.
+func TestServePairings(t *testing.T) {
+	t.Parallel()
+	const legacy, modern = protocol.Legacy, protocol.Modern
+	for _, pairing := range []struct{ door, client, server string }{
+		{"stdio", legacy, legacy}, {"stdio", legacy, modern}, {"stdio", modern, legacy}, {"stdio", modern, modern},
+		{"sse", "2024-11-05", legacy}, {"sse", legacy, modern}, {"sse", modern, legacy}, {"sse", modern, modern},
+		{"mcp", legacy, legacy}, {"mcp", legacy, modern}, {"mcp", modern, legacy}, {"mcp", modern, modern},
+		{"stdio", legacy, legacy + " -transport sse"}, {"stdio", legacy, modern + " -transport http"},
+		{"mcp", modern, legacy + " -transport http"}, {"mcp", modern, modern + " -transport http"},
+	} {
+		t.Run(pairing.door+"/"+pairing.client+"/"+pairing.server, func(t *testing.T) {
+			f := newFleet(t)
+			f.server("a", "-revision "+pairing.server)
+			c := f.serve(pairing.door, "a").connect(pairing.client, everyCapability)
+			for _, check := range []func(*rawClient){passesResults, passesProgress, passesLogs, passesCancellation, passesQuestions, passesNews} {
+				check(c)
+				c.meta, c.unread = nil, nil
+			}
+			f.wantJournal(1, "^a start")
+		})
+	}
+}
+
+func passesResults(c *rawClient) {
+	const members = `"x-first":1.10,"content":[{"type":"hologram","n":12345678901234567890}],"structuredContent":{"b":1e400,"a":"<é>"},"isError":false`
+	if got := c.call("reply", `{"verbatim":`+strconv.Quote("{"+members+"}")+`}`).Get("result").Raw; !strings.HasPrefix(got, "{"+members) {
+		c.Fatalf("the result became %s", got)
+	}
+	c.want(c.call("args", `{"value":[9007199254740993,1.10]}`), said, `args {"value":[9007199254740993,1.10]}`)
+	c.want(c.call("reply", `{"error":{"code":7,"message":"no","data":[1]}}`), "error", `{"code":7,"message":"no","data":[1]}`)
+	c.want(c.call("fail", `{}`), "result.isError", "true", said, "the disk is full")
+	c.want(c.call("nothing", `{}`), "error.code", "-32602")
+	c.wantFailure(c.call("echo", `{"message":1}`), "INVALID_ARGUMENTS", "message")
+	c.want(c.call("job_required", `{"tool":"echo","message":"late"}`), said, "late")
+	c.want(c.ask("tools/list", ""), "result.tools.0.name", "echo", "result.tools.#.execution", "[]")
+	c.want(c.ask("resources/list", ""), "result.resources.#", "5", "result.resources.0.x-extra", "9007199254740993")
+	c.want(c.ask("resources/templates/list", ""), "result.resourceTemplates.#.name", `["city","file"]`)
+	c.want(c.ask("resources/read", `{"uri":"test://readme"}`), "result.x-extra", "9007199254740993")
+	c.want(c.ask("prompts/get", `{"name":"chat"}`), "result.x-extra", "9007199254740993")
+	c.want(c.ask("completion/complete", `{"ref":{"type":"ref/prompt","name":"plan_trip"},"argument":{"name":"city","value":"Pa"},"context":{"arguments":{"country":"it"}}}`),
+		"result.completion.values", `["Parma"]`)
+	if c.isModern() {
+		c.want(c.ask("resources/read", `{"uri":"test://nothing"}`), "error.code", "-32602", "error.data.uri", "test://nothing")
+		c.want(c.ask("prompts/list", ""), "result.resultType", "complete", "result.cacheScope", "private", "result.ttlMs", "60000")
+	}
+}
+
+func (c *rawClient) wantHeard(path, values string) {
+	c.Helper()
+	if got := c.heard(path); got != values {
+		c.Fatalf("heard %s = %q, want %q", path, got, values)
+	}
+}
+
+func passesProgress(c *rawClient) {
+	c.unread = nil
+	c.call("progress", `{}`)
+	c.wantHeard("method", "")
+	c.meta = c.meta.With("progressToken", 9007199254740993)
+	id := c.begin("tools/call", callOf("progress", `{"until":"^seen$"}`))
+	c.await("params.progress", "3") // It comes while the call runs.
+	c.wantHeard("params.[progressToken,progress,total]", "[9007199254740993,1,3] [9007199254740993,2,3]")
+	c.release("seen")
+	c.want(c.await("id", id), said, "done")
+}
+
+func passesLogs(c *rawClient) {
+	c.call("log", `{}`)
+	if c.isModern() {
+		c.wantHeard("method", "")
+		c.meta = c.meta.With(protocol.MetaPrefix+"logLevel", "warning")
+	} else {
+		c.wantHeard("params.level", "info warning error")
+		c.want(c.ask("logging/setLevel", `{"level":"loud"}`), "error.code", "-32602")
+		c.want(c.ask("logging/setLevel", `{"level":"warning"}`), "result", "{}")
+	}
+	if c.isModern() || !c.isStateless() {
+		c.call("log", `{"data":9007199254740993}`)
+		c.wantHeard("params.data", `{"rows":2} 9007199254740993`)
+	}
+}
+
+func passesCancellation(c *rawClient) {
+	id := c.begin("tools/call", callOf("sleep", `{"seconds":600}`))
+	c.awaitJournal("tools/call sleep")
+	c.cancel(id)
+	c.awaitJournal("cancelled tools/call")
+	c.want(c.call("echo", `{"message":"on"}`), said, "on")
+	c.wantHeard("id", "")
+}
+
+const ada, red = `{"action":"accept","content":{"name":"Ada"}}`, `{"action":"accept","content":{"colour":"red"}}`
+
+func passesQuestions(c *rawClient) {
+	if c.isStateless() && !c.isModern() {
+		c.wantFailure(c.call("who", `{}`), "INPUT_REQUIRED", "connect by stdio or at /sse")
+		return
+	}
+	response, questions := c.interview("tools/call", callOf("twice", `{}`), ada, red)
+	c.want(response, said, ada+"\n"+red)
+	c.want(questions[1], "method", "elicitation/create", "params.message", "Which colour?")
+
+	const paris = `{"role":"assistant","content":{"type":"text","text":"Paris"},"model":"m"}`
+	response, questions = c.interview("tools/call", callOf("sample", `{}`), paris)
+	c.want(response, said, paris)
+	c.want(questions[0], "method", "sampling/createMessage", "params.maxTokens", "10")
+
+	const page = `{"method":"elicitation/create","params":{"mode":"url","url":"http://127.0.0.1:1/","message":"Go."}}`
+	response, questions = c.interview("tools/call", callOf("ask", page), `{"action":"decline"}`)
+	if c.want(response, said, `{"action":"decline"}`); !c.isModern() && questions[0].Get("params.elicitationId").Str == "" {
+		c.Fatalf("a legacy client would refuse %s", questions[0])
+	}
+
+	response, _ = c.interview("resources/read", `{"uri":"test://guarded"}`, ada)
+	c.want(response, "result.contents.0.text", ada)
+	response, _ = c.interview("prompts/get", `{"name":"guarded"}`, ada)
+	c.want(response, "result.messages.0.content.text", ada)
+	response, _ = c.interview("tools/call", callOf("job_required", `{"tool":"who"}`), ada)
+	c.want(gjson.Parse(response.Get(said).Str), "content.name", "Ada")
+}
+
+const resourceUpdated = "notifications/resources/updated"
+
+// subscribe asks for news of the tools and of test://watched.
+func (c *rawClient) subscribe() (id string) {
+	if !c.isModern() {
+		c.want(c.ask("resources/subscribe", `{"uri":"test://watched"}`), "result", "{}")
+		return ""
+	}
+	const filter = `{"toolsListChanged":true,"resourceSubscriptions":["test://watched"]}`
+	id = c.begin("subscriptions/listen", `{"notifications":`+filter+`}`)
+	c.want(c.await("method", "notifications/subscriptions/acknowledged"), "params.notifications", filter, subscriptionID, id)
+	return id
+}
+
+const subscriptionID = `params._meta.io\.modelcontextprotocol/subscriptionId`
+
+func passesNews(c *rawClient) {
+	if c.isStateless() && !c.isModern() {
+		return
+	}
+	id := c.subscribe()
+	c.write("watched.txt", "new")
+	c.want(c.await("method", resourceUpdated), "params.uri", "test://watched", subscriptionID, id)
+
+	c.call("grow", `{}`)
+	c.call("add_tool", `{"name":"fresh"}`)
+	c.want(c.await("method", "notifications/tools/list_changed"), subscriptionID, id)
+	if c.isModern() {
+		c.wantHeard("method", "")
+	} else {
+		c.wantHeard("method", "notifications/resources/list_changed notifications/prompts/list_changed")
+	}
+	c.want(c.ask("tools/list", ""), `result.tools.#(name=="fresh").name`, "fresh")
+	c.want(c.ask("prompts/list", ""), "result.prompts.4.name", "grown")
+	c.want(c.call("fresh", `{}`), said, "fresh {}")
+}
+
+func TestServeDoubtsAChangedListThatItHasNotRead(t *testing.T) {
+	f := newFleet(t)
+	f.server("a", "")
+	f.want(f.serve("stdio", "a").connect(protocol.Legacy, "{}").ask("prompts/list", ""), "result.prompts.#", "4") // It fills the catalog.
+	c := f.serve("stdio", "a").connect(protocol.Legacy, "{}")
+	c.call("grow", `{}`)
+	f.want(c.ask("prompts/list", ""), "result.prompts.#", "5")
+}
+
+func TestServeKeepsClientsApart(t *testing.T) {
+	f := newFleet(t)
+	f.server("a", "")
+	gateway := f.serve("mcp", "a")
+	first, second := gateway.connect(protocol.Legacy, "{}"), gateway.connect(protocol.Legacy, "{}")
+	first.meta = first.meta.With("progressToken", 1)
+	second.meta = first.meta
+	id := first.begin("tools/call", callOf("progress", `{"message":"first","until":"^go$"}`))
+	second.begin("tools/call", callOf("progress", `{"message":"second","until":"^go$"}`)) // the same id and token
+	first.await("params.message", "step 3first")
+	second.await("params.message", "step 3second")
+	second.cancel(id)
+	f.awaitJournal("cancelled tools/call")
+	f.release("go")
+	f.want(first.await("id", id), said, "done")
+	first.wantHeard("params.message", "step 1first step 2first")
+}
+
+func TestServeAsksOnlyWhatAClientCanAnswer(t *testing.T) {
+	f := newFleet(t)
+	f.server("a", "")
+	for _, revision := range []string{protocol.Legacy, protocol.Modern} {
+		gateway := f.serve("sse", "a")
+		for capabilities, tool := range map[string]string{`{}`: "sample", `{"elicitation":{}}`: "visit", `{"elicitation":{"url":{}}}`: "who"} {
+			f.wantFailure(gateway.connect(revision, capabilities).call(tool, `{}`), "INPUT_REQUIRED", "has not declared")
+		}
+	}
+}
+
+func TestServeParksACallOnce(t *testing.T) {
+	f := newFleet(t)
+	f.server("a", "")
+	gateway := f.serve("mcp")
+	c, who := gateway.connect(protocol.Modern, everyCapability), callOf("call", `{"tool":"a/who"}`)
+	first := c.ask("tools/call", who).Get("result")
+	f.want(c.ask("tools/call", retryOf(callOf("search", `{}`), first, ada)), "error.code", "-32602")
+	f.want(f.serve("mcp").connect(protocol.Modern, everyCapability).ask("tools/call", retryOf(who, first, ada)), "error.code", "-32602")
+
+	again := c.ask("tools/call", `{"name":"call","requestState":`+first.Get("requestState").Raw+`}`).Get("result")
+	f.want(again, "inputRequests", first.Get("inputRequests").Raw)
+	f.want(c.ask("tools/call", retryOf(who, again, ada)), said, ada)
+	f.want(c.ask("tools/call", retryOf(who, again, ada)), "error.code", "-32602")
+	f.wantJournal(1, "tools/call who")
+
+	// A question that nobody answers does not hold up the end.
+	f.want(c.ask("tools/call", who), "result.resultType", "input_required")
+	gateway.terminate()
+	f.check(gateway.cmd.Wait())
+	f.wantJournal(1, "cancelled tools/call")
+}
+
+func TestServeTakesAModernServersAnswerOnAnyReplica(t *testing.T) {
+	f := newFleet(t)
+	f.server("a", "-revision "+protocol.Modern)
+	asked := f.serve("mcp", "a").connect(protocol.Modern, everyCapability).call("who", `{}`).Get("result")
+	f.want(f.serve("mcp", "a").connect(protocol.Modern, everyCapability).ask("tools/call", retryOf(callOf("who", `{}`), asked, ada)), said, ada)
+}
+
+func TestServeBehindAGateway(t *testing.T) {
+	f := newFleet(t)
+	f.server("a", "")
+	f.entry("inner", rawjson.Object{}.With("url", f.serve("mcp", "a").url))
+	response, _ := f.serve("stdio", "inner").connect(protocol.Modern, everyCapability).interview("tools/call", callOf("twice", `{}`), ada, red)
+	f.want(response, said, ada+"\n"+red)
+	f.wantJournal(1, "tools/call twice")
+}
+
+func TestServeAnswersBadLines(t *testing.T) {
+	f := newFleet(t)
+	f.server("a", "")
+	c := f.serve("stdio").connect(protocol.Legacy, "{}")
+	for line, code := range map[string]string{
+		`hello`: "-32700", `{"jsonrpc":"2.0","id":1,"meth`: "-32700", strings.Repeat("[", 20_000): "-32700",
+		`{"id":1,"method":"ping"}`: "-32600", `[]`: "-32600",
+	} {
+		c.send("\r\n" + line)
+		f.want(c.await("id", "null"), "error.code", code)
+	}
+	f.want(c.ask("resources/list", ""), "error.code", "-32601")
+	f.want(c.ask("tools/call", ""), "error.code", "-32602")
+	f.want(c.ask("initialize", `{"protocolVersion":"1999-01-01"}`), "result.protocolVersion", protocol.Legacy)
+	c.meta = c.meta.With(mcp.MetaKeyProtocolVersion, "2999-01-01")
+	f.want(c.ask("tools/list", ""), "error.code", "-32022", "error.data.supported.0", protocol.Modern)
+	c.wantHeard("@this", "")
+}

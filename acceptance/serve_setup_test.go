@@ -1,0 +1,181 @@
+//go:build unix
+
+package acceptance
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"mcp-cli/internal/rawjson"
+	testserver "mcp-cli/internal/testing/server"
+)
+
+// fleet is a home folder with a config of test servers, for gateways to serve.
+type fleet struct {
+	*testing.T
+	dir     string
+	environ []string
+	servers rawjson.Object
+}
+
+func newFleet(t *testing.T) *fleet {
+	t.Parallel()
+	f := &fleet{T: t, dir: t.TempDir()}
+	f.environ = []string{
+		"PATH=" + os.Getenv("PATH"), "HOME=" + f.dir, "XDG_RUNTIME_DIR=" + f.dir, "JOURNAL=" + string(f.journal()),
+		"MCP_RETRY_DELAY=1", "GORACE=atexit_sleep_ms=0 halt_on_error=1",
+	}
+	f.write("journal", "")
+	t.Cleanup(func() { f.check(f.journal().AwaitGone()) })
+	return f
+}
+
+func (f *fleet) check(err error) {
+	if f.Helper(); err != nil {
+		f.Fatal(err)
+	}
+}
+
+func (f *fleet) write(name, content string) {
+	f.check(os.WriteFile(filepath.Join(f.dir, name), []byte(content), 0o600))
+}
+
+func (f *fleet) read(name string) string {
+	content, err := os.ReadFile(filepath.Join(f.dir, name))
+	f.check(err)
+	return string(content)
+}
+
+func (f *fleet) journal() testserver.Journal {
+	return testserver.Journal(filepath.Join(f.dir, "journal"))
+}
+
+func (f *fleet) awaitJournal(pattern string) {
+	f.Helper()
+	f.check(f.journal().Await(pattern))
+}
+
+// wantJournal checks how often a pattern occurs in the journal.
+func (f *fleet) wantJournal(count int, pattern string) {
+	f.Helper()
+	if got := len(regexp.MustCompile("(?m)"+pattern).FindAllString(f.read("journal"), -1)); got != count {
+		f.Fatalf("%#q occurs %d times, want %d, in:\n%.4000s", pattern, got, count, f.read("journal"))
+	}
+}
+
+// release lets go the calls that were given this word as "until".
+func (f *fleet) release(word string) {
+	file, err := os.OpenFile(string(f.journal()), os.O_WRONLY|os.O_APPEND, 0)
+	f.check(err)
+	_, err = fmt.Fprintln(file, word)
+	f.check(errors.Join(err, file.Close()))
+}
+
+// want checks pairs of a gjson path and its value, as the json command does.
+func (f *fleet) want(message gjson.Result, pairs ...string) {
+	f.Helper()
+	for pair := range slices.Chunk(pairs, 2) {
+		if got := textOf(message.Get(pair[0])); got != pair[1] {
+			f.Fatalf("%s is %#q, want %#q, in %.2000s", pair[0], got, pair[1], message.Raw)
+		}
+	}
+}
+
+func textOf(value gjson.Result) string { return cmp.Or(value.Str, value.Raw) }
+
+// said is the path of a call's first text.
+const said = "result.content.0.text"
+
+// wantFailure checks for an isError result with a code and some words.
+func (f *fleet) wantFailure(response gjson.Result, code, words string) {
+	f.Helper()
+	if text := response.Get(said).Str; !response.Get("result.isError").Bool() || !strings.HasPrefix(text, "Error ["+code+"]") || !strings.Contains(text, words) {
+		f.Fatalf("want %s with %q, got %s", code, words, response.Raw)
+	}
+}
+
+func (f *fleet) entry(name string, entry rawjson.Object) {
+	f.servers = f.servers.With(name, entry.JSON())
+	f.write("mcp_servers.json", string(rawjson.Object{}.With("mcpServers", f.servers.JSON()).JSON()))
+}
+
+// server adds a test server with every feature.
+func (f *fleet) server(name, flags string) {
+	args := append([]string{"-full", "-name", name}, strings.Fields(flags)...)
+	if strings.Contains(flags, "-transport") {
+		f.entry(name, rawjson.Object{}.With("url", f.start("testserver", args...).awaitURL()))
+	} else {
+		f.entry(name, rawjson.Object{}.With("command", "testserver").With("args", args))
+	}
+}
+
+// process is a program that ends with the test.
+type process struct {
+	*fleet
+	cmd   *exec.Cmd
+	stdin io.WriteCloser
+	// output is stdout and stderr together.
+	output *bufio.Reader
+	url    string
+}
+
+func (f *fleet) start(program string, args ...string) *process {
+	output, theirs, err := os.Pipe()
+	f.check(err)
+	defer theirs.Close()
+	p := &process{fleet: f, cmd: exec.Command(program, args...), output: bufio.NewReader(output)}
+	p.cmd.Dir, p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = f.dir, f.environ, theirs, theirs
+	p.stdin, err = p.cmd.StdinPipe()
+	f.check(errors.Join(err, p.cmd.Start()))
+	f.Cleanup(func() {
+		defer output.Close()
+		_ = p.cmd.Process.Kill()
+		if _ = p.cmd.Wait(); p.cmd.ProcessState.ExitCode() > 0 && program == "mcp-cli" { // a panic, or a data race
+			rest, _ := io.ReadAll(p.output)
+			f.Errorf("the gateway ended with %v:\n%s", p.cmd.ProcessState, rest)
+		}
+	})
+	return p
+}
+
+func (p *process) awaitURL() string {
+	line, err := p.output.ReadString('\n')
+	if p.url = regexp.MustCompile(`http://\S+`).FindString(line); p.url == "" {
+		p.Fatalf("%v printed %q: %v", p.cmd, line, err)
+	}
+	return p.url
+}
+
+func (p *process) terminate() { p.check(p.cmd.Process.Signal(syscall.SIGTERM)) }
+
+// serve starts a gateway for clients of a door: stdio, mcp or sse.
+func (f *fleet) serve(door string, args ...string) *process {
+	if door == "stdio" {
+		return f.start("mcp-cli", append([]string{"serve"}, args...)...)
+	}
+	p := f.start("mcp-cli", append([]string{"serve", "--http", "127.0.0.1:0"}, args...)...)
+	p.url = strings.TrimSuffix(p.awaitURL(), "mcp") + door
+	return p
+}
+
+// freeAddress returns a loopback address for a program that must be told one.
+func (f *fleet) freeAddress() string {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	f.check(err)
+	defer listener.Close()
+	return listener.Addr().String()
+}

@@ -1,0 +1,119 @@
+// Package dialect reads other tools' config files, and rewrites their entries
+// in our own keys and variables.
+package dialect
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	configfile "mcp-cli/internal/config/file"
+	"mcp-cli/internal/store"
+)
+
+// Dialect is one tool's way to list servers. Its strings are lists, split at spaces.
+type Dialect struct {
+	Name string
+	// user are the places of the user-level file; see locate.
+	user string
+	// project are the paths of a project's file, from its root.
+	project string
+	// endings are further ends of a path that tell the dialect.
+	endings string
+	// servers are the gjson paths of the objects that hold entries. PROJECT
+	// stands for the project's folder, and such entries win.
+	servers string
+	// marks tell the dialect of a lone entry: gjson paths, or text if they start with $.
+	marks string
+	// variables are the forms that strings may hold; see rewrite.
+	variables string
+	// types renames values of "type". An empty one leaves the transport open.
+	types map[string]string
+	// rules are for the keys that differ from ours, and ignored keys mean
+	// nothing here. Any other key is taken as ours.
+	rules   []rule
+	ignored string
+	// switches disable servers and tools from outside their entries.
+	switches []toggle
+	// hasExtensions means that an entry with no command or URL only
+	// configures a server that the tool itself provides.
+	hasExtensions bool
+}
+
+// Named returns the dialect of that tool, or nil.
+func Named(name string) *Dialect {
+	return find(func(d *Dialect) bool { return d.Name == name })
+}
+
+// Names returns the tools' names.
+func Names() (names []string) {
+	for _, d := range All() {
+		names = append(names, d.Name)
+	}
+	return names
+}
+
+func find(matches func(*Dialect) bool) *Dialect {
+	all := All()
+	if i := slices.IndexFunc(all, matches); i >= 0 {
+		return all[i]
+	}
+	return nil
+}
+
+// Keys returns those that the dialect has beside ours.
+func (d *Dialect) Keys() []string {
+	keys := strings.Fields(d.ignored)
+	for _, r := range d.rules {
+		keys = append(keys, r.from)
+	}
+	return keys
+}
+
+// Resolve returns the absolute path that a tool's name or a path means. A
+// relative path starts at dir, or at the working folder if that is empty.
+func Resolve(dir, nameOrPath string) string {
+	if !strings.ContainsAny(nameOrPath, "./") {
+		if d := Named(nameOrPath); d != nil {
+			return d.UserFile()
+		}
+	}
+	return configfile.Absolute(dir, nameOrPath)
+}
+
+// UserFile returns the path of the tool's user-level file, which may not exist.
+func (d *Dialect) UserFile() string {
+	places := locate(d.user, nil)
+	return places[max(0, slices.IndexFunc(places, store.IsFile))]
+}
+
+// ProjectFiles returns the tool's files in the working folder.
+func (d *Dialect) ProjectFiles() (paths []string) {
+	for name := range strings.FieldsSeq(d.project) {
+		if path := configfile.Absolute("", name); store.IsFile(path) && configfile.Target(path) != configfile.Target(d.UserFile()) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// locate expands a list of places. They may start with ~, ${VARIABLE:-default},
+// ${SETTINGS} for the system's folder of settings, or one of given.
+func locate(places string, given map[string]string) (paths []string) {
+	valueOf := func(name string) string {
+		if name == "SETTINGS" {
+			dir, _ := os.UserConfigDir()
+			return cmp.Or(dir, "~/.config")
+		}
+		if name, fallback, isVariable := strings.Cut(name, ":-"); isVariable {
+			return cmp.Or(os.Getenv(name), fallback)
+		}
+		return given[name]
+	}
+	for place := range strings.FieldsSeq(places) {
+		paths = append(paths, filepath.Clean(configfile.Absolute("", os.Expand(place, valueOf))))
+	}
+	return paths
+}

@@ -1,0 +1,122 @@
+package file
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/adrg/xdg"
+	"github.com/tidwall/gjson"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+
+	"mcp-cli/internal/fault"
+	"mcp-cli/internal/store"
+)
+
+// Edit changes the config at an absolute path, or creates it, under a lock.
+// If anything changed, check gets the path of a draft, which then takes the
+// place of the file that path leads to. Any error leaves that file as it was.
+func Edit(ctx context.Context, path string, change func(*Document) error, check func(draft string) error) error {
+	target := Target(path)
+	unlock, err := store.Lock(ctx, filepath.Join(xdg.StateHome, "mcp-cli", "locks", store.Digest(target)))
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	mode := fs.FileMode(0o600) // It may come to hold secrets.
+	var old []byte
+	if info, err := os.Stat(path); !IsMissing(err) {
+		if err == nil && !info.Mode().IsRegular() {
+			return fault.New(fault.ConfigInvalid, "%s is not a plain file, so it cannot be edited", path)
+		}
+		if old, err = read(path, func(r io.Reader) io.Reader { return r }); err != nil {
+			return err
+		}
+		mode = info.Mode().Perm()
+	}
+	document, codec, err := decode(path, old)
+	if err != nil {
+		return err
+	}
+	before := document.text
+	if err := change(document); err != nil || document.text == before {
+		return err
+	}
+	data, err := codec.NewEncoder().Bytes([]byte(document.text))
+	if err != nil {
+		return err
+	}
+	return replace(target, data, mode, check)
+}
+
+func decode(path string, data []byte) (*Document, encoding.Encoding, error) {
+	codec := encoding.Nop // It also keeps bytes that are not UTF-8.
+	for mark, marked := range map[string]encoding.Encoding{
+		"\xef\xbb\xbf": unicode.UTF8BOM,
+		"\xff\xfe":     unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
+		"\xfe\xff":     unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
+	} {
+		if bytes.HasPrefix(data, []byte(mark)) {
+			codec = marked
+		}
+	}
+	text, _ := codec.NewDecoder().Bytes(data)
+	if strings.TrimSpace(string(text)) == "" {
+		return &Document{"{\n  \"mcpServers\": {}\n}\n"}, codec, nil
+	}
+	if again, _ := codec.NewEncoder().Bytes(text); !bytes.Equal(again, data) {
+		return nil, nil, fault.New(fault.ConfigInvalid, "%s is not in the encoding that its byte-order mark names", path).Suggest("save it as UTF-8")
+	}
+	document := &Document{string(text)}
+	top, err := Parse(path, text)
+	if err != nil {
+		return nil, nil, err
+	}
+	servers, imports := top.Get("mcpServers"), top.Get("imports")
+	if !top.IsObject() || servers.Type != gjson.Null && !servers.IsObject() || imports.Type != gjson.Null && !imports.IsArray() {
+		return nil, nil, fault.New(fault.ConfigInvalid, `%s must be an object, with "mcpServers" an object and "imports" an array`, path).Suggest("write it as %s", Example)
+	}
+	return document, codec, nil
+}
+
+func replace(target string, data []byte, mode fs.FileMode, check func(draft string) error) error {
+	cannotWrite := func(err error) error {
+		return fault.New(fault.ConfigInvalid, "cannot write %s: %v", target, fault.Reason(err)).Suggest("choose another config with -c, --user or --project")
+	}
+	// A rename would also replace a file that is read-only.
+	if file, err := os.OpenFile(target, os.O_WRONLY, 0); err == nil {
+		_ = file.Close()
+	} else if !IsMissing(err) {
+		return cannotWrite(err)
+	}
+	if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {
+		return cannotWrite(err)
+	}
+	draft, err := store.NewDraft(target, 0o600)
+	if err != nil {
+		return cannotWrite(err)
+	}
+	defer draft.Discard()
+	draft.KeepOwner()
+	if _, err = draft.Write(data); err == nil {
+		err = errors.Join(draft.Chmod(mode), draft.Sync())
+	}
+	if err != nil {
+		return cannotWrite(err)
+	}
+	if err := check(draft.Name()); err != nil {
+		failure := fault.From(err)
+		failure.Message = strings.ReplaceAll(failure.Message, draft.Name(), target)
+		return failure
+	}
+	if err := draft.Commit(); err != nil {
+		return cannotWrite(err)
+	}
+	return nil
+}

@@ -1,0 +1,72 @@
+package file
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/pretty"
+
+	"mcp-cli/internal/fault"
+	"mcp-cli/internal/rawjson"
+	"mcp-cli/internal/text"
+)
+
+const maxSize = 16 << 20
+
+// Example is the smallest useful config.
+const Example = `{"mcpServers": {"NAME": {"command": "PROGRAM", "args": []}}}`
+
+// ReadText returns a file as UTF-8, without its byte-order mark.
+func ReadText(path string) ([]byte, error) { return read(path, text.Decoded) }
+
+func read(path string, decode func(io.Reader) io.Reader) ([]byte, error) {
+	var data bytes.Buffer
+	file, err := os.Open(path)
+	if err == nil {
+		defer file.Close()
+		if info, err := file.Stat(); err == nil {
+			data.Grow(int(min(info.Size(), maxSize)) + bytes.MinRead)
+		}
+		_, err = data.ReadFrom(io.LimitReader(decode(file), maxSize+1))
+	}
+	if err != nil {
+		return nil, fault.New(fault.ConfigInvalid, "cannot read %s: %v", path, fault.Reason(err)).Because(err)
+	}
+	if data.Len() > maxSize {
+		return nil, fault.New(fault.TooLarge, "%s is over the limit of %d MiB for a config", path, maxSize>>20)
+	}
+	return data.Bytes(), nil
+}
+
+// Parse reads JSON with comments and trailing commas. It blanks those in data,
+// so positions stay true.
+func Parse(name string, data []byte) (gjson.Result, error) {
+	data = pretty.SpecInPlace(data)
+	err := rawjson.Check(name, data)
+	if syntax, ok := errors.AsType[*rawjson.SyntaxError](err); ok {
+		err = fault.New(fault.ConfigInvalidJSON, "%s, %v", name, syntax).Suggest("%s", syntaxAdvice(data, syntax))
+	}
+	if err != nil {
+		return gjson.Result{}, err
+	}
+	return rawjson.Parse(data), nil
+}
+
+// syntaxAdvice never quotes the file, whose lines may hold secrets.
+func syntaxAdvice(data []byte, syntax *rawjson.SyntaxError) string {
+	switch {
+	case strings.TrimSpace(string(data)) == "":
+		return "the file is empty; write " + Example
+	case strings.Contains(syntax.Reason, "'`'"):
+		return "remove the Markdown fence (```) around the JSON"
+	case strings.Contains(syntax.Reason, "escape"):
+		return `double each backslash, as in "C:\\tools", or use forward slashes`
+	case strings.ContainsAny(string(data), "“”"), strings.Contains(syntax.Reason, `'\''`):
+		return `put names and strings in straight double quotes (")`
+	}
+	return "look there for a missing comma, quote or bracket"
+}

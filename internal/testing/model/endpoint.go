@@ -1,0 +1,105 @@
+// Package model is an OpenAI-compatible endpoint that follows a script.
+package model
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"sync"
+
+	"mcp-cli/internal/rawjson"
+)
+
+// Endpoint gives each request the next reply of its script. A reply has one
+// step a line:
+//
+//	status CODE [HEADER VALUE]
+//	say TEXT             a chunk of text
+//	call NAME ARGUMENTS  a tool call in three chunks, as OpenAI and LM Studio send it
+//	piece JSON           a chunk with this entry of tool_calls
+//	finish REASON        the last chunks, which are otherwise added after the steps above
+//	cut                  drop the connection
+//	hang                 wait until the client leaves
+//
+// Any other line is sent as it is, with an empty one after it.
+type Endpoint struct {
+	mu       sync.Mutex
+	replies  []string
+	requests []string
+}
+
+// Script sets the replies, and forgets the requests so far.
+func (e *Endpoint) Script(replies ...string) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.replies, e.requests = replies, nil
+}
+
+// Requests returns each body, with "authorization" added.
+func (e *Endpoint) Requests() []string {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.requests
+}
+
+func (e *Endpoint) next(r *http.Request) string {
+	body, _ := io.ReadAll(r.Body)
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.requests = append(e.requests, string(rawjson.Members(body).With("authorization", r.Header.Get("Authorization")).JSON()))
+	if objection := objection(r, body); objection != "" {
+		return "status 400\n" + objection
+	} else if len(e.requests) > len(e.replies) {
+		return "status 400\nthe script has ended"
+	}
+	return e.replies[len(e.requests)-1]
+}
+
+func (e *Endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	finish, calls := "", 0
+	chunk := func(delta, finish string) {
+		fmt.Fprintf(w, `data: {"object":"chat.completion.chunk","choices":[{"index":0,"delta":%s,"finish_reason":%s}]}`+"\n\n", delta, finish)
+	}
+	piece := func(format string, args ...any) {
+		chunk(`{"content":null,"tool_calls":[`+fmt.Sprintf(format, args...)+`]}`, "null")
+		finish = "tool_calls"
+	}
+	for lines := bufio.NewScanner(strings.NewReader(e.next(r))); lines.Scan(); _ = http.NewResponseController(w).Flush() {
+		switch step, rest, _ := strings.Cut(lines.Text(), " "); step {
+		case "status":
+			var code int
+			_, _ = fmt.Sscan(rest, &code)
+			if words := strings.SplitN(rest, " ", 3); len(words) == 3 {
+				w.Header().Set(words[1], words[2])
+			}
+			w.WriteHeader(code)
+		case "say":
+			chunk(fmt.Sprintf(`{"role":"assistant","content":%s}`, rawjson.Marshal(rest)), "null")
+			finish = "stop"
+		case "call":
+			name, arguments, _ := strings.Cut(rest, " ")
+			piece(`{"index":%d,"id":"call_%[1]d","type":"function","function":{"name":%s,"arguments":""}}`, calls, rawjson.Marshal(name))
+			runes := []rune(arguments)
+			for _, half := range [][]rune{runes[:len(runes)/2], runes[len(runes)/2:]} {
+				piece(`{"index":%d,"function":{"arguments":%s}}`, calls, rawjson.Marshal(string(half)))
+			}
+			calls++
+		case "piece":
+			piece("%s", rest)
+		case "finish":
+			finish = rest
+		case "cut":
+			panic(http.ErrAbortHandler)
+		case "hang":
+			<-r.Context().Done()
+		default:
+			fmt.Fprint(w, lines.Text(), "\n\n")
+		}
+	}
+	if finish != "" {
+		chunk("{}", `"`+finish+`"`)
+		fmt.Fprint(w, `data: {"choices":[],"usage":{"total_tokens":1}}`, "\n\ndata: [DONE]\n\n")
+	}
+}
