@@ -131,7 +131,7 @@ func (c *Conversation) runPrompt(ctx context.Context, line string) (messages []j
 	if !found && strings.Contains(name, "/") {
 		return nil, nil
 	} else if !found {
-		return nil, fault.New(fault.ToolNotFound, "there is no prompt %q", name).Detail("prompts: %s", cmp.Or(text.Some(c.Completions(ctx, "/")), "none"))
+		return nil, fault.New(fault.ToolNotFound, "there is no prompt %q", name).Detail("prompts: %s", cmp.Or(text.JoinFirst(c.Completions(ctx, "/")), "none"))
 	}
 	parser := shellwords.NewParser()
 	words, err := parser.Parse(rest)

@@ -101,7 +101,7 @@ func (c *command) pastedEntry(ctx context.Context, word string) (_ rawjson.Objec
 	if len(entries) == 0 {
 		return nil, fault.New(fault.Usage, "the JSON holds no server").Suggest(`mcp-cli add NAME '{"command": "PROGRAM", "args": []}'`)
 	}
-	return nil, fault.New(fault.Usage, "the JSON holds several servers, and none is called %q", c.words[0]).Suggest("use one of their names: %s", text.Some(names))
+	return nil, fault.New(fault.Usage, "the JSON holds several servers, and none is called %q", c.words[0]).Suggest("use one of their names: %s", text.JoinFirst(names))
 }
 
 // withSettings adds those of -e and -H.

@@ -80,7 +80,7 @@ func (c *command) server(name string) (*hub.Server, error) {
 	}
 	if found := c.toolsCalled(typed); len(found) > 0 && c.verb.takesAddress {
 		if len(found) > 1 {
-			failure.Detail("it may be %s", text.Some(found))
+			failure.Detail("it may be %s", text.JoinFirst(found))
 		}
 		return nil, failure.Because(&typo{typed, found[0]})
 	}

@@ -54,9 +54,9 @@ func (a *audience) hear(notification *jsonrpc.Request) {
 		a.log(params)
 	case "notifications/resources/updated":
 		a.send("resource_updated", params, "uri")
-	case session.RefusedNews:
+	case session.RefusalNotification:
 		a.command.warn(a.server + " asked a question while several calls were running, so it was refused; if it was for this call, make the call alone")
-	case session.TaskNews:
+	case session.TaskNotification:
 		status, message := params.Get("status").Str, params.Get("statusMessage").Str
 		a.jobChanged(cmp.Or(a.job, params.Get("taskId").Str), status, message)
 		if a.onJob != nil {

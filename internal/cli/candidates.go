@@ -22,7 +22,7 @@ type candidate struct {
 	isPartial bool
 }
 
-func (c candidate) summary() string { return text.Harmless(text.FirstSentence(c.description)) }
+func (c candidate) summary() string { return text.EscapeControls(text.FirstSentence(c.description)) }
 
 // candidates returns what the last of a command line's words may become. It
 // asks no server, and takes any failure to mean that nothing is known.

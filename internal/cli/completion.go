@@ -39,7 +39,7 @@ func (c *command) completion(ctx context.Context) error {
 	case shell == "fish":
 		replies = c.fishReplies(ctx, words)
 	}
-	defer c.out.Hold()()
+	defer c.out.Buffer()()
 	for _, reply := range replies {
 		c.out.Line(reply)
 	}

@@ -144,7 +144,7 @@ func (c *command) adviseLine(failure *fault.Error, tool schema.Tool, line []byte
 	if string(bytes.TrimSpace(line)) == "[" {
 		line = []byte("[]")
 	}
-	if holder := tool.Parameters().Holder(string(line)); holder != "" {
+	if holder := tool.Parameters().ParameterFor(string(line)); holder != "" {
 		args := slices.DeleteFunc(c.replaced("--each", holder+"=@-"), func(word string) bool { return word == "-" || strings.HasPrefix(word, "--parallel=") })
 		if at := slices.Index(args, "--parallel"); at >= 0 {
 			args = slices.Delete(args, at, at+2)

@@ -85,7 +85,7 @@ func (e *editor) Read(p []byte) (int, error) {
 
 // say prints above the line that is being edited.
 func (e *editor) say(untrusted string) {
-	_, _ = e.terminal.Write([]byte(text.Harmless(untrusted) + "\n"))
+	_, _ = e.terminal.Write([]byte(text.EscapeControls(untrusted) + "\n"))
 }
 
 // press sees each key that term.Terminal has no use for but to insert it. That
@@ -118,8 +118,8 @@ func (e *editor) complete(line string, at int) (string, int, bool) {
 			common = common[:len(common)-1]
 		}
 	}
-	if common = text.Harmless(strings.ToValidUTF8(common, "")); common == line[start:at] {
-		e.say(text.Some(found))
+	if common = text.EscapeControls(strings.ToValidUTF8(common, "")); common == line[start:at] {
+		e.say(text.JoinFirst(found))
 	}
 	return line[:start] + common + line[at:], start + len(common), true
 }

@@ -137,7 +137,7 @@ func (c *command) warnOfHidden(path string, found []dialect.Found) {
 			return configfile.Target(servers.Source(name)) == configfile.Target(one.Path)
 		})
 		if len(hidden) > 0 {
-			c.warn(fmt.Sprintf("earlier entries of the same name win over %s in %s", text.Some(hidden), one.Path))
+			c.warn(fmt.Sprintf("earlier entries of the same name win over %s in %s", text.JoinFirst(hidden), one.Path))
 		}
 	}
 }

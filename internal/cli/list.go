@@ -61,7 +61,7 @@ func (c *command) showServer(ctx context.Context, server *hub.Server) error {
 		c.answer(view.With("tools", definitions(listing.Tools)).JSON())
 		return nil
 	}
-	defer c.out.Hold()()
+	defer c.out.Buffer()()
 	if instructions := strings.TrimSpace(listing.Instructions); instructions != "" {
 		c.out.Line(instructions + "\n\n")
 	}
@@ -89,7 +89,7 @@ func (c *command) showSignatures(tools []schema.Tool) {
 		} else if c.help {
 			description = text.FirstSentence(tool.Description())
 		}
-		c.out.Signature(tool.Name, tool, schema.Usual, description)
+		c.out.Signature(tool.Name, tool, schema.DefaultDetail, description)
 	}
 }
 

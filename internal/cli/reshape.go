@@ -33,7 +33,7 @@ func (c *command) reshape(ctx context.Context, err error, tool schema.Tool, give
 			source = *given.json
 		}
 	}
-	switch holder := tool.Parameters().Holder(string(data)); {
+	switch holder := tool.Parameters().ParameterFor(string(data)); {
 	case holder != "" && given.json == nil:
 		return correct(failure, append(slices.Clone(c.args), holder+"="+source))
 	case holder != "" && len(c.params) == 0:
@@ -62,7 +62,7 @@ func isMisnamed(tool schema.Tool, object []byte, settings []schema.Setting) bool
 func givenNames(tool schema.Tool, settings []schema.Setting) []string {
 	names := make([]string, len(settings))
 	for i, setting := range settings {
-		names[i] = tool.Unflag(strings.TrimPrefix(setting.Typed, "--"))
+		names[i] = tool.ResolveFlag(strings.TrimPrefix(setting.Typed, "--"))
 	}
 	return names
 }

@@ -27,7 +27,7 @@ func (c *command) listKind(ctx context.Context) error {
 			switch {
 			case c.json:
 			case entry.Kind == schema.Prompts:
-				c.out.Signature(c.addressOf(server, entry), entry, schema.Usual, c.summary(entry))
+				c.out.Signature(c.addressOf(server, entry), entry, schema.DefaultDetail, c.summary(entry))
 			default:
 				c.out.Entry(c.addressOf(server, entry), c.summary(entry))
 			}
@@ -38,7 +38,7 @@ func (c *command) listKind(ctx context.Context) error {
 	} else {
 		var listing hub.Listing
 		listing, err = server.List(ctx, c.verb.kind)
-		defer c.out.Hold()()
+		defer c.out.Buffer()()
 		show(server.Entry.Name, listing)
 	}
 	switch {

@@ -29,7 +29,7 @@ func (c *command) search(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	hits := search.Rank(task, servers, cmp.Or(c.limit, search.UsualHits))
+	hits := search.Rank(task, servers, cmp.Or(c.limit, search.DefaultLimit))
 	c.printHits(hits)
 	if len(hits) == 0 {
 		c.notef("No tool matches %q. Try other words, or see them all: %s", task, c.suggest())
@@ -46,7 +46,7 @@ func (c *command) printHits(hits []search.Hit) {
 		c.answer(rawjson.Array(entries))
 		return
 	}
-	defer c.out.Hold()()
+	defer c.out.Buffer()()
 	for _, found := range hits {
 		c.out.Hit(c.addressOf(found.Server, found.Tool), found.Tool)
 	}

@@ -29,7 +29,7 @@ func (c *command) settleHub() error {
 
 // hubOptions may have to do with a guess at which flags in the tail are ours.
 func (c *command) hubOptions(isSettled bool) (hub.Options, error) {
-	settings := hub.Options{Retry: session.UsualRetry, Direct: isOn("MCP_NO_DAEMON"), Refresh: c.refresh, ReadOnly: c.readOnly && isSettled || c.beforeTail.readOnly || isOn("MCP_READ_ONLY"), Warn: c.warn}
+	settings := hub.Options{Retry: session.DefaultRetry, Direct: isOn("MCP_NO_DAEMON"), Refresh: c.refresh, ReadOnly: c.readOnly && isSettled || c.beforeTail.readOnly || isOn("MCP_READ_ONLY"), Warn: c.warn}
 	settings.LoginCommand = c.loginCommand
 	if c.debug || isOn("MCP_DEBUG") {
 		settings.Debug = c.notes()

@@ -38,7 +38,7 @@ func (c *command) skill(ctx context.Context) error {
 	if c.install != nil {
 		folders := []string{fromHome(*c.install)}
 		if *c.install == "" {
-			folders = skill.UsualFolders()
+			folders = skill.DefaultFolders()
 		}
 		paths, err := taught.Install(folders)
 		if err != nil {
@@ -90,11 +90,11 @@ func (c *command) writeSkill(ctx context.Context) (skill.Skill, error) {
 	if c.hasSecrets() {
 		c.warn("the skill's commands have their secrets masked; to make them run as shown, put the server in a config")
 	}
-	return skill.Server{Entry: server.Entry, Instructions: listing.Instructions, Tools: listing.Tools, IsAlone: c.hub.IsSingle(), Spell: c.skillSpeller()}.Skill(), nil
+	return skill.Server{Entry: server.Entry, Instructions: listing.Instructions, Tools: listing.Tools, IsAlone: c.hub.IsSingle(), Format: c.skillSpeller()}.Skill(), nil
 }
 
 // skillSpeller spells commands for the same servers and tools as this one.
-func (c *command) skillSpeller() skill.Speller {
+func (c *command) skillSpeller() skill.CommandFormatter {
 	choice := c.line
 	if c.install != nil && *c.install == "" && c.hub != nil && !c.hub.IsSingle() {
 		// A skill in the home folder is used from every other.

@@ -28,7 +28,7 @@ func (r *tailReader) strayWords(words []string) error {
 	if required := slices.DeleteFunc(slices.Clone(unset), func(property schema.Property) bool { return !property.Required }); len(required) > 0 || len(r.settings) > 0 {
 		unset = required
 	}
-	if operands, _ := r.resolve("args"); operands.Declared && operands.Type(schema.Usual) == "string[]" { // as a program has them
+	if operands, _ := r.resolve("args"); operands.Declared && operands.Type(schema.DefaultDetail) == "string[]" { // as a program has them
 		unset = slices.Repeat([]schema.Property{{Name: "args"}}, len(words))
 	} else if len(unset) == 1 && slices.Contains(unset[0].Types(), "array") {
 		unset = slices.Repeat(unset, len(words))

@@ -45,7 +45,7 @@ func (c *command) answerOr(value json.RawMessage, line string) {
 func (c *command) report(failure *fault.Error) {
 	c.note(func(s *render.Stream) {
 		if c.json {
-			s.Headline(failure)
+			s.ErrorLine(failure)
 		} else {
 			s.Error(failure)
 		}

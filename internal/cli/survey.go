@@ -22,7 +22,7 @@ func (c *command) survey(ctx context.Context, kind schema.Kind, visit func(*hub.
 	reports, wait := c.hub.Survey(ctx, kind)
 	defer wait()
 	defer cancel()
-	release := c.out.Hold()
+	release := c.out.Buffer()
 	defer func() { release() }()
 	var failures []*fault.Error
 	overdue := c.started.Add(patience)
@@ -30,7 +30,7 @@ func (c *command) survey(ctx context.Context, kind schema.Kind, visit func(*hub.
 		if !report.IsDone() {
 			release()
 			c.awaitReport(report, reports, &overdue)
-			release = c.out.Hold()
+			release = c.out.Buffer()
 		}
 		if ctx.Err() != nil || c.out.Err != nil {
 			return ctx.Err()
@@ -71,11 +71,11 @@ func (c *command) awaitReport(report *hub.Report, all []*hub.Report, overdue *ti
 		}
 		if c.errOut.Terminal {
 			c.note(func(s *render.Stream) {
-				s.Status(fmt.Sprintf("Listed %d of %d servers; waiting for %s", len(all)-len(waiting), len(all), text.Some(waiting)))
+				s.Status(fmt.Sprintf("Listed %d of %d servers; waiting for %s", len(all)-len(waiting), len(all), text.JoinFirst(waiting)))
 			})
 		} else if !overdue.IsZero() && time.Now().After(*overdue) {
 			*overdue = time.Time{}
-			c.notef("Waiting for %s…", text.Some(waiting))
+			c.notef("Waiting for %s…", text.JoinFirst(waiting))
 		}
 	}
 }

@@ -93,7 +93,7 @@ func (c *command) readTail(tool schema.Tool, tail []string, hasJSON bool) *tailR
 }
 
 func (r *tailReader) resolve(name string) (schema.Target, *schema.Problem) {
-	return r.tool.Parameters().Resolve(r.tool.Unflag(name))
+	return r.tool.Parameters().Resolve(r.tool.ResolveFlag(name))
 }
 
 // isName is false for the start of a bare URL or of code, unless the tool takes it.
@@ -112,7 +112,7 @@ func (r *tailReader) guessName() {
 	if at < 0 || len(r.settings) > mostNames {
 		return
 	}
-	setting, meant := r.settings[at], r.tool.Parameters().Meant(givenNames(r.tool, r.settings))[at]
+	setting, meant := r.settings[at], r.tool.Parameters().GuessNames(givenNames(r.tool, r.settings))[at]
 	if !setting.IsFile && r.tool.Parameters().AreArguments([]byte(setting.Value)) {
 		args := slices.DeleteFunc(r.replaced(setting.Typed+"="+setting.Value, setting.Value), func(word string) bool { return word == setting.Typed })
 		r.unknown.MeantName = ""
@@ -204,11 +204,11 @@ func takesWord(target schema.Target, word string) bool {
 	if _, err := strconv.ParseBool(word); err == nil {
 		return true
 	}
-	return !isFlag(word) && !isArgument(word) && strings.Trim(strings.ReplaceAll(target.Type(schema.Usual), "null", ""), "|") != "boolean"
+	return !isFlag(word) && !isArgument(word) && strings.Trim(strings.ReplaceAll(target.Type(schema.DefaultDetail), "null", ""), "|") != "boolean"
 }
 
 func isSlipOfOurs(name string) bool {
-	return slices.ContainsFunc(flags, func(f flag) bool { return f.suits("call") && f.long != name && text.IsSlip(name, f.long) })
+	return slices.ContainsFunc(flags, func(f flag) bool { return f.suits("call") && f.long != name && text.IsTypo(name, f.long) })
 }
 
 func (r *tailReader) besideJSON(setting schema.Setting, typed []string) error {

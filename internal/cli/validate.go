@@ -15,7 +15,7 @@ import (
 
 // assemble writes the settings over a JSON object, and checks the outcome.
 func (c *command) assemble(tool schema.Tool, object json.RawMessage, settings []schema.Setting) (json.RawMessage, error) {
-	arguments, problem := tool.Parameters().Assemble(tool.UnflagAll(object), settings, !c.noValidate)
+	arguments, problem := tool.Parameters().Assemble(tool.ResolveFlags(object), settings, !c.noValidate)
 	if problem != nil {
 		failure := c.invalid(tool, problem, settings)
 		if word := retyped(tool, arguments, problem); word != "" && !c.each && len(c.piped()) == 0 && !isSet(settings, problem.Path) {

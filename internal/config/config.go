@@ -54,7 +54,7 @@ func Load(path string) (*Config, error) {
 	failure := fault.New(fault.ConfigNotFound, "no config file was found").Detail("looked for %s", strings.Join(places, ", "))
 	found := dialect.Discover(dialect.All()...)
 	for _, one := range found {
-		failure.Details += "\nsaw " + one.Tool + "'s " + one.Path + ": " + cmp.Or(text.Some(one.Servers), "it cannot be read")
+		failure.Details += "\nsaw " + one.Tool + "'s " + one.Path + ": " + cmp.Or(text.JoinFirst(one.Servers), "it cannot be read")
 	}
 	if len(found) > 0 {
 		return nil, failure.Suggest("mcp-cli import")
@@ -131,7 +131,7 @@ func (c *Config) Server(name string) (*Server, error) {
 		if nearest := text.Nearest(name, names); nearest != "" {
 			return nil, err.Suggest("mcp-cli %s", text.Quote(nearest+"/"))
 		}
-		return nil, err.Detail("servers: %s", text.Some(names)).Suggest("mcp-cli grep %s", text.Quote(name))
+		return nil, err.Detail("servers: %s", text.JoinFirst(names)).Suggest("mcp-cli grep %s", text.Quote(name))
 	}
 	if file := entry.disabledIn(); file != "" {
 		err := fault.New(fault.ServerNotFound, "server %q is disabled", name)

@@ -99,6 +99,6 @@ func (r *entryReader) missing(name string) {
 			r.err.Suggestion += ", or write ${" + name + ":-default} in " + r.entry.source.Path
 		}
 	case r.err.Code == fault.MissingEnvVar:
-		r.err.Detail("also not set: %s", text.Some(r.server.Unset[1:]))
+		r.err.Detail("also not set: %s", text.JoinFirst(r.server.Unset[1:]))
 	}
 }

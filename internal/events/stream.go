@@ -15,7 +15,7 @@ import (
 type console struct{ out io.Writer }
 
 func (c console) deliver(_ context.Context, line []byte) error {
-	_, err := io.WriteString(c.out, text.Harmless(string(line))) // Its escapes are JSON's too.
+	_, err := io.WriteString(c.out, text.EscapeControls(string(line))) // Its escapes are JSON's too.
 	return err
 }
 

@@ -52,7 +52,7 @@ func (t *Toolbox) callLazy(ctx context.Context, name string, arguments json.RawM
 		return t.search(ctx, rawjson.Parse(given.Get("query")).Str), name, nil
 	case !t.Pool.Has(server):
 		err = fault.New(fault.ServerNotFound, "there is no server %q", server).
-			Detail("servers: %s", text.Some(t.Pool.Names())).Suggest("give the address as search prints it: SERVER/TOOL")
+			Detail("servers: %s", text.JoinFirst(t.Pool.Names())).Suggest("give the address as search prints it: SERVER/TOOL")
 	case tool.Name == "inspect":
 		result, err = t.inspect(ctx, server, entry)
 		return result, name, err
@@ -82,7 +82,7 @@ func (t *Toolbox) search(ctx context.Context, query string) json.RawMessage {
 		servers = append(servers, search.Server{Name: report.Name, Description: report.Entry.Description, Tools: report.Tools})
 	}
 	return textResult(func(out *render.Stream) {
-		hits := search.Rank(query, servers, search.UsualHits)
+		hits := search.Rank(query, servers, search.DefaultLimit)
 		for _, hit := range hits {
 			out.Hit(hit.Server+"/"+hit.Tool.Name, hit.Tool)
 		}
@@ -93,7 +93,7 @@ func (t *Toolbox) search(ctx context.Context, query string) json.RawMessage {
 			}
 		}
 		for _, failure := range failures {
-			out.Headline(failure)
+			out.ErrorLine(failure)
 		}
 	}).JSON()
 }
@@ -107,7 +107,7 @@ func (t *Toolbox) inspect(ctx context.Context, name, entry string) (json.RawMess
 		return textResult(func(out *render.Stream) {
 			out.Line(listed[0].Instructions)
 			for _, tool := range listed[0].Tools {
-				out.Signature(name+"/"+tool.Name, tool, schema.Usual, "")
+				out.Signature(name+"/"+tool.Name, tool, schema.DefaultDetail, "")
 			}
 		}).JSON(), nil
 	}

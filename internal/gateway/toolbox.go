@@ -63,11 +63,11 @@ func (t *Toolbox) Use(ctx context.Context, name string, kind schema.Kind, entry 
 		return nil, err
 	}
 	defer release()
-	tool, err := find(ctx, server, kind, entry, func(tool schema.Tool) error { return check(tool, tool.UnflagAll(arguments)) })
+	tool, err := find(ctx, server, kind, entry, func(tool schema.Tool) error { return check(tool, tool.ResolveFlags(arguments)) })
 	if err != nil {
 		return nil, err
 	}
-	arguments = tool.UnflagAll(arguments)
+	arguments = tool.ResolveFlags(arguments)
 	if t.Around != nil {
 		return t.Around(ctx, server, tool, arguments)
 	}

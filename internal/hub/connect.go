@@ -63,7 +63,7 @@ func (s *Server) connect(ctx context.Context) error {
 	if err != nil || !s.MayCall {
 		return err
 	}
-	if !s.session.IsInherited() {
+	if !s.session.IsReused() {
 		s.session.Listen()
 	}
 	if s.hub.OnChange != nil && s.route != relayed {
@@ -76,17 +76,17 @@ func (s *Server) connect(ctx context.Context) error {
 func (s *Server) open(ctx context.Context) (err error) {
 	options := s.sessionOptions()
 	if s.adapter != nil {
-		options.Transport, options.Earlier = wire.Local{Toolbox: s.adapter}, protocol.Handshake{Revision: protocol.Legacy}
+		options.Transport, options.LastHandshake = wire.Local{Toolbox: s.adapter}, protocol.Handshake{Revision: protocol.Legacy}
 		s.session, err = session.Open(ctx, s.Entry, options)
 		return err
 	}
 	staysWarm := s.lifetime == lasting || s.lifetime == asConfigured && s.Entry.KeepAlive && !s.hub.Direct
-	if staysWarm && s.Entry.URL != "" && s.Entry.Type != "sse" && !options.Earlier.SSE {
+	if staysWarm && s.Entry.URL != "" && s.Entry.Type != "sse" && !options.LastHandshake.SSE {
 		if err := s.connectKept(ctx, options); err != nil || !s.MayCall || !s.session.Handshake().SSE {
 			return err
 		}
 		// The old transport's session lasts only as long as its stream.
-		options.Earlier = s.session.Handshake()
+		options.LastHandshake = s.session.Handshake()
 		s.session.Close()
 	}
 	if staysWarm {
@@ -101,7 +101,7 @@ func (s *Server) open(ctx context.Context) (err error) {
 }
 
 func (s *Server) sessionOptions() session.Options {
-	options := session.Options{Earlier: s.earlier(), Retry: s.hub.Retry, Attended: true, Notify: s.notice}
+	options := session.Options{LastHandshake: s.earlier(), Retry: s.hub.Retry, AcceptsQuestions: true, Notify: s.notice}
 	if s.signer != nil {
 		options.Signer = s.signer
 	}
@@ -154,7 +154,7 @@ func (s *Server) connectRelay(ctx context.Context, options session.Options) erro
 		transport.Idle = *s.hub.Idle
 	}
 	if s.MayCall {
-		transport.Spec = &relay.Spec{Server: s.Entry, Builtin: s.hub.builtin, CatalogKey: s.key, Instance: strconv.FormatUint(rand.Uint64(), 36), Earlier: options.Earlier, Retry: options.Retry}
+		transport.Spec = &relay.Spec{Server: s.Entry, Builtin: s.hub.builtin, CatalogKey: s.key, Instance: strconv.FormatUint(rand.Uint64(), 36), LastHandshake: options.LastHandshake, Retry: options.Retry}
 		if s.signer != nil {
 			transport.Spec.LoginCommand = s.hub.LoginCommand(s.Entry.Name)
 		}

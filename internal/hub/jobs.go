@@ -127,7 +127,7 @@ func (j *Job) connect(ctx context.Context) (_ *session.Session, err error) {
 	case store.Digest(s.Entry.URL) != place.Endpoint:
 		return nil, fault.New(fault.ConfigInvalid, "the url of %s is no longer the one that runs job %s", j.Server, j.ID).Suggest("restore it in %s", place.Config)
 	default:
-		options.Kept, s.route = &place.Handshake, kept
+		options.Resume, s.route = &place.Handshake, kept
 	}
 	s.applyTimeout()
 	s.session, err = session.Open(ctx, s.Entry, options)

@@ -52,22 +52,22 @@ func (s *Server) keep(handshake protocol.Handshake) bool {
 // connectKept carries on with the HTTP session of an earlier command, or opens
 // one. A new one is kept only if a call may follow.
 func (s *Server) connectKept(ctx context.Context, options session.Options) (err error) {
-	options.Renewed = func(handshake protocol.Handshake) {
+	options.OnRenew = func(handshake protocol.Handshake) {
 		s.keep(handshake)
-		if options.Kept != nil { // It may have restarted with other code.
+		if options.Resume != nil { // It may have restarted with other code.
 			s.shelves[schema.Tools].changed.Store(true)
 		}
 	}
-	if options.Kept = s.loadKept(); options.Kept == nil && s.MayCall {
+	if options.Resume = s.loadKept(); options.Resume == nil && s.MayCall {
 		// Callers that start together must end up in one session.
 		waiting, cancel := context.WithTimeout(ctx, 2*time.Second)
 		defer cancel()
 		if unlock, err := store.Lock(waiting, s.keptPath()+".lock"); err == nil {
 			defer unlock()
-			options.Kept = s.loadKept()
+			options.Resume = s.loadKept()
 		}
 	}
-	if s.MayCall && (options.Kept == nil || options.Kept.SessionID != "") {
+	if s.MayCall && (options.Resume == nil || options.Resume.SessionID != "") {
 		// A session has one stream, so a question on it may be another command's.
 		s.presence.Leave()
 		s.presence = store.Attend(s.keptPath() + ".callers")
@@ -76,7 +76,7 @@ func (s *Server) connectKept(ctx context.Context, options session.Options) (err 
 	if s.session, err = session.Open(ctx, s.Entry, options); err != nil {
 		return err
 	}
-	if options.Kept != nil || s.MayCall && s.keep(s.session.Handshake()) {
+	if options.Resume != nil || s.MayCall && s.keep(s.session.Handshake()) {
 		s.route = kept
 	}
 	return nil
@@ -89,7 +89,7 @@ func (s *Server) endKept(ctx context.Context) bool {
 		return false
 	}
 	_ = os.Remove(s.keptPath())
-	if resumed, err := session.Open(ctx, s.Entry, session.Options{Kept: handshake, Signer: s.signer}); err == nil {
+	if resumed, err := session.Open(ctx, s.Entry, session.Options{Resume: handshake, Signer: s.signer}); err == nil {
 		resumed.Close()
 	}
 	return true

@@ -54,7 +54,7 @@ func (s *Server) has(kind schema.Kind) bool {
 func (s *Server) hasFresh(kind schema.Kind) bool { return s.has(kind) && s.stored(kind).IsFresh() }
 
 func askForList(ctx context.Context, connected *session.Session, kind schema.Kind) (_ catalog.Record, err error) {
-	list := session.List{TTL: session.UsualTTL}
+	list := session.List{TTL: session.DefaultTTL}
 	if kind == schema.Tools || connected.Handshake().Capability(kind.String()).Exists() {
 		list, err = connected.List(ctx, kind)
 	}

@@ -32,7 +32,7 @@ func (s *Server) Recheck(ctx context.Context, kind schema.Kind, need Need) (bool
 	if shelf := &s.shelves[kind]; shelf.asked || !shelf.loaded || (need == ToShow || s.trustsCatalog(need)) && s.hasFresh(kind) {
 		return false, nil
 	}
-	if err := s.connect(ctx); err != nil || need == ToCall && s.session.IsInherited() {
+	if err := s.connect(ctx); err != nil || need == ToCall && s.session.IsReused() {
 		return false, err
 	}
 	return true, s.fetch(ctx, kind)

@@ -35,7 +35,7 @@ func openForRelay(ctx context.Context, spec relay.Spec, options session.Options)
 		}
 		broadcast(notification)
 	}
-	options.Transport, options.Earlier, options.Retry, options.Attended = builtinTransport(spec.Builtin), spec.Earlier, spec.Retry, true
+	options.Transport, options.LastHandshake, options.Retry, options.AcceptsQuestions = builtinTransport(spec.Builtin), spec.LastHandshake, spec.Retry, true
 	if spec.Server.URL != "" {
 		options.Signer = auth.New(spec.Server, func() string { return spec.LoginCommand })
 	}

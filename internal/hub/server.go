@@ -123,7 +123,7 @@ func (s *Server) Tool(ctx context.Context, kind schema.Kind, words []string) (sc
 	}
 	failure := fault.New(fault.ToolNotFound, "%s has no %s %q", s.Entry.Name, kind.Singular(), strings.Join(words[:min(used+1, len(words))], " ")).Because(unknown)
 	if unknown.Nearest == "" && len(others) > 0 {
-		failure.Detail("its %v: %s", kind, text.Some(likeliestFirst(others, strings.Join(words, " "))))
+		failure.Detail("its %v: %s", kind, text.JoinFirst(likeliestFirst(others, strings.Join(words, " "))))
 	}
 	for _, reason := range s.stored(kind).Dropped {
 		if strings.Contains(reason, strconv.Quote(words[0])) {
@@ -136,7 +136,7 @@ func (s *Server) Tool(ctx context.Context, kind schema.Kind, words []string) (sc
 // likeliestFirst returns the tools' names, starting with those that suit a guess.
 func likeliestFirst(tools []schema.Tool, guess string) []string {
 	var first []string
-	for _, hit := range search.Rank(guess, []search.Server{{Tools: tools}}, search.UsualHits) {
+	for _, hit := range search.Rank(guess, []search.Server{{Tools: tools}}, search.DefaultLimit) {
 		first = append(first, hit.Tool.Name)
 	}
 	return append(first, slices.DeleteFunc(schema.Names(tools), func(name string) bool { return slices.Contains(first, name) })...)

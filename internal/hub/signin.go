@@ -16,7 +16,7 @@ import (
 // Challenge returns the WWW-Authenticate with which the server turns away a
 // caller who has no token. It is nil if the server lists its tools to anyone.
 func (s *Server) Challenge(ctx context.Context) ([]string, error) {
-	opened, err := session.Open(ctx, s.Entry, session.Options{Earlier: s.earlier(), Retry: s.hub.Retry, Debug: s.debugf})
+	opened, err := session.Open(ctx, s.Entry, session.Options{LastHandshake: s.earlier(), Retry: s.hub.Retry, Debug: s.debugf})
 	if err == nil {
 		defer opened.Close()
 		_, err = opened.List(ctx, schema.Tools)

@@ -115,7 +115,7 @@ func (id Identity) differences(other Identity) string {
 	}
 	slices.Sort(variables)
 	if len(variables) > 0 {
-		causes = append(causes, fmt.Sprintf(`the other differs in %s (set "inheritEnv": false to share it)`, text.Some(slices.Compact(variables))))
+		causes = append(causes, fmt.Sprintf(`the other differs in %s (set "inheritEnv": false to share it)`, text.JoinFirst(slices.Compact(variables))))
 	}
 	if !slices.Equal(id.Roots, other.Roots) {
 		causes = append(causes, "the other has other roots")

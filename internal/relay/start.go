@@ -28,9 +28,9 @@ type Spec struct {
 	CatalogKey   string
 	LoginCommand string
 	// Instance names this run of the server. Callers get it as the session's id.
-	Instance string
-	Earlier  protocol.Handshake
-	Retry    session.Retry
+	Instance      string
+	LastHandshake protocol.Handshake
+	Retry         session.Retry
 }
 
 // handover is what a relay reads from its stdin. Its listener is descriptor 3.

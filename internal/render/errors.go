@@ -19,8 +19,8 @@ func (s *Stream) Error(failure *fault.Error) {
 	s.Print(out)
 }
 
-// Headline prints only the first line of a failure.
-func (s *Stream) Headline(failure *fault.Error) {
+// ErrorLine prints only the first line of a failure.
+func (s *Stream) ErrorLine(failure *fault.Error) {
 	line, _, _ := strings.Cut(failure.Message, "\n")
 	s.Error(fault.New(failure.Code, "%s", line))
 }

@@ -39,8 +39,8 @@ const (
 	Cyan   Style = "36"
 )
 
-// Hold gathers what is printed into few writes, until release is called.
-func (s *Stream) Hold() (release func()) {
+// Buffer gathers what is printed into few writes, until release is called.
+func (s *Stream) Buffer() (release func()) {
 	plain, held := s.Writer, bufio.NewWriterSize(s.Writer, 32<<10)
 	s.Writer = held
 	return func() { s.Writer, s.Err = plain, cmp.Or(s.Err, held.Flush()) }
@@ -65,7 +65,7 @@ func (s *Stream) Print(prepared string) {
 // Safe prepares a server's or a user's text.
 func (s *Stream) Safe(untrusted string) string {
 	if s.Terminal {
-		return text.Harmless(untrusted)
+		return text.EscapeControls(untrusted)
 	}
 	return untrusted
 }
@@ -93,7 +93,7 @@ func (s *Stream) JSON(value []byte) {
 		s.Print("\n")
 		return
 	}
-	value = []byte(text.Harmless(string(rawjson.Indent(value, nil))))
+	value = []byte(text.EscapeControls(string(rawjson.Indent(value, nil))))
 	if s.Color {
 		value = pretty.Color(value, nil)
 	}

@@ -96,7 +96,7 @@ func assign(earlier json.RawMessage, settings []Setting, depth int) (json.RawMes
 		earlier = own[0].Node.typed(own[0], 0)
 	} else if len(own) > 1 {
 		array, isArray := own[0].Node.variant("array")
-		if !isArray && own[0].Node.Type(Usual) != "any" {
+		if !isArray && own[0].Node.Type(DefaultDetail) != "any" {
 			return nil, &Problem{Name: own[1].Typed, Reason: "is given twice, and takes one value"}
 		}
 		earlier = array.repeated(own)

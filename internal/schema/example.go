@@ -13,7 +13,7 @@ import (
 
 // Example returns a value of the right shape, with only the required members.
 func (n Node) Example() json.RawMessage {
-	budget := Usual.Fields
+	budget := DefaultDetail.Fields
 	return n.example("object", "", &budget)
 }
 

@@ -11,10 +11,10 @@ import (
 	"mcp-cli/internal/text"
 )
 
-// Meant returns, for each of a call's names, the declared name that it probably
+// GuessNames returns, for each of a call's names, the declared name that it probably
 // stands for, or "" if it needs none or none is likely. It is for suggestions
 // only, and never goes by order: to=b from=a must not become source=b.
-func (n Node) Meant(names []string) []string {
+func (n Node) GuessNames(names []string) []string {
 	meant, lacking := make([]string, len(names)), n.requiredNames()
 	var unknown []int
 	for i, name := range names {
@@ -100,9 +100,9 @@ func (n Node) requiredNames() (names []string) {
 	return names
 }
 
-// Holder returns the parameter whose value was given in place of all the
+// ParameterFor returns the parameter whose value was given in place of all the
 // arguments, as a list, an element or JSON lines. It may be "".
-func (n Node) Holder(data string) string {
+func (n Node) ParameterFor(data string) string {
 	first := jsonValues(data, 1)
 	if len(first) == 0 || !gjson.Valid(first[0]) {
 		return ""
@@ -147,7 +147,7 @@ func (n Node) unwrapped(members rawjson.Object) json.RawMessage {
 }
 
 // Renamed returns an object of arguments out of its wrapper, or with its members
-// where they were Meant. It is nil if none moves. The given names are set beside it.
+// where they were GuessNames. It is nil if none moves. The given names are set beside it.
 func (n Node) Renamed(object json.RawMessage, given []string) json.RawMessage {
 	members := rawjson.Members(object)
 	if inner := n.unwrapped(members); inner != nil {
@@ -159,7 +159,7 @@ func (n Node) Renamed(object json.RawMessage, given []string) json.RawMessage {
 	}
 	var kept rawjson.Object
 	var moved []Setting
-	for i, meant := range n.Meant(append(names, given...))[:len(members)] {
+	for i, meant := range n.GuessNames(append(names, given...))[:len(members)] {
 		if target, _ := n.Resolve(meant); meant != "" && target.Declared {
 			moved = append(moved, Setting{Path: target.Path, Node: target.Node, Value: string(members[i].Value), IsJSON: true})
 		} else {

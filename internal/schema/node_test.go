@@ -12,7 +12,7 @@ func TestAKindDoesNotInheritItsSiblings(t *testing.T) {
 		"cat":{"allOf":[{"$ref":"#"},{"properties":{"purrs":{}}}]},"dog":{"allOf":[{"$ref":"#"},{"properties":{"barks":{}}}]}}}`))
 	var got []string
 	for _, variant := range pet.Variants() {
-		got = append(got, variant.Fields(Usual))
+		got = append(got, variant.Fields(DefaultDetail))
 	}
 	if want := []string{"purrs?: any", "barks?: any"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)

@@ -15,16 +15,16 @@ type Parameter struct {
 
 // Outline returns every parameter, each followed by its nested fields.
 func (n Node) Outline() []Parameter {
-	budget := 4 * Usual.Fields
+	budget := 4 * DefaultDetail.Fields
 	return n.outline("", 0, &budget)
 }
 
 func (n Node) outline(prefix string, depth int, budget *int) (lines []Parameter) {
-	if array, isArray := n.variant("array"); isArray && len(n.members()) == 0 && depth < Usual.Depth {
+	if array, isArray := n.variant("array"); isArray && len(n.members()) == 0 && depth < DefaultDetail.Depth {
 		return array.Item(0).outline(prefix+"0.", depth+1, budget)
 	}
 	for _, property := range n.members() {
-		if *budget--; depth > 0 && (*budget < 0 || depth > Usual.Depth) {
+		if *budget--; depth > 0 && (*budget < 0 || depth > DefaultDetail.Depth) {
 			break
 		}
 		kind := strings.ReplaceAll(property.Type(Detail{Depth: 1, Choices: 100, Fields: 1}), "{…}", "object")

@@ -24,11 +24,11 @@ type Detail struct {
 	open []string
 }
 
-// Usual is enough to call nearly any tool.
-var Usual = Detail{Depth: 5, Choices: 12, Fields: 60}
+// DefaultDetail is enough to call nearly any tool.
+var DefaultDetail = Detail{Depth: 5, Choices: 12, Fields: 60}
 
 // Signature returns a line such as read(path: string, head?: number = 10).
-func (t Tool) Signature() string { return t.Name + "(" + t.Parameters().Fields(Usual) + ")" }
+func (t Tool) Signature() string { return t.Name + "(" + t.Parameters().Fields(DefaultDetail) + ")" }
 
 // Fields spells out an object's members.
 func (n Node) Fields(detail Detail) string {

@@ -42,9 +42,9 @@ func (t Tool) Alias(name string) Tool {
 	return t
 }
 
-// Unflag returns an argument's name, such as msg.0, in the schema's own words.
+// ResolveFlag returns an argument's name, such as msg.0, in the schema's own words.
 // A parameter wins over a flag of its name.
-func (t Tool) Unflag(name string) string {
+func (t Tool) ResolveFlag(name string) string {
 	for flag, parameter := range t.Flags {
 		if first, _, _ := strings.Cut(name, "."); text.Squash(first) == text.Squash(flag) {
 			if own, _ := t.Parameters().Resolve(first); !own.Declared {
@@ -55,14 +55,14 @@ func (t Tool) Unflag(name string) string {
 	return name
 }
 
-// UnflagAll is Unflag for each key of an object of arguments.
-func (t Tool) UnflagAll(arguments json.RawMessage) json.RawMessage {
+// ResolveFlags is ResolveFlag for each key of an object of arguments.
+func (t Tool) ResolveFlags(arguments json.RawMessage) json.RawMessage {
 	if len(t.Flags) == 0 {
 		return arguments
 	}
 	renamed := rawjson.Members(arguments)
 	for i := range renamed {
-		renamed[i].Key = t.Unflag(renamed[i].Key)
+		renamed[i].Key = t.ResolveFlag(renamed[i].Key)
 	}
 	return renamed.JSON()
 }

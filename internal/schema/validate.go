@@ -171,7 +171,7 @@ func (v *validator) checkMembers(n Node, object gjson.Result, path Path, depth i
 // slip away from while that one is absent.
 func nearMiss(key string, properties []Property, given map[string]gjson.Result) string {
 	for _, property := range properties {
-		if text.Squash(key) == text.Squash(property.Name) || !given[property.Name].Exists() && text.IsSlip(key, property.Name) {
+		if text.Squash(key) == text.Squash(property.Name) || !given[property.Name].Exists() && text.IsTypo(key, property.Name) {
 			return property.Name
 		}
 	}
@@ -179,7 +179,7 @@ func nearMiss(key string, properties []Property, given map[string]gjson.Result) 
 }
 
 func mistyped(n Node, value gjson.Result, path Path) *Problem {
-	return &Problem{Path: path, Reason: fmt.Sprintf("must be %s, but is %s", n.Type(Detail{Depth: 2, Choices: Usual.Choices, Fields: 8}), literal(value)), isOfType: true}
+	return &Problem{Path: path, Reason: fmt.Sprintf("must be %s, but is %s", n.Type(Detail{Depth: 2, Choices: DefaultDetail.Choices, Fields: 8}), literal(value)), isOfType: true}
 }
 
 func checkChoices(keywords map[string]gjson.Result, value gjson.Result, path Path) *Problem {
@@ -197,7 +197,7 @@ func checkChoices(keywords map[string]gjson.Result, value gjson.Result, path Pat
 		spelled, words = append(spelled, literal(choice)), append(words, choice.Str)
 	}
 	return &Problem{
-		Path: path, Reason: fmt.Sprintf("must be one of %s, but is %s", text.Some(spelled), literal(value)),
+		Path: path, Reason: fmt.Sprintf("must be one of %s, but is %s", text.JoinFirst(spelled), literal(value)),
 		Value: value.Str, MeantValue: text.Nearest(value.Str, words), isOfType: true,
 	}
 }

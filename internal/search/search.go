@@ -22,8 +22,8 @@ type Hit struct {
 	Tool   schema.Tool
 }
 
-// UsualHits is how many hits are shown unless more are asked for.
-const UsualHits = 5
+// DefaultLimit is how many hits are shown unless more are asked for.
+const DefaultLimit = 5
 
 // Rank returns at most limit tools that match task, the best first. Equals
 // keep their order.

@@ -66,7 +66,7 @@ func (s *Session) await(v *visit, task *Task) (json.RawMessage, error) {
 		if state := task.Status + task.Message; state != reported {
 			reported = state
 			news := task.params().With("status", task.Status).With("statusMessage", task.Message)
-			v.Notify(&jsonrpc.Request{Method: TaskNews, Params: news.JSON()})
+			v.Notify(&jsonrpc.Request{Method: TaskNotification, Params: news.JSON()})
 		}
 		if task.IsSettled() {
 			return task.Outcome("the task of " + s.server.Name)

@@ -104,7 +104,7 @@ func (s *Session) resume(context.Context) (*link, error) {
 	if err != nil {
 		return nil, s.connectFault(err, nil)
 	}
-	l.Handshake, l.inherited = *s.options.Kept, true
+	l.Handshake, l.inherited = *s.options.Resume, true
 	if !l.IsModern() {
 		l.endpoint.Resume(l.Revision, l.SessionID)
 	}
@@ -116,7 +116,7 @@ func (s *Session) connectHTTP(ctx context.Context) (*link, error) {
 		return s.connectSSE(ctx)
 	}
 	mayBeSSE := s.server.Type == "" && s.server.ProtocolVersion != protocol.Modern
-	if mayBeSSE && s.options.Earlier.SSE {
+	if mayBeSSE && s.options.LastHandshake.SSE {
 		if l, err := s.connectSSE(ctx); err == nil {
 			return l, nil
 		}

@@ -44,7 +44,7 @@ type opening func(context.Context, *link) error
 // openings returns the handshake to try, and the one for a second process if
 // the first dies of it.
 func (s *Session) openings() (first, second opening) {
-	switch pinned, earlier := s.server.ProtocolVersion, s.options.Earlier; {
+	switch pinned, earlier := s.server.ProtocolVersion, s.options.LastHandshake; {
 	case pinned == protocol.Modern:
 		return s.discover, nil
 	case pinned != "":

@@ -19,8 +19,8 @@ import (
 
 const (
 	maxEntries = 100_000
-	// UsualTTL holds for a list that gives no ttlMs.
-	UsualTTL = 24 * time.Hour
+	// DefaultTTL holds for a list that gives no ttlMs.
+	DefaultTTL = 24 * time.Hour
 )
 
 // List is every usable entry of one kind, before the config's globs apply.
@@ -73,7 +73,7 @@ func (s *Session) list(ctx context.Context, method, key string, dropped *[]strin
 	for cursors, size := map[string]bool{}, 0; ; {
 		page, err := s.request(ctx, method, params)
 		if wire.HasCode(err, jsonrpc.CodeMethodNotFound) && params == nil {
-			return nil, UsualTTL, nil
+			return nil, DefaultTTL, nil
 		} else if err != nil {
 			return nil, 0, s.requestFault(err, fmt.Sprintf("cannot list the %s of %s", key, s.server.Name))
 		}
@@ -108,5 +108,5 @@ func pageTTL(page json.RawMessage) time.Duration {
 	if given := rawjson.Get(page, "ttlMs"); given.Type == gjson.Number {
 		return time.Duration(min(max(given.Num, 0), float64(year.Milliseconds()))) * time.Millisecond
 	}
-	return UsualTTL
+	return DefaultTTL
 }

@@ -24,9 +24,9 @@ const (
 	Sampling    = "sampling/createMessage"
 )
 
-// RefusedNews is the method under which a Listener hears that a question, which
+// RefusalNotification is the method under which a Listener hears that a question, which
 // may have been for its call, was refused.
-const RefusedNews = "notifications/mcp-cli/refused"
+const RefusalNotification = "notifications/mcp-cli/refused"
 
 // mostHeld bounds the questions that wait for someone to attend their task.
 const mostHeld = 256
@@ -34,7 +34,7 @@ const mostHeld = 256
 // capabilities are the same whoever calls, since servers list by them.
 func (s *Session) capabilities(revision string) json.RawMessage {
 	var offered []string
-	if s.options.Attended {
+	if s.options.AcceptsQuestions {
 		offered = append(offered, `"elicitation":{"form":{},"url":{}},"sampling":{}`)
 	}
 	if len(s.server.Roots) > 0 {
@@ -84,7 +84,7 @@ func (s *Session) takeQuestion(from *peer, request *jsonrpc.Request) {
 	}
 	switch {
 	case response.Result != nil:
-	case request.Method != Elicitation && request.Method != Sampling || !s.options.Attended:
+	case request.Method != Elicitation && request.Method != Sampling || !s.options.AcceptsQuestions:
 		response.Error = &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: "Method not found"}
 	case len(candidates) > 0 && task != "", len(candidates) == 1 && (asker != nil || s.options.IsAlone == nil || s.options.IsAlone()):
 		candidates[0].asking.Go(func() { s.put(candidates[0], request) })
@@ -95,7 +95,7 @@ func (s *Session) takeQuestion(from *peer, request *jsonrpc.Request) {
 	default:
 		response.Error = &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: "mcp-cli cannot tell which call this request is for; make the call alone"}
 		for _, v := range candidates {
-			v.Notify(&jsonrpc.Request{Method: RefusedNews})
+			v.Notify(&jsonrpc.Request{Method: RefusalNotification})
 		}
 	}
 	go func() { _ = from.send(context.Background(), response) }()

@@ -29,17 +29,17 @@ import (
 type Options struct {
 	// Transport replaces the server's command or URL.
 	Transport mcp.Transport
-	// Earlier is how the last connection to this server went, so that what
+	// LastHandshake is how the last connection to this server went, so that what
 	// worked is tried first.
-	Earlier protocol.Handshake
-	Retry   Retry
-	// Kept is an HTTP session of an earlier command, to carry on with.
-	Kept *protocol.Handshake
-	// Renewed is told of a session that replaces one the server forgot.
-	Renewed func(protocol.Handshake)
+	LastHandshake protocol.Handshake
+	Retry         Retry
+	// Resume is an HTTP session of an earlier command, to carry on with.
+	Resume *protocol.Handshake
+	// OnRenew is told of a session that replaces one the server forgot.
+	OnRenew func(protocol.Handshake)
 	Signer  wire.Signer
-	// Attended offers elicitation and sampling, which callers then answer.
-	Attended bool
+	// AcceptsQuestions offers elicitation and sampling, which callers then answer.
+	AcceptsQuestions bool
 	// IsAlone reports whether no other process has a call in this session. Nil means none has.
 	IsAlone func() bool
 	// Notify gets the server's notifications, in order. It must not block.
@@ -56,8 +56,8 @@ type Retry struct {
 	Delay time.Duration
 }
 
-// UsualRetry rides out a restart in under a second.
-var UsualRetry = Retry{Times: 3, Delay: 100 * time.Millisecond}
+// DefaultRetry rides out a restart in under a second.
+var DefaultRetry = Retry{Times: 3, Delay: 100 * time.Millisecond}
 
 // Session is a connection to one server. It is safe for concurrent use.
 type Session struct {
@@ -88,7 +88,7 @@ type link struct {
 func Open(ctx context.Context, server *config.Server, options Options) (*Session, error) {
 	s := &Session{server: server, options: options, visits: visits{open: map[*visit]bool{}}}
 	connect := s.connect
-	if options.Kept != nil {
+	if options.Resume != nil {
 		connect = s.resume
 	}
 	connected, err := connect(ctx)
@@ -108,8 +108,8 @@ func (s *Session) Close() { s.link.Load().close() }
 // Detach is Close, but leaves an HTTP session open for a later command.
 func (s *Session) Detach() { _ = s.link.Load().conn.Close() }
 
-// IsInherited reports whether an earlier command has used this session.
-func (s *Session) IsInherited() bool { return s.link.Load().inherited }
+// IsReused reports whether an earlier command has used this session.
+func (s *Session) IsReused() bool { return s.link.Load().inherited }
 
 // Broken is closed once the connection has ended.
 func (s *Session) Broken() <-chan struct{} { return s.link.Load().broken }
@@ -205,8 +205,8 @@ func (s *Session) renew(ctx context.Context, stale *link) (*link, error) {
 	if stale.standalone.isWanted.Load() {
 		s.awaitStream(ctx)
 	}
-	if s.options.Renewed != nil {
-		s.options.Renewed(fresh.Handshake)
+	if s.options.OnRenew != nil {
+		s.options.OnRenew(fresh.Handshake)
 	}
 	return fresh, nil
 }

@@ -25,8 +25,8 @@ const (
 	ourExtensions  = `{"` + tasksExtension + `":{}}`
 	// taskLife is how long we ask a legacy server to keep a task.
 	taskLife = 24 * time.Hour
-	// TaskNews is the method under which a Listener hears of a task's changes.
-	TaskNews = "notifications/tasks"
+	// TaskNotification is the method under which a Listener hears of a task's changes.
+	TaskNotification = "notifications/tasks"
 )
 
 // The statuses of a task. Lost is ours, for one that its server no longer knows.
@@ -196,5 +196,5 @@ func (s *Session) abandon(ctx context.Context, task *Task) {
 }
 
 func isTaskNews(notification *jsonrpc.Request) bool {
-	return strings.HasPrefix(notification.Method, TaskNews)
+	return strings.HasPrefix(notification.Method, TaskNotification)
 }

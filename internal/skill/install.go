@@ -13,9 +13,9 @@ import (
 	"mcp-cli/internal/store"
 )
 
-// UsualFolders are where the user's agents look for skills: the folder that
+// DefaultFolders are where the user's agents look for skills: the folder that
 // they share, and Claude Code's own if it is in use.
-func UsualFolders() []string {
+func DefaultFolders() []string {
 	folders := []string{filepath.Join(xdg.Home, ".agents", "skills")}
 	if info, err := os.Stat(filepath.Join(xdg.Home, ".claude")); err == nil && info.IsDir() {
 		folders = append(folders, filepath.Join(xdg.Home, ".claude", "skills"))

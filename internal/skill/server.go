@@ -28,18 +28,18 @@ type Server struct {
 	Tools        []schema.Tool
 	// IsAlone is set if addresses leave the server out.
 	IsAlone bool
-	Spell   Speller
+	Format  CommandFormatter
 }
 
 // Skill teaches the server's tools.
 func (s Server) Skill() Skill {
-	finder := s.Spell("search", "WORDS") + "  # the best tools for a task"
+	finder := s.Format("search", "WORDS") + "  # the best tools for a task"
 	if tool, _ := schema.Find(s.Tools, []string{"search"}); s.IsAlone && tool.Name == "search" { // It wins over the verb.
-		finder = s.Spell("grep", "-d", "WORD") + "  # tools that mention a word"
+		finder = s.Format("grep", "-d", "WORD") + "  # tools that mention a word"
 	}
 	rules := fmt.Sprintf("Use the tools of the MCP server %s from the shell.\n\n", s.plain(s.Entry.Name)) + commands(
-		calls(s.Spell, s.address("TOOL")),
-		s.Spell("info", s.address("TOOL"))+"  # the whole description and schema",
+		calls(s.Format, s.address("TOOL")),
+		s.Format("info", s.address("TOOL"))+"  # the whole description and schema",
 		finder,
 	) + advice
 	if example := s.example(); example != "" {
@@ -66,7 +66,7 @@ func (s Server) skillName() string {
 	name := strings.TrimRight(build.Name+"-"+slug[:min(len(slug), longest)], "-")
 	switch {
 	case s.IsAlone && s.Entry.URL+s.Entry.Command != "":
-		return name + "-" + store.Digest(s.Spell())[:6]
+		return name + "-" + store.Digest(s.Format())[:6]
 	case name != build.Name+"-"+s.Entry.Name:
 		return name + "-" + store.Digest(s.Entry.Name)[:6]
 	}
@@ -85,7 +85,7 @@ func (s Server) description() string {
 // inert returns text on one line, without what agents act on as they load a
 // skill: they run !`COMMAND` and attach @FILE.
 func inert(untrusted string) string {
-	return strings.NewReplacer("`", "'", " @", ` \@`).Replace(" " + text.Harmless(text.OneLine(untrusted)))[1:]
+	return strings.NewReplacer("`", "'", " @", ` \@`).Replace(" " + text.EscapeControls(text.OneLine(untrusted)))[1:]
 }
 
 // plain prepares the server's text, which may repeat its secrets.
@@ -110,7 +110,7 @@ func (s Server) example() (best string) {
 		words = append([]string{s.address(tool.Name)}, words...)
 		typed := text.Command(words...)
 		if score > bestScore && len(typed) <= longest && s.plain(typed) == typed && !strings.HasPrefix(words[0], "-") {
-			best, bestScore = s.Spell(append([]string{"call"}, words...)...), score
+			best, bestScore = s.Format(append([]string{"call"}, words...)...), score
 		}
 	}
 	return best
@@ -124,7 +124,7 @@ func (s Server) toolList() string {
 		if len(s.Tools) > toolLines || bare.Len() > toolBytes {
 			return s.nameList()
 		}
-		line := "- " + inert(tool.Name+"("+s.Entry.Redact(tool.Parameters().Fields(schema.Usual))+")")
+		line := "- " + inert(tool.Name+"("+s.Entry.Redact(tool.Parameters().Fields(schema.DefaultDetail))+")")
 		bare.WriteString(line + "\n")
 		if summary := s.summary(tool.Description()); summary != "" {
 			line += " - " + summary

@@ -20,11 +20,11 @@ type Skill struct {
 	Rules       string
 }
 
-// Speller returns the shell command that runs mcp-cli with these words.
-type Speller func(words ...string) string
+// CommandFormatter returns the shell command that runs mcp-cli with these words.
+type CommandFormatter func(words ...string) string
 
 // General teaches the way to any configured tool.
-func General(spell Speller) Skill {
+func General(spell CommandFormatter) Skill {
 	return Skill{
 		Name:        build.Name,
 		Description: "Find and call the tools of MCP servers from the shell. Use when a task needs an outside service or data source, or mentions MCP.",
@@ -39,7 +39,7 @@ func General(spell Speller) Skill {
 }
 
 // calls shows the forms that never depend on what stdin is.
-func calls(spell Speller, address string) string {
+func calls(spell CommandFormatter, address string) string {
 	return spell("call", address, "name=value") + "  # one word for each argument\n" +
 		spell("call", address, "name=@FILE") + "  # a value from a file, or @- from stdin\n" +
 		spell("call", address, `{"name": "value"}`) + "  # or JSON, for nested values\n" +

@@ -47,9 +47,9 @@ func isOpposite(a, b string) bool {
 	return slices.ContainsFunc([]string{"no", "non", "un", "dis"}, func(not string) bool { return a == not+b || b == not+a })
 }
 
-// IsSlip reports whether typed is so close to known that it can hardly be
+// IsTypo reports whether typed is so close to known that it can hardly be
 // meant as another name.
-func IsSlip(typed, known string) bool {
+func IsTypo(typed, known string) bool {
 	a, b := []rune(Squash(Clip(typed, longestName))), []rune(Squash(Clip(known, longestName)))
 	return Distance(a, b) <= min(2, max(len(a), len(b))/4)
 }
@@ -78,8 +78,8 @@ func Distance(a, b []rune) int {
 	return previous[len(b)]
 }
 
-// Some joins the first few names, for an error's details.
-func Some(names []string) string {
+// JoinFirst joins the first few names, for an error's details.
+func JoinFirst(names []string) string {
 	const most = 12
 	if len(names) > most {
 		names = append(slices.Clone(names[:most]), "…")

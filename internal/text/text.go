@@ -18,9 +18,9 @@ func Decoded(r io.Reader) io.Reader {
 	return transform.NewReader(r, utf.BOMOverride(transform.Nop))
 }
 
-// Harmless spells out the control characters that a terminal would obey.
+// EscapeControls spells out the control characters that a terminal would obey.
 // Tabs and line ends stay.
-func Harmless(s string) string {
+func EscapeControls(s string) string {
 	var out strings.Builder
 	out.Grow(len(s))
 	for i, r := range s {

@@ -208,7 +208,7 @@ func (a Arg) values(value gjson.Result) ([]string, error) {
 		case strings.ContainsRune(spelled, 0):
 			return nil, a.refuse("holds a NUL character, which no command line can carry")
 		case a.Enum != nil && !slices.Contains(a.Enum, spelled):
-			return nil, a.refuse("must be one of %s", text.Some(a.Enum))
+			return nil, a.refuse("must be one of %s", text.JoinFirst(a.Enum))
 		case a.Dashed != "" && looksLikeOption(spelled) && (a.Dashed == dashedNever || !negativeNumber().MatchString(spelled)):
 			return nil, a.refuseDashed(spelled)
 		case spelled == "" && !a.isOperand() && a.Flag == a.bareFlag()+slot:

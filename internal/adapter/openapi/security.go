@@ -41,7 +41,7 @@ func (d *document) readSchemes() error {
 			if len(d.schemes) == 0 {
 				return failure.Suggest(`it has none at all; put the credential in "headers"`)
 			}
-			return failure.Suggest("use one of: %s", text.Some(slices.Sorted(maps.Keys(d.schemes))))
+			return failure.Suggest("use one of: %s", text.JoinFirst(slices.Sorted(maps.Keys(d.schemes))))
 		}
 	}
 	return nil
