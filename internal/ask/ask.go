@@ -56,6 +56,9 @@ type Asker struct {
 	// needs Consent, or a person's.
 	Model   func() (Model, error)
 	Consent bool
+	// ForJob says that the questions are a job's, which goes on waiting for
+	// their answers. INPUT_REQUIRED then says so.
+	ForJob bool
 	// Again returns the command with answers or --yes added, and others taken out.
 	Again func(added, removed []string) string
 
@@ -139,7 +142,7 @@ func (a *Asker) takeNamed(wanted string) (value string, found bool) {
 
 func (a *Asker) unanswered(question, shape string, wanted ...string) error {
 	a.open, a.shapes, a.wanted = append(a.open, question), append(a.shapes, shape), append(a.wanted, wanted...)
-	return fault.New(fault.InputRequired, "%s %s; the call may have partly run", a.Server, strings.Join(a.open, ", and ")).
+	return fault.New(fault.InputRequired, "%s %s; %s", a.Server, strings.Join(a.open, ", and "), session.UnansweredEffect(a.ForJob)).
 		Detail("%s", strings.Join(a.shapes, "\n")).Suggest("%s", a.Again(a.wanted, a.stale))
 }
 

@@ -149,7 +149,7 @@ func (s *Session) visitRequired(err error) error {
 	for page := range rawjson.Get(refusal.Data, "elicitations").Values() {
 		pages = append(pages, page.Get("message").Str+" "+page.Get("url").Str)
 	}
-	return fault.New(fault.InputRequired, "%s needs you to visit a page first: %s; the call may have partly run", s.server.Name, refusal.Message).
+	return fault.New(fault.InputRequired, "%s needs you to visit a page first: %s; %s", s.server.Name, refusal.Message, UnansweredEffect(false)).
 		Detail("%s", strings.Join(pages, "\n")).Suggest("visit it if you trust it, then run the command again")
 }
 

@@ -31,6 +31,15 @@ const RefusalNotification = "notifications/mcp-cli/refused"
 // mostHeld bounds the questions that wait for someone to attend their task.
 const mostHeld = 256
 
+// UnansweredEffect is the end of an INPUT_REQUIRED message. It says what has
+// become of the call or the job that asked.
+func UnansweredEffect(isJob bool) string {
+	if isJob {
+		return "the job waits for the answer"
+	}
+	return "the call may have partly run"
+}
+
 // capabilities are the same whoever calls, since servers list by them.
 func (s *Session) capabilities(revision string) json.RawMessage {
 	var offered []string
@@ -193,7 +202,8 @@ func (s *Session) answerAll(v *visit, requests gjson.Result, skipped map[string]
 			result, err = v.ask(question)
 		}
 		if refusal, refused := errors.AsType[*jsonrpc.Error](err); refused { // A result cannot carry it.
-			err = fault.New(fault.InputRequired, "%s cannot go on: %s; the call may have partly run", s.server.Name, refusal.Message)
+			effect := UnansweredEffect(v.task != nil && v.task.IsJob)
+			err = fault.New(fault.InputRequired, "%s cannot go on: %s; %s", s.server.Name, refusal.Message, effect)
 		}
 		responses = responses.With(key.Str, result)
 		if err != nil {
