@@ -12,7 +12,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
-	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -103,7 +102,8 @@ func (r *relay) runServer() {
 	defer close(r.closed)
 	defer r.end()
 	if r.refusal = r.ctx.Err(); r.refusal == nil {
-		r.session, r.refusal = r.host.Open(r.ctx, r.Spec, session.Options{Notify: r.broadcast, Debug: r.debugf, Stderr: &r.log})
+		options := session.Options{Notify: r.broadcast, Debug: r.debugStep, Stderr: &r.log, StderrLine: r.debugStderr}
+		r.session, r.refusal = r.host.Open(r.ctx, r.Spec, options)
 	}
 	close(r.opened)
 	if r.refusal == nil {
@@ -268,10 +268,12 @@ func (r *relay) each(visit func(*caller)) {
 	}
 }
 
+// debugStep marks a step as the relay's, since the caller reports the same steps of its own.
+func (r *relay) debugStep(format string, args ...any) { r.debugf("relay: "+format, args...) }
+
+func (r *relay) debugStderr(line string) { r.debugf("stderr: %s", line) }
+
 func (r *relay) debugf(format string, args ...any) {
-	if !strings.HasPrefix(format, "stderr: ") { // The caller reports the same steps of its own.
-		format = "relay: " + format
-	}
 	r.each(func(c *caller) {
 		if c.debug {
 			c.outbox.offer(notification(debugMethod, rawjson.Object{}.With("line", fmt.Sprintf(format, args...)).JSON()))

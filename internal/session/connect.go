@@ -54,7 +54,7 @@ func (s *Session) connectStream(ctx context.Context) (*link, error) {
 	transport := s.options.Transport
 	if transport == nil {
 		stdio := &wire.Stdio{Server: s.server}
-		if s.options.Debug != nil || s.options.Stderr != nil {
+		if s.options.Debug != nil || s.options.Stderr != nil || s.options.StderrLine != nil {
 			stdio.Echo = &stderrEcho{session: s}
 		}
 		transport = stdio

@@ -11,6 +11,14 @@ func (s *Session) debugf(format string, args ...any) {
 	}
 }
 
+func (s *Session) debugStderr(line string) {
+	if s.options.StderrLine != nil {
+		s.options.StderrLine(line)
+		return
+	}
+	s.debugf("stderr: %s", line)
+}
+
 // stderrEcho passes a server's stderr to the debug output in whole lines, so
 // that no secret escapes redaction by being split between two writes.
 type stderrEcho struct {
@@ -31,7 +39,7 @@ func (e *stderrEcho) Write(p []byte) (int, error) {
 			e.partial = append(e.partial, piece...)
 		}
 		if bytes.HasSuffix(piece, []byte("\n")) {
-			e.session.debugf("stderr: %s", bytes.TrimRight(e.partial, "\r\n"))
+			e.session.debugStderr(string(bytes.TrimRight(e.partial, "\r\n")))
 			e.partial = e.partial[:0]
 		}
 	}

@@ -48,6 +48,8 @@ type Options struct {
 	Debug func(format string, args ...any)
 	// Stderr gets the server's stderr.
 	Stderr io.Writer
+	// StderrLine, if set, gets each line of the server's stderr in place of Debug.
+	StderrLine func(line string)
 }
 
 // Retry governs connecting. The delay doubles each time.
