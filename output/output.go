@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"mcp-cli/internal/render"
+	results "mcp-cli/internal/result"
 )
 
 // Options choose the form of the output. The zero value is text for a pipe.
@@ -31,74 +32,19 @@ type Options struct {
 
 // Write prints the result of a tool call, a read or a prompt to w.
 func Write(w io.Writer, result json.RawMessage, options Options) error {
-	out := &render.Stream{Writer: w, Terminal: options.Terminal, Color: options.Color}
-	notes := &render.Stream{Writer: io.Discard, Terminal: true}
-	if options.Notes != nil {
-		notes.Writer = options.Notes
-	}
-	var err error
-	switch {
-	case options.JSON:
+	if options.JSON {
+		out := &render.Stream{Writer: w, Terminal: options.Terminal, Color: options.Color}
 		out.JSON(result)
-	case options.Raw && !options.Terminal:
-		err = writeRaw(out, notes, blocksOf(result))
-	default:
-		err = writeText(out, notes, shorten(blocksOf(result), options), options.Dir)
-	}
-	if out.Err != nil {
 		return out.Err
 	}
-	return err
-}
-
-// writeText prints every block that it can, and then reports the first that
-// it could not: the call has run, so the rest must not be lost.
-func writeText(out, notes *render.Stream, blocks []block, dir string) (failure error) {
-	for _, b := range blocks {
-		switch b.kind {
-		case plain, link:
-			out.Line(b.body)
-		case structured:
-			out.JSON([]byte(b.body))
-		case binary:
-			if line, err := save(b, dir); err == nil {
-				out.Line(line)
-			} else if failure == nil {
-				failure = err
-			}
-		case unknown:
-			notes.Warning(b.body)
+	if !options.Raw || options.Terminal {
+		limit := results.Limit{MaxText: options.MaxText, Dir: options.Dir}
+		var err error
+		if result, err = limit.Cut(result); err != nil && options.Notes != nil {
+			(&render.Stream{Writer: options.Notes, Terminal: true}).Warning(err.Error())
 		}
 	}
-	return failure
-}
-
-func writeRaw(out, notes *render.Stream, blocks []block) error {
-	count := map[kind]int{}
-	for _, b := range blocks {
-		count[b.kind]++
-	}
-	hasBinary, hasText := count[binary] > 0, count[plain]+count[structured] > 0
-	if count[binary] > 1 {
-		notes.Warning("the result has several binary blocks, which are written one after another")
-	}
-	for _, b := range blocks {
-		switch {
-		case b.kind == unknown:
-			notes.Warning(b.body)
-		case b.kind == binary:
-			data, err := b.decode()
-			if err != nil {
-				return err
-			}
-			out.Bytes(data)
-		case hasBinary, b.kind == link && hasText:
-			notes.Line(b.body)
-		case b.kind == link:
-			out.Line(b.body)
-		default:
-			out.Print(b.body)
-		}
-	}
-	return nil
+	return results.Printer{
+		Raw: options.Raw, Terminal: options.Terminal, Color: options.Color, Dir: options.Dir, Notes: options.Notes,
+	}.Print(w, result)
 }

@@ -1,4 +1,4 @@
-package output
+package result
 
 import (
 	"cmp"
@@ -32,6 +32,8 @@ type block struct {
 	mediaType string
 }
 
+func (b block) isText() bool { return b.kind == plain || b.kind == structured }
+
 // blocksOf returns the content, then structuredContent if it adds to that. A
 // result with neither is one block of JSON, unless it is empty.
 func blocksOf(result json.RawMessage) []block {
@@ -47,7 +49,8 @@ func blocksOf(result json.RawMessage) []block {
 	if data := fields["structuredContent"]; data.Type != gjson.Null && !covers(blocks, data.Raw) {
 		return append(blocks, block{kind: structured, body: data.Raw})
 	}
-	if whole := rawjson.Parse(result); !fields["content"].Exists() && !fields["contents"].IsArray() && !fields["messages"].IsArray() && !isBare(whole) {
+	hasContent := fields["content"].Exists() || fields["contents"].IsArray() || fields["messages"].IsArray()
+	if whole := rawjson.Parse(result); !hasContent && !isEmpty(whole) {
 		return append(blocks, block{kind: structured, body: whole.Raw})
 	}
 	return blocks
@@ -57,13 +60,18 @@ func blocksOf(result json.RawMessage) []block {
 // so does a binary block whose base64 it repeats.
 func covers(blocks []block, structuredContent string) bool {
 	return slices.ContainsFunc(blocks, func(b block) bool {
-		return b.kind == plain || b.kind == binary && b.body != "" && strings.Contains(structuredContent, b.body)
+		if b.kind == binary {
+			return b.body != "" && strings.Contains(structuredContent, b.body)
+		}
+		return b.kind == plain
 	})
 }
 
 // messageBlocks returns a prompt. It names the speakers unless all is the user's.
 func messageBlocks(messages []gjson.Result) (blocks []block) {
-	isDialogue := slices.ContainsFunc(messages, func(message gjson.Result) bool { return message.Get("role").Str != "user" })
+	isDialogue := slices.ContainsFunc(messages, func(message gjson.Result) bool {
+		return message.Get("role").Str != "user"
+	})
 	for _, message := range messages {
 		if isDialogue {
 			blocks = append(blocks, block{kind: link, body: "[" + text.OneLine(message.Get("role").Str) + "]"})
@@ -75,7 +83,8 @@ func messageBlocks(messages []gjson.Result) (blocks []block) {
 	return blocks
 }
 
-func isBare(result gjson.Result) bool {
+// isEmpty reports whether a result without content has nothing else to print.
+func isEmpty(result gjson.Result) bool {
 	for key := range result.Map() {
 		if key != "_meta" && key != "isError" && key != "resultType" && key != "structuredContent" {
 			return false
@@ -118,13 +127,15 @@ func resourceBlock(resource gjson.Result) block {
 }
 
 func unprintable(name string) block {
-	return block{kind: unknown, body: fmt.Sprintf("the result has a block of type %q that only --json can show", text.Clip(name, 60))}
+	warning := fmt.Sprintf("the result has a block of type %q that only --json can show", text.Clip(name, 60))
+	return block{kind: unknown, body: warning}
 }
 
 func (b block) decode() ([]byte, error) {
 	data, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(b.body, "=\r\n"))
 	if err != nil {
-		return nil, fault.New(fault.ServerError, "the call ran, but its %s content is not valid base64", text.Clip(b.mediaType, 60)).
+		mediaType := text.Clip(b.mediaType, 60)
+		return nil, fault.New(fault.ServerError, "the call ran, but its %s content is not valid base64", mediaType).
 			Suggest("--json shows a result as it was sent")
 	}
 	return data, nil

@@ -1,0 +1,98 @@
+// Package result turns the result of a call, a read or a prompt into what is
+// shown of it: masked, cut to a limit, and printed as text or as bytes.
+package result
+
+import (
+	"cmp"
+	"encoding/json"
+	"io"
+	"strings"
+
+	"mcp-cli/internal/render"
+)
+
+// Printer prints the content of results. The zero value prints text for a pipe.
+type Printer struct {
+	// Raw prints the content's exact bytes and saves nothing. On a terminal it has no effect.
+	Raw bool
+	// Terminal indents JSON and escapes control characters, and Color colours that JSON.
+	Terminal, Color bool
+	// Dir is where images, audio and blobs are saved. Empty means a private temporary folder.
+	Dir string
+	// Notes gets warnings, and with Raw the text that comes with binary content. It may be nil.
+	Notes io.Writer
+}
+
+// Print writes a result's content to w.
+func (p Printer) Print(w io.Writer, result json.RawMessage) error {
+	out := &render.Stream{Writer: w, Terminal: p.Terminal, Color: p.Color}
+	notes := &render.Stream{Writer: cmp.Or(p.Notes, io.Discard), Terminal: true}
+	var err error
+	if p.Raw && !p.Terminal {
+		err = writeRaw(out, notes, blocksOf(result))
+	} else {
+		err = writeText(out, notes, blocksOf(result), p.Dir)
+	}
+	return cmp.Or(out.Err, err)
+}
+
+// Text returns a result's content for a message. If a part cannot be shown, the text ends with the reason.
+func (p Printer) Text(result json.RawMessage) string {
+	var out strings.Builder
+	if err := (Printer{Dir: p.Dir, Notes: p.Notes}).Print(&out, result); err != nil {
+		out.WriteString(err.Error())
+	}
+	return strings.TrimSuffix(out.String(), "\n")
+}
+
+// writeText prints every block that it can, and then reports the first that
+// it could not: the call has run, so the rest must not be lost.
+func writeText(out, notes *render.Stream, blocks []block, dir string) (failure error) {
+	for _, b := range blocks {
+		switch b.kind {
+		case plain, link:
+			out.Line(b.body)
+		case structured:
+			out.JSON([]byte(b.body))
+		case binary:
+			if line, err := saveBlock(b, dir); err == nil {
+				out.Line(line)
+			} else if failure == nil {
+				failure = err
+			}
+		case unknown:
+			notes.Warning(b.body)
+		}
+	}
+	return failure
+}
+
+func writeRaw(out, notes *render.Stream, blocks []block) error {
+	count := map[kind]int{}
+	for _, b := range blocks {
+		count[b.kind]++
+	}
+	hasBinary, hasText := count[binary] > 0, count[plain]+count[structured] > 0
+	if count[binary] > 1 {
+		notes.Warning("the result has several binary blocks, which are written one after another")
+	}
+	for _, b := range blocks {
+		switch {
+		case b.kind == unknown:
+			notes.Warning(b.body)
+		case b.kind == binary:
+			data, err := b.decode()
+			if err != nil {
+				return err
+			}
+			out.Bytes(data)
+		case hasBinary, b.kind == link && hasText:
+			notes.Line(b.body)
+		case b.kind == link:
+			out.Line(b.body)
+		default:
+			out.Print(b.body)
+		}
+	}
+	return nil
+}
