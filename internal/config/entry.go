@@ -69,7 +69,7 @@ func (c *Config) readEntry(r *entryReader, name string, e entry) (*Server, error
 	r.readEnvFile()
 	s.Description, s.Type, s.ProtocolVersion = r.literal("description"), r.transportType(), r.literal("protocolVersion")
 	s.Command, s.Args, s.Dir = configfile.ExpandHome(r.text("command")), r.list("args"), r.path("cwd")
-	s.Env = r.fromFile
+	s.Env = maps.Clone(r.fromFile) // Later keys still expand from fromFile, which "env" must not change.
 	maps.Copy(s.Env, r.table("env"))
 	s.URL, s.Headers = strings.TrimSpace(r.text("url")), r.table("headers")
 	s.AllowedTools, s.DisabledTools = r.globs("allowedTools"), r.globs("disabledTools")
@@ -99,10 +99,10 @@ func (c *Config) readEntry(r *entryReader, name string, e entry) (*Server, error
 // inherit runs read on a key of the entry, or else of the top level of its
 // file, or else of the config's own file.
 func (r *entryReader) inherit(key string, own *source, read func()) {
-	defer func(dir string) { r.dir = dir }(r.dir)
+	defer func(keys map[string]gjson.Result, dir string) { r.keys, r.dir = keys, dir }(r.keys, r.dir)
 	for _, s := range []*source{r.entry.source, own} {
 		if !r.keys[key].Exists() {
-			r.keys[key], r.dir = s.keys[key], s.Dir
+			r.keys, r.dir = s.keys, s.Dir
 		}
 	}
 	read()
