@@ -1,8 +1,6 @@
 package config
 
 import (
-	"strings"
-
 	"github.com/tidwall/gjson"
 )
 
@@ -17,13 +15,12 @@ func (c *Config) Chat() (own, fromFile Chat, _ error) {
 	}
 	server := NewServer("chat")
 	server.Variables = map[string]string{}
-	r := &entryReader{server: server, entry: entry{source: c.sources[0]}, dir: c.sources[0].Dir, keys: c.sources[0].Top.Map()}
+	r := &entryReader{server: server, subject: `"chat"`, entry: entry{source: c.sources[0]}, dir: c.sources[0].Dir, keys: c.sources[0].Top.Map()}
 	object, _ := r.value("chat", "an object", gjson.Result.IsObject)
 	r.enter("chat", object)
 	r.readEnvFile()
 	own = Chat{r.text("model"), r.text("provider"), r.text("baseUrl"), r.text("apiKey")}
 	if r.err != nil {
-		r.err.Message = strings.Replace(r.err.Message, `server "chat"`, `"chat"`, 1)
 		return Chat{}, Chat{}, r.err
 	}
 	return own, Chat{r.fromFile["LLM_MODEL"], r.fromFile["LLM_PROVIDER"], r.fromFile["LLM_BASE_URL"], r.fromFile["LLM_API_KEY"]}, nil

@@ -21,6 +21,7 @@ import (
 // entryReader reads the keys of one entry, and keeps the first fault.
 type entryReader struct {
 	server   *Server
+	subject  string // what errors call the entry, if not `server "NAME"`
 	entry    entry
 	dir      string // where relative paths start
 	keys     map[string]gjson.Result
@@ -110,9 +111,16 @@ func (r *entryReader) inherit(key string, own *source, read func()) {
 
 func (r *entryReader) fail(format string, args ...any) {
 	if r.err == nil {
-		r.err = fault.New(fault.ConfigInvalid, "server %q: %s", r.server.Name, fmt.Sprintf(format, args...)).
+		r.err = fault.New(fault.ConfigInvalid, "%s: %s", r.describe(), fmt.Sprintf(format, args...)).
 			Suggest("correct its entry in %s", r.entry.source.Path)
 	}
+}
+
+func (r *entryReader) describe() string {
+	if r.subject != "" {
+		return r.subject
+	}
+	return fmt.Sprintf("server %q", r.server.Name)
 }
 
 func (r *entryReader) checkWhole() {

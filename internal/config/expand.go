@@ -93,7 +93,7 @@ func (r *entryReader) missing(name string) {
 	switch strict := strings.ToLower(os.Getenv("MCP_STRICT_ENV")); {
 	case strict == "false" || strict == "0":
 	case r.err == nil:
-		r.err = fault.New(fault.MissingEnvVar, "server %q needs the variable %s, which is not set", r.server.Name, name).
+		r.err = fault.New(fault.MissingEnvVar, "%s needs the variable %s, which is not set", r.describe(), name).
 			Suggest("export %s=VALUE", name)
 		if r.entry.foreign == nil {
 			r.err.Suggestion += ", or write ${" + name + ":-default} in " + r.entry.source.Path

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/pretty"
@@ -48,7 +49,7 @@ func Parse(name string, data []byte) (gjson.Result, error) {
 	data = pretty.SpecInPlace(data)
 	err := rawjson.Check(name, data)
 	if syntax, ok := errors.AsType[*rawjson.SyntaxError](err); ok {
-		err = fault.New(fault.ConfigInvalidJSON, "%s, %v", name, syntax).Suggest("%s", syntaxAdvice(data, syntax))
+		err = fault.New(fault.ConfigInvalidJSON, "%s, %v", name, syntax).Suggest("%s", syntaxAdvice(string(data), syntax))
 	}
 	if err != nil {
 		return gjson.Result{}, err
@@ -56,17 +57,42 @@ func Parse(name string, data []byte) (gjson.Result, error) {
 	return rawjson.Parse(data), nil
 }
 
-// syntaxAdvice never quotes the file, whose lines may hold secrets.
-func syntaxAdvice(data []byte, syntax *rawjson.SyntaxError) string {
+// syntaxAdvice returns the likely fix for a syntax error. It never quotes the file, whose lines
+// may hold secrets.
+func syntaxAdvice(content string, syntax *rawjson.SyntaxError) string {
+	before, after := cutAt(content, syntax.Line, syntax.Column)
 	switch {
-	case strings.TrimSpace(string(data)) == "":
+	case strings.TrimSpace(content) == "":
 		return "the file is empty; write " + Example
-	case strings.Contains(syntax.Reason, "'`'"):
+	case strings.HasPrefix(after, "`"):
 		return "remove the Markdown fence (```) around the JSON"
-	case strings.Contains(syntax.Reason, "escape"):
+	case endsInsideEscape(before):
 		return `double each backslash, as in "C:\\tools", or use forward slashes`
-	case strings.ContainsAny(string(data), "“”"), strings.Contains(syntax.Reason, `'\''`):
+	case strings.HasPrefix(after, "'"), strings.ContainsAny(content, "“”"):
 		return `put names and strings in straight double quotes (")`
 	}
 	return "look there for a missing comma, quote or bracket"
+}
+
+// cutAt splits content before the character at a line and a column, which both count from 1.
+func cutAt(content string, line, column int) (before, after string) {
+	after = content
+	for range line - 1 {
+		_, after, _ = strings.Cut(after, "\n")
+	}
+	for range column - 1 {
+		_, size := utf8.DecodeRuneInString(after)
+		after = after[size:]
+	}
+	return content[:len(content)-len(after)], after
+}
+
+// endsInsideEscape reports whether s ends with the start of a JSON escape, such as \ or \u00.
+func endsInsideEscape(s string) bool {
+	withoutDigits := strings.TrimRight(s, "0123456789abcdefABCDEF")
+	if strings.HasSuffix(withoutDigits, "u") && len(s)-len(withoutDigits) < 4 {
+		s = strings.TrimSuffix(withoutDigits, "u")
+	}
+	backslashes := len(s) - len(strings.TrimRight(s, `\`))
+	return backslashes%2 == 1
 }
