@@ -2,6 +2,7 @@ package schema
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -34,8 +35,9 @@ func (n Node) example(usual, name string, budget *int) json.RawMessage {
 	switch kinds[0] {
 	case "object":
 		var object rawjson.Object
+		needed := variant.exampleNames()
 		for _, property := range variant.Properties() {
-			if property.Required && *budget > 0 {
+			if needed[property.Name] && *budget > 0 {
 				object = object.With(property.Name, property.example("string", property.Name, budget))
 			}
 		}
@@ -52,6 +54,24 @@ func (n Node) example(usual, name string, budget *int) json.RawMessage {
 		return json.RawMessage("true")
 	}
 	return rawjson.Marshal(variant.exampleString(name))
+}
+
+// exampleNames returns the members that an object needs: the required ones, and those that the
+// first branch of its union requires, unless some branch is content without more.
+func (n Node) exampleNames() map[string]bool {
+	names := n.required()
+	isContent := func(branch Node) bool {
+		for name := range branch.required() {
+			if !names[name] {
+				return false
+			}
+		}
+		return true
+	}
+	if branches := n.branches(); len(branches) > 0 && !slices.ContainsFunc(branches, isContent) {
+		maps.Copy(names, branches[0].required())
+	}
+	return names
 }
 
 func (n Node) exampleString(name string) string {

@@ -21,12 +21,7 @@ func (n Node) Properties() []Property { return n.propertiesFor(gjson.Result{}) }
 
 // propertiesFor leaves out the branches that an object rules out.
 func (n Node) propertiesFor(object gjson.Result) []Property {
-	required := map[string]bool{}
-	for _, part := range n.parts {
-		for _, name := range part.Get("required").Array() {
-			required[name.Str] = true
-		}
-	}
+	required := n.required()
 	var properties []Property
 	declarer, forms := map[string]int{}, map[string][]string{}
 	for i, node := range append([]Node{n}, n.branches()...) {
@@ -52,6 +47,17 @@ func (n Node) propertiesFor(object gjson.Result) []Property {
 		}
 	}
 	return properties
+}
+
+// required returns the set of names that the node's parts require.
+func (n Node) required() map[string]bool {
+	required := map[string]bool{}
+	for _, part := range n.parts {
+		for _, name := range part.Get("required").Array() {
+			required[name.Str] = true
+		}
+	}
+	return required
 }
 
 // rulesOut reports whether a member of an object lacks the one value that a

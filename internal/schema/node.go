@@ -57,6 +57,19 @@ func (n Node) Get(keyword string) gjson.Result {
 	return gjson.Result{}
 }
 
+// getAll returns a keyword's value from each part that has it.
+func (n Node) getAll(keyword string) (values []gjson.Result) {
+	for _, part := range n.parts {
+		if value := part.Get(keyword); value.Exists() && part.IsObject() {
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
+// only returns the node of one of n's parts, without the others.
+func (n Node) only(part gjson.Result) Node { return Node{root: n.root, parts: []gjson.Result{part}} }
+
 // branches returns the members of anyOf or oneOf. A member has none in its own
 // union, which it inherits where a Pet is a Cat or a Dog, and each is a Pet.
 func (n Node) branches() (branches []Node) {

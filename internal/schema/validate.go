@@ -39,6 +39,9 @@ func (v *validator) check(n Node, value gjson.Result, path Path, depth int) *Pro
 	for _, part := range n.parts {
 		keywords := part.Map()
 		if !hasType(value, keywords["type"]) {
+			if hasType(value, n.Get("type")) { // The node's own type would not explain the refusal.
+				return mistyped(n.only(part), value, path)
+			}
 			return mistyped(n, value, path)
 		}
 		if problem := checkChoices(keywords, value, path); problem != nil {
@@ -56,16 +59,29 @@ func (v *validator) check(n Node, value gjson.Result, path Path, depth int) *Pro
 	switch {
 	case value.IsObject():
 		return v.checkMembers(n, value, path, depth)
-	case value.IsArray() && (n.Get("items").Exists() || n.Get("prefixItems").Exists()):
-		item, tuple := Node{}, len(n.tuple())
-		for key, element := range value.All() {
-			i := int(key.Num)
-			if i <= tuple {
-				item = n.Item(i)
-			}
-			if problem := v.check(item, element, path.element(i), depth+1); problem != nil {
+	case value.IsArray():
+		for _, part := range n.parts {
+			if problem := v.checkElements(n.only(part), value, path, depth); problem != nil {
 				return problem
 			}
+		}
+	}
+	return nil
+}
+
+func (v *validator) checkElements(n Node, array gjson.Result, path Path, depth int) *Problem {
+	if !n.Get("items").Exists() && !n.Get("prefixItems").Exists() {
+		return nil
+	}
+	var item Node
+	tupleLength := len(n.tuple())
+	for key, element := range array.All() {
+		i := int(key.Num)
+		if i <= tupleLength { // All elements after the tuple share one schema.
+			item = n.Item(i)
+		}
+		if problem := v.check(item, element, path.element(i), depth+1); problem != nil {
+			return problem
 		}
 	}
 	return nil
@@ -121,20 +137,23 @@ func (v *validator) checkMembers(n Node, object gjson.Result, path Path, depth i
 			isExcused[property.Name] = true
 		}
 	}
-	extra, hasPatterns := n.Get("additionalProperties"), n.Get("patternProperties").Exists()
+	extras, hasPatterns := n.getAll("additionalProperties"), n.Get("patternProperties").Exists()
+	isClosed := slices.ContainsFunc(extras, func(extra gjson.Result) bool { return extra.Type == gjson.False })
 	for key, value := range object.All() {
 		if declared[key.Str] || hasPatterns {
 			continue
 		}
 		meant := nearMiss(key.Str, properties, given)
-		if extra.Type == gjson.False && meant == "" {
+		if isClosed && meant == "" {
 			meant = text.Nearest(key.Str, propertyNames(properties))
 		}
-		if extra.Type == gjson.False || meant != "" && v.findsNearMiss {
+		if isClosed || meant != "" && v.findsNearMiss {
 			return &Problem{Path: path.member(key.Str), Reason: "is unknown", MeantName: meant}
 		}
-		if problem := v.check(n.child(extra), value, path.member(key.Str), depth+1); problem != nil {
-			return problem
+		for _, extra := range extras {
+			if problem := v.check(n.child(extra), value, path.member(key.Str), depth+1); problem != nil {
+				return problem
+			}
 		}
 	}
 	var missing []string
