@@ -11,8 +11,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"mcp-cli/internal/protocol"
+	"mcp-cli/internal/rpcserve"
 	"mcp-cli/internal/schema"
-	"mcp-cli/internal/wire"
 )
 
 // usualLogLevel holds for a legacy client that has set none.
@@ -22,123 +22,87 @@ const usualLogLevel = "info"
 type client struct {
 	gateway *Gateway
 	peer    string
-	ctx     context.Context
-	end     context.CancelFunc
-	outbox  chan jsonrpc.Message
-	// inputEnded is closed once no answer can come.
-	inputEnded chan struct{}
+	rpc     *rpcserve.Conn
 
-	capabilities atomic.Pointer[json.RawMessage]
-	level        atomic.Pointer[string]
-	lastID       atomic.Int64
-
-	requests      sync.WaitGroup
-	cancels       sync.Map // jsonrpc.ID of its request → context.CancelFunc
-	questions     sync.Map // wire.Key of ours → chan *jsonrpc.Response
+	capabilities  atomic.Pointer[json.RawMessage]
+	level         atomic.Pointer[string]
+	lastID        atomic.Int64
 	subscriptions sync.Map // URI → context.CancelFunc
 }
 
-// serveClient answers what comes in until the gateway drains, and then
-// lets the open calls finish. Write gets nil as a chance to show a sign of life.
-func (g *Gateway) serveClient(ctx context.Context, peer string, incoming <-chan jsonrpc.Message, write func(jsonrpc.Message) error) {
-	c := &client{gateway: g, peer: peer, outbox: make(chan jsonrpc.Message, backlog), inputEnded: make(chan struct{})}
-	c.ctx, c.end = context.WithCancel(ctx)
-	defer c.end()
-	defer g.follow(func(kind schema.Kind) {
-		if c.capabilities.Load() != nil { // A modern client asks for these.
-			c.offer(&jsonrpc.Request{Method: protocol.ListChanged(kind.String())})
-		}
-	})()
-	go func() {
-		c.read(incoming)
-		close(c.inputEnded)
-		defer time.AfterFunc(drainTime, c.end).Stop()
-		c.requests.Wait()
-		c.send(nil)
-	}()
-	for quiet := time.Tick(quietTime); ; {
-		select {
-		case message := <-c.outbox:
-			if message == nil || write(message) != nil {
-				c.end()
-			}
-		case <-quiet:
-			_ = write(nil)
-		case <-c.ctx.Done():
-			<-c.inputEnded
-			c.requests.Wait()
-			return
-		}
+// transport is how the messages of a client travel.
+type transport struct {
+	incoming <-chan jsonrpc.Message
+	write    func(jsonrpc.Message) error
+	// keepAlive may be nil.
+	keepAlive func()
+}
+
+// serveClient answers what comes in until the gateway drains, and then lets
+// the open calls finish.
+func (g *Gateway) serveClient(ctx context.Context, peer string, t transport) {
+	ctx, abort := context.WithCancel(ctx)
+	defer abort()
+	c := &client{gateway: g, peer: peer}
+	c.rpc = rpcserve.New(ctx, rpcserve.Options{
+		Read:      func(ctx context.Context) (jsonrpc.Message, error) { return g.receive(ctx, t.incoming) },
+		Write:     t.write,
+		KeepAlive: t.keepAlive,
+		Limits:    rpcserve.Limits{Messages: backlog},
+		Accept:    c.accept,
+		Unmatched: c.reportBadLine,
+	})
+	defer g.follow(c.listChanged)()
+	c.rpc.Serve()
+	deadline := time.AfterFunc(drainTime, abort)
+	defer deadline.Stop()
+	c.rpc.Close()
+}
+
+// receive returns the next message, or an error once the gateway drains.
+func (g *Gateway) receive(ctx context.Context, incoming <-chan jsonrpc.Message) (jsonrpc.Message, error) {
+	select {
+	case message := <-incoming:
+		return message, nil
+	case <-g.draining.Done():
+		return nil, g.draining.Err()
+	case <-ctx.Done():
+		return nil, ctx.Err()
 	}
 }
 
-func (c *client) read(incoming <-chan jsonrpc.Message) {
-	for {
-		select {
-		case message := <-incoming:
-			c.take(message)
-		case <-c.gateway.draining.Done():
-			return
-		case <-c.ctx.Done():
-			return
-		}
-	}
-}
-
-func (c *client) take(message jsonrpc.Message) {
-	switch request, _ := message.(*jsonrpc.Request); {
-	case request == nil:
-		response := message.(*jsonrpc.Response)
-		if answer, found := c.questions.LoadAndDelete(wire.Key(response.ID)); found {
-			answer.(chan *jsonrpc.Response) <- response
-		} else if !response.ID.IsValid() { // It stands for a line that was no message.
-			c.send(response)
-		}
-	case request.Method == "notifications/cancelled":
-		if cancel, found := c.cancels.Load(wire.CancelledID(request)); found {
-			cancel.(context.CancelFunc)()
-		}
-	case request.IsCall():
-		c.start(request)
-	}
-}
-
-func (c *client) start(request *jsonrpc.Request) {
+func (c *client) accept(request *jsonrpc.Request) (rpcserve.Handler, *jsonrpc.Error) {
 	leave, admitted := admit(c.gateway.tokensFor(request))
 	if !admitted {
-		c.send(&jsonrpc.Response{ID: request.ID, Error: errBusy()})
-		return
+		return nil, errBusy()
 	}
 	x := newExchange(request, c.peer)
-	x.client, x.notify = c, func(notification *jsonrpc.Request) { c.offer(notification) }
-	if request.Method == "initialize" { // In order, since the next request may rest on it.
+	x.client = c
+	x.notify = c.rpc.Notify
+	if request.Method == "initialize" { // This cannot wait for the handler, since the next request may need it.
 		c.capabilities.Store(new(orEmpty(x.params.Get("capabilities"))))
 	}
-	ctx, cancel := context.WithCancel(c.ctx)
-	c.cancels.Store(request.ID, cancel)
-	c.requests.Go(func() {
+	return func(ctx context.Context) {
 		defer leave()
-		defer cancel()
 		response := c.gateway.answer(ctx, x)
-		c.cancels.Delete(request.ID)
 		if ctx.Err() == nil {
-			c.send(response)
+			c.rpc.Send(response)
 		}
-	})
+	}, nil
 }
 
-func (c *client) send(message jsonrpc.Message) {
-	select {
-	case c.outbox <- message:
-	case <-c.ctx.Done():
+// reportBadLine sends back a response without an id, which is what stdio makes
+// of a line that is no message.
+func (c *client) reportBadLine(response *jsonrpc.Response) {
+	if !response.ID.IsValid() {
+		c.rpc.Send(response)
 	}
 }
 
-// offer sends a notification, unless the client is far behind.
-func (c *client) offer(notification *jsonrpc.Request) {
-	select {
-	case c.outbox <- notification:
-	default:
+// listChanged tells a client that has sent initialize. A modern one asks with subscriptions/listen.
+func (c *client) listChanged(kind schema.Kind) {
+	if c.capabilities.Load() != nil {
+		c.rpc.Notify(&jsonrpc.Request{Method: protocol.ListChanged(kind.String())})
 	}
 }
 
@@ -162,7 +126,7 @@ func (c *client) setLogLevel(level string) error {
 
 // subscription returns a context that unsubscribing ends.
 func (c *client) subscription(uri string) context.Context {
-	ctx, cancel := context.WithCancel(c.ctx)
+	ctx, cancel := context.WithCancel(c.rpc.Context())
 	if earlier, found := c.subscriptions.Swap(uri, cancel); found {
 		earlier.(context.CancelFunc)()
 	}

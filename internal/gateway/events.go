@@ -4,16 +4,12 @@ import (
 	"bufio"
 	"errors"
 	"net/http"
-	"sync"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"mcp-cli/internal/wire"
 )
-
-// quietTime is the longest silence on a stream, since proxies cut idle ones.
-const quietTime = 15 * time.Second
 
 // eventStream is a response that becomes server-sent events on first use.
 type eventStream struct {
@@ -42,37 +38,8 @@ func (e *eventStream) write(text string, message jsonrpc.Message) error {
 }
 
 func (e *eventStream) send(message jsonrpc.Message) error {
-	if message == nil {
-		return e.write(":\n", nil)
-	}
 	return e.write("event: message\ndata: ", message)
 }
 
-// newsQueue holds the notifications that a client has yet to read, up to backlog.
-type newsQueue struct {
-	mu     sync.Mutex
-	queued []jsonrpc.Message
-	ready  chan struct{}
-}
-
-// add takes nil for a sign of life.
-func (q *newsQueue) add(notification *jsonrpc.Request) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	if notification == nil {
-		q.queued = append(q.queued, nil)
-	} else if len(q.queued) < backlog {
-		q.queued = append(q.queued, notification)
-	}
-	select {
-	case q.ready <- struct{}{}:
-	default:
-	}
-}
-
-func (q *newsQueue) take() (queued []jsonrpc.Message) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	queued, q.queued = q.queued, nil
-	return queued
-}
+// keepAlive sends a comment, which clients ignore.
+func (e *eventStream) keepAlive() { _ = e.write(":\n", nil) }

@@ -12,9 +12,9 @@ import (
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/protocol"
 	"mcp-cli/internal/rawjson"
+	"mcp-cli/internal/rpcserve"
 	"mcp-cli/internal/session"
 	"mcp-cli/internal/text"
-	"mcp-cli/internal/wire"
 )
 
 type work func(context.Context) (json.RawMessage, error)
@@ -63,16 +63,15 @@ func (c *client) ask(ctx context.Context, question session.Question) (json.RawMe
 		question.Params = params.With("elicitationId", id.Raw()).JSON() // Only the legacy era has it, and demands it.
 	}
 	answer := make(chan *jsonrpc.Response, 1)
-	c.questions.Store(wire.Key(id), answer)
-	defer c.questions.Delete(wire.Key(id))
-	c.send(&jsonrpc.Request{ID: id, Method: question.Method, Params: question.Params})
+	c.rpc.Ask(&jsonrpc.Request{ID: id, Method: question.Method, Params: question.Params}, func(response *jsonrpc.Response) { answer <- response })
+	defer c.rpc.Forget(id)
 	select {
 	case response := <-answer:
 		return response.Result, response.Error
-	case <-c.inputEnded:
+	case <-c.rpc.InputEnded():
 		return nil, unanswerable(question, "the connection is ending")
 	case <-ctx.Done():
-		c.offer(&jsonrpc.Request{Method: "notifications/cancelled", Params: rawjson.Object{}.With("requestId", id.Raw()).JSON()})
+		c.rpc.Notify(&jsonrpc.Request{Method: rpcserve.CancelledMethod, Params: rawjson.Object{}.With("requestId", id.Raw()).JSON()})
 		return nil, context.Cause(ctx)
 	}
 }

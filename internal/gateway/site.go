@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"mcp-cli/internal/fault"
+	"mcp-cli/internal/rpcserve"
 )
 
 // A gateway that a balancer watches goes on listening after SIGTERM, until no
@@ -39,7 +40,7 @@ type Site struct {
 	// via names this gateway in the requests that it makes.
 	via      string
 	sessions sync.Map // id of an SSE stream → *sseSession
-	cancels  sync.Map // labelledRequest → context.CancelFunc
+	cancels  rpcserve.Cancels[labelledRequest]
 	held     atomic.Int64
 	// isWatched is set by the first health check, and wasUsed by any other request.
 	isWatched, wasUsed atomic.Bool

@@ -30,7 +30,7 @@ func (s *Site) serveSSE(w http.ResponseWriter, r *http.Request) {
 	if stream.write("event: endpoint\ndata: /sse?"+sessionParameter+"="+id+"\n", nil) != nil {
 		return
 	}
-	s.gateway.serveClient(r.Context(), r.RemoteAddr, incoming, stream.send)
+	s.gateway.serveClient(r.Context(), r.RemoteAddr, transport{incoming, stream.send, stream.keepAlive})
 }
 
 func (s *Site) postToSSE(w http.ResponseWriter, r *http.Request) {

@@ -35,12 +35,8 @@ func (g *Gateway) ServeStdio(ctx context.Context, in io.Reader, out io.WriteClos
 		}
 	}()
 	stream := wire.NewStream(nil, out, nil)
-	g.serveClient(context.WithoutCancel(ctx), "stdio", incoming, func(message jsonrpc.Message) error {
-		if message == nil {
-			return nil
-		}
-		return stream.Write(ctx, message)
-	})
+	write := func(message jsonrpc.Message) error { return stream.Write(ctx, message) }
+	g.serveClient(context.WithoutCancel(ctx), "stdio", transport{incoming: incoming, write: write})
 	select {
 	case err := <-failed:
 		return err

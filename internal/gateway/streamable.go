@@ -6,9 +6,9 @@ import (
 	"errors"
 	"net/http"
 	"strings"
-	"time"
 
 	"mcp-cli/internal/protocol"
+	"mcp-cli/internal/rpcserve"
 	"mcp-cli/internal/wire"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -36,10 +36,8 @@ func (s *Site) serveStreamable(w http.ResponseWriter, r *http.Request) {
 			if request.Method == "initialize" {
 				w.Header().Set(labelHeader, rand.Text())
 			}
-		case request.Method == "notifications/cancelled":
-			if cancel, found := s.cancels.Load(labelledRequest{r.Header.Get(labelHeader), wire.CancelledID(request)}); found {
-				cancel.(context.CancelFunc)()
-			}
+		case request.Method == rpcserve.CancelledMethod:
+			s.cancels.Cancel(labelledRequest{r.Header.Get(labelHeader), wire.CancelledID(request)})
 		}
 	}
 	if messages != nil && requests == nil {
@@ -49,7 +47,7 @@ func (s *Site) serveStreamable(w http.ResponseWriter, r *http.Request) {
 	for _, request := range requests {
 		switch response, status := s.await(r, request, stream); {
 		case response == nil:
-			_ = stream.send(nil)
+			stream.keepAlive()
 		case stream.out == nil && len(requests) == 1: // Several are a batch of 2025-03-26.
 			reply(w, status, response)
 		default:
@@ -70,37 +68,42 @@ func (s *Site) await(r *http.Request, request *jsonrpc.Request, stream *eventStr
 	if flaw := s.checkHeaders(r, x); flaw != nil {
 		return &jsonrpc.Response{ID: x.ID, Error: flaw}, http.StatusBadRequest
 	}
-	ctx, cancel := context.WithCancel(r.Context())
+	ctx := r.Context()
+	if label := r.Header.Get(labelHeader); label != "" {
+		var done func()
+		ctx, done = s.cancels.Add(ctx, labelledRequest{label, x.ID})
+		defer done()
+	}
+	response := s.answerWithEvents(ctx, r, x, stream)
+	if ctx.Err() != nil && r.Context().Err() == nil {
+		return nil, 0
+	}
+	return response, statusOf(x, response)
+}
+
+// answerWithEvents answers a request, and meanwhile writes its notifications to
+// stream if the client takes one.
+func (s *Site) answerWithEvents(ctx context.Context, r *http.Request, x *exchange, stream *eventStream) *jsonrpc.Response {
+	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	if key := (labelledRequest{r.Header.Get(labelHeader), x.ID}); key.label != "" {
-		s.cancels.Store(key, cancel)
-		defer s.cancels.Delete(key)
+	outbox := rpcserve.NewOutbox(rpcserve.Limits{Messages: backlog})
+	x.notify = outbox.Notify
+	keepAlive := stream.keepAlive
+	if !strings.Contains(r.Header.Get("Accept"), "text/event-stream") {
+		x.notify = func(*jsonrpc.Request) {}
+		keepAlive = nil
 	}
-	news := &newsQueue{ready: make(chan struct{}, 1)}
-	takesStream := strings.Contains(r.Header.Get("Accept"), "text/event-stream")
-	x.notify = news.add
-	answered, quiet := make(chan *jsonrpc.Response, 1), time.NewTicker(quietTime)
-	defer quiet.Stop()
-	go func() { answered <- s.gateway.answer(ctx, x) }()
-	for {
-		var response *jsonrpc.Response
-		select {
-		case response = <-answered:
-		case <-news.ready:
-		case <-quiet.C:
-			news.add(nil)
-		}
-		for _, notification := range news.take() {
-			if takesStream {
-				_ = stream.send(notification) // A client that has gone ends the request's context.
-			}
-		}
-		if response != nil && ctx.Err() != nil && r.Context().Err() == nil {
-			return nil, 0
-		} else if response != nil {
-			return response, statusOf(x, response)
-		}
-	}
+	var response *jsonrpc.Response
+	go func() {
+		defer outbox.Close()
+		response = s.gateway.answer(ctx, x)
+	}()
+	// Only the answer ends the wait. A client that has gone ends ctx, and so hastens that.
+	outbox.Drain(context.Background(), func(notification jsonrpc.Message) error {
+		_ = stream.send(notification)
+		return nil
+	}, keepAlive)
+	return response
 }
 
 func statusOf(x *exchange, response *jsonrpc.Response) int {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"net"
 	"runtime/debug"
-	"sync"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -14,6 +13,7 @@ import (
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/protocol"
 	"mcp-cli/internal/rawjson"
+	"mcp-cli/internal/rpcserve"
 	"mcp-cli/internal/session"
 	"mcp-cli/internal/wire"
 )
@@ -21,21 +21,29 @@ import (
 // largeMessage is the size past which a relay hands its memory back at once.
 const largeMessage = 1 << 20
 
+// maxBacklog bounds the bytes of notifications that wait for one caller.
+const maxBacklog = 16 << 20
+
 // caller is one command that is attached to a relay.
 type caller struct {
 	relay      *relay
 	connection net.Conn
 	stream     *wire.Stream
 	debug      bool
-	outbox     outbox // A nil message ends it.
-
-	requests  sync.WaitGroup
-	cancels   sync.Map // wire.Key of a request's id → context.CancelFunc
-	questions sync.Map // wire.Key of an unanswered question's id → session.Question
+	rpc        *rpcserve.Conn
 }
 
 func newCaller(r *relay, connection net.Conn, stream *wire.Stream, debug bool) *caller {
-	return &caller{relay: r, connection: connection, stream: stream, debug: debug, outbox: outbox{filled: make(chan struct{}, 1)}}
+	c := &caller{relay: r, connection: connection, stream: stream, debug: debug}
+	c.rpc = rpcserve.New(context.Background(), rpcserve.Options{
+		Read:   stream.Read,
+		Write:  c.write,
+		Limits: rpcserve.Limits{NotificationBytes: maxBacklog},
+		Accept: c.accept,
+		// A job's question may be answered by a later caller than the one that got it.
+		Unmatched: c.respond,
+	})
+	return c
 }
 
 func (c *caller) serve(idle time.Duration) {
@@ -44,46 +52,36 @@ func (c *caller) serve(idle time.Duration) {
 		return
 	}
 	r.open()
-	present, gone := context.WithCancel(context.Background())
-	written := make(chan struct{})
-	go c.write(written)
-	c.requests.Go(func() { c.greet(present) })
+	c.rpc.Go(c.greet)
 	// Once the server has ended, stop reading, so that the relay can end too.
 	go func() {
 		select {
 		case <-r.closed:
 			_ = c.connection.SetReadDeadline(time.Now())
-		case <-present.Done():
+		case <-c.rpc.InputEnded():
 		}
 	}()
-	c.read(present)
+	c.rpc.Serve()
+	// If it is the relay that ends, the requests fail by themselves, and the caller is told why.
 	if r.ctx.Err() == nil {
-		gone()
+		c.rpc.CancelHandlers()
 	}
-	c.requests.Wait()
-	gone()
+	c.rpc.Wait()
 	r.leave(c)
 	c.withdrawQuestions()
-	c.outbox.put(nil)
-	<-written
+	c.rpc.Close()
 	if r.ctx.Err() != nil {
 		<-r.closed
 	}
 }
 
-func (c *caller) write(done chan<- struct{}) {
-	defer close(done)
-	for {
-		for _, message := range c.outbox.take() {
-			if message == nil {
-				return
-			}
-			_ = c.stream.Write(context.Background(), message)
-			if response, ok := message.(*jsonrpc.Response); ok && len(response.Result) > largeMessage {
-				time.AfterFunc(time.Second/4, debug.FreeOSMemory)
-			}
-		}
+// write never fails, since what a caller sent before it left must still be read.
+func (c *caller) write(message jsonrpc.Message) error {
+	_ = c.stream.Write(context.Background(), message)
+	if response, ok := message.(*jsonrpc.Response); ok && len(response.Result) > largeMessage {
+		time.AfterFunc(time.Second/4, debug.FreeOSMemory)
 	}
+	return nil
 }
 
 func (c *caller) greet(present context.Context) {
@@ -91,7 +89,7 @@ func (c *caller) greet(present context.Context) {
 	select {
 	case <-r.opened:
 	default:
-		c.outbox.put(notification(attachMethod, nil)) // A sign of life.
+		c.rpc.Send(notification(attachMethod, nil)) // A sign of life.
 		select {
 		case <-r.opened:
 		case <-present.Done():
@@ -107,34 +105,11 @@ func (c *caller) greet(present context.Context) {
 	r.mu.Unlock()
 	handshake := r.session.Handshake()
 	handshake.SessionID = r.Spec.Instance
-	c.outbox.put(notification(readyMethod, rawjson.Object{}.With("handshake", handshake).With("fresh", fresh).JSON()))
+	c.rpc.Send(notification(readyMethod, rawjson.Object{}.With("handshake", handshake).With("fresh", fresh).JSON()))
 }
 
-func (c *caller) read(present context.Context) {
-	for {
-		message, err := c.stream.Read(present)
-		if err != nil {
-			return
-		}
-		switch request, _ := message.(*jsonrpc.Request); {
-		case request == nil:
-			response := message.(*jsonrpc.Response)
-			c.questions.Delete(wire.Key(response.ID))
-			c.relay.session.Respond(response)
-		case request.IsCall():
-			ctx, cancel := context.WithCancel(present)
-			c.cancels.Store(wire.Key(request.ID), cancel)
-			c.requests.Go(func() {
-				defer cancel()
-				defer c.cancels.Delete(wire.Key(request.ID))
-				c.forward(ctx, request)
-			})
-		case request.Method == "notifications/cancelled":
-			if cancel, found := c.cancels.Load(wire.Key(wire.CancelledID(request))); found {
-				cancel.(context.CancelFunc)()
-			}
-		}
-	}
+func (c *caller) accept(request *jsonrpc.Request) (rpcserve.Handler, *jsonrpc.Error) {
+	return func(ctx context.Context) { c.forward(ctx, request) }, nil
 }
 
 func (c *caller) forward(ctx context.Context, request *jsonrpc.Request) {
@@ -145,17 +120,17 @@ func (c *caller) forward(ctx context.Context, request *jsonrpc.Request) {
 	}
 	if request.Method == "logging/setLevel" {
 		r.session.SetLogLevel(ctx, rawjson.Get(request.Params, "level").Str)
-		c.outbox.put(&jsonrpc.Response{ID: request.ID, Result: json.RawMessage("{}")})
+		c.rpc.Send(&jsonrpc.Response{ID: request.ID, Result: json.RawMessage("{}")})
 		return
 	}
-	listener := &session.Listener{Notify: func(notification *jsonrpc.Request) { c.outbox.offer(renumbered(notification, request.ID)) }}
+	listener := &session.Listener{Notify: func(notification *jsonrpc.Request) { c.rpc.Notify(renumbered(notification, request.ID)) }}
 	result, err := r.session.Forward(session.WithCaller(ctx, session.Caller{Listener: listener, Ask: c.ask}), request.Method, request.Params)
 	refusal, answered := errors.AsType[*jsonrpc.Error](err)
 	switch {
 	case err == nil:
-		c.outbox.put(&jsonrpc.Response{ID: request.ID, Result: result})
+		c.rpc.Send(&jsonrpc.Response{ID: request.ID, Result: result})
 	case answered:
-		c.outbox.put(&jsonrpc.Response{ID: request.ID, Error: refusal})
+		c.rpc.Send(&jsonrpc.Response{ID: request.ID, Error: refusal})
 	case ctx.Err() == nil:
 		c.fail(request.ID.Raw(), err)
 	}
@@ -168,7 +143,7 @@ func (c *caller) fail(id any, err error) {
 	if fault.Is(err, fault.Interrupted) || errors.Is(err, context.Canceled) {
 		failed.Fault = fault.New(fault.ConnectionFailed, "%s was stopped as it started", c.relay.Identity.Server).Suggest("run the command again")
 	}
-	c.outbox.put(notificationOf(failedMethod, failed))
+	c.rpc.Send(notificationOf(failedMethod, failed))
 }
 
 // renumbered names a notification's subscription, if it has one, by id.
@@ -182,16 +157,16 @@ func renumbered(message *jsonrpc.Request, id jsonrpc.ID) *jsonrpc.Request {
 // ask passes a question on under the server's own id, so that a later caller
 // can answer one that a job has kept.
 func (c *caller) ask(_ context.Context, question session.Question) (json.RawMessage, error) {
-	request := question.Request()
-	c.questions.Store(wire.Key(request.ID), question)
-	c.outbox.put(request)
+	c.rpc.Ask(question.Request(), c.respond)
 	return nil, session.ErrDeferred
 }
 
+func (c *caller) respond(response *jsonrpc.Response) { c.relay.session.Respond(response) }
+
 func (c *caller) withdrawQuestions() {
-	for _, stored := range c.questions.Range {
-		if question := stored.(session.Question); session.RelatedTask(question.Params) == "" {
-			c.relay.session.Withdraw(question)
+	for _, request := range c.rpc.Unanswered() {
+		if session.RelatedTask(request.Params) == "" {
+			c.relay.session.Withdraw(session.Question{ID: request.ID.Raw(), Method: request.Method})
 		}
 	}
 }

@@ -243,7 +243,7 @@ func (r *relay) hasWork() bool {
 func (r *relay) broadcast(message *jsonrpc.Request) {
 	if message.Method != "notifications/subscriptions/acknowledged" {
 		message = renumbered(message, jsonrpc.ID{})
-		r.each(func(c *caller) { c.outbox.offer(message) })
+		r.each(func(c *caller) { c.rpc.Notify(message) })
 	}
 }
 
@@ -276,7 +276,7 @@ func (r *relay) debugStderr(line string) { r.debugf("stderr: %s", line) }
 func (r *relay) debugf(format string, args ...any) {
 	r.each(func(c *caller) {
 		if c.debug {
-			c.outbox.offer(notification(debugMethod, rawjson.Object{}.With("line", fmt.Sprintf(format, args...)).JSON()))
+			c.rpc.Notify(notification(debugMethod, rawjson.Object{}.With("line", fmt.Sprintf(format, args...)).JSON()))
 		}
 	})
 }
