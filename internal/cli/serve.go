@@ -17,7 +17,7 @@ func (c *command) serve(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	site := &gateway.Site{Token: strings.TrimSpace(os.Getenv("MCP_SERVE_TOKEN")), Hosts: c.allowedHosts}
+	httpServer := &gateway.HTTPServer{Token: strings.TrimSpace(os.Getenv("MCP_SERVE_TOKEN")), Hosts: c.allowedHosts}
 	_ = os.Unsetenv("MCP_SERVE_TOKEN") // Servers inherit our variables.
 	if err := c.markServing(own); err != nil {
 		return err
@@ -37,12 +37,12 @@ func (c *command) serve(ctx context.Context) error {
 		}
 		return served.ServeStdio(ctx, c.streams.In, c.streams.Out)
 	}
-	address, err := site.Listen(c.httpAddress)
+	address, err := httpServer.Listen(c.httpAddress)
 	if err != nil {
 		return err
 	}
 	c.notef("Serving MCP at http://%s/mcp", address)
-	return site.Serve(ctx, served)
+	return httpServer.Serve(ctx, served)
 }
 
 // ownServers returns the servers that offer their own tools: those named, or

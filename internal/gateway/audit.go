@@ -23,27 +23,37 @@ type Audit struct {
 func OpenAudit(path string, warn func(string)) (*Audit, error) {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
-		return nil, fault.New(fault.Usage, "cannot write %s: %v", path, fault.Reason(err)).Suggest("give --audit a file in a folder that you can write")
+		return nil, fault.New(fault.Usage, "cannot write %s: %v", path, fault.Reason(err)).
+			Suggest("give --audit a file in a folder that you can write")
 	}
 	return &Audit{file: file, warn: warn}, nil
 }
 
+// record appends a call's line. A nil Audit records nothing.
 func (a *Audit) record(started time.Time, peer, tool string, result json.RawMessage, err error) {
 	if a == nil {
 		return
 	}
-	outcome := "ok"
-	switch {
-	case err != nil:
-		outcome = string(fault.From(err).Code)
-	case protocol.IsError(result):
-		outcome = string(fault.ToolExecutionFailed)
-	case rawjson.Get(result, "resultType").Str == "input_required":
-		outcome = string(fault.InputRequired)
-	}
-	line := rawjson.Object{}.With("time", started.UTC().Format(time.RFC3339Nano)).With("peer", peer).With("tool", text.Clip(tool, 300)).
-		With("outcome", outcome).With("ms", time.Since(started).Milliseconds())
+	line := rawjson.Object{}.
+		With("time", started.UTC().Format(time.RFC3339Nano)).
+		With("peer", peer).
+		With("tool", text.Clip(tool, 300)).
+		With("outcome", outcomeOf(result, err)).
+		With("ms", time.Since(started).Milliseconds())
 	if _, err := a.file.Write(append(line.JSON(), '\n')); err != nil {
 		a.warned.Do(func() { a.warn("calls are missing from the audit: " + err.Error()) })
 	}
+}
+
+// outcomeOf returns "ok", or the code of a call's failure.
+func outcomeOf(result json.RawMessage, err error) string {
+	switch {
+	case err != nil:
+		return string(fault.From(err).Code)
+	case protocol.IsError(result):
+		return string(fault.ToolExecutionFailed)
+	case rawjson.Get(result, "resultType").Str == "input_required":
+		return string(fault.InputRequired)
+	}
+	return "ok"
 }

@@ -15,19 +15,20 @@ import (
 	"mcp-cli/internal/schema"
 )
 
-// usualLogLevel holds for a legacy client that has set none.
-const usualLogLevel = "info"
+// defaultLogLevel holds for a legacy client that has set none.
+const defaultLogLevel = "info"
 
-// client is a connection that lasts: stdio, or the old SSE transport.
+// client is the state of a connection that lasts: stdio, or the old SSE
+// transport. A request to the stateless /mcp has none.
 type client struct {
 	gateway *Gateway
 	peer    string
 	rpc     *rpcserve.Conn
 
-	capabilities  atomic.Pointer[json.RawMessage]
-	level         atomic.Pointer[string]
-	lastID        atomic.Int64
-	subscriptions sync.Map // URI → context.CancelFunc
+	capabilities   atomic.Pointer[json.RawMessage] // nil before initialize
+	level          atomic.Pointer[string]
+	lastQuestionID atomic.Int64
+	subscriptions  sync.Map // URI → context.CancelFunc
 }
 
 // transport is how the messages of a client travel.
@@ -48,13 +49,14 @@ func (g *Gateway) serveClient(ctx context.Context, peer string, t transport) {
 		Read:      func(ctx context.Context) (jsonrpc.Message, error) { return g.receive(ctx, t.incoming) },
 		Write:     t.write,
 		KeepAlive: t.keepAlive,
-		Limits:    rpcserve.Limits{Messages: backlog},
+		Limits:    rpcserve.Limits{Messages: maxBacklog},
 		Accept:    c.accept,
 		Unmatched: c.reportBadLine,
 	})
-	defer g.follow(c.listChanged)()
+	stopObserving := g.observeLists(c.listChanged)
+	defer stopObserving()
 	c.rpc.Serve()
-	deadline := time.AfterFunc(drainTime, abort)
+	deadline := time.AfterFunc(drainTimeout, abort)
 	defer deadline.Stop()
 	c.rpc.Close()
 }
@@ -72,19 +74,19 @@ func (g *Gateway) receive(ctx context.Context, incoming <-chan jsonrpc.Message) 
 }
 
 func (c *client) accept(request *jsonrpc.Request) (rpcserve.Handler, *jsonrpc.Error) {
-	leave, admitted := admit(c.gateway.tokensFor(request))
-	if !admitted {
+	release, ok := c.gateway.semaphoreFor(request).tryAcquire()
+	if !ok {
 		return nil, errBusy()
 	}
-	x := newExchange(request, c.peer)
-	x.client = c
-	x.notify = c.rpc.Notify
+	req := newClientRequest(request, c.peer)
+	req.client = c
+	req.notify = c.rpc.Notify
 	if request.Method == "initialize" { // This cannot wait for the handler, since the next request may need it.
-		c.capabilities.Store(new(orEmpty(x.params.Get("capabilities"))))
+		c.capabilities.Store(new(orEmpty(req.params.Get("capabilities"))))
 	}
 	return func(ctx context.Context) {
-		defer leave()
-		response := c.gateway.answer(ctx, x)
+		defer release()
+		response := c.gateway.answer(ctx, req)
 		if ctx.Err() == nil {
 			c.rpc.Send(response)
 		}
@@ -106,25 +108,27 @@ func (c *client) listChanged(kind schema.Kind) {
 	}
 }
 
-// The methods below take a nil client for one on the stateless endpoint.
-
+// logLevel accepts a nil client.
 func (c *client) logLevel() string {
 	if c == nil || c.level.Load() == nil {
-		return usualLogLevel
+		return defaultLogLevel
 	}
 	return *c.level.Load()
 }
 
+// setLogLevel only checks the level for a nil client.
 func (c *client) setLogLevel(level string) error {
 	if protocol.Severity(level) < 0 {
-		return invalid("level must be one of " + strings.Join(protocol.LogLevels, ", "))
-	} else if c != nil {
+		return errInvalidParams("level must be one of " + strings.Join(protocol.LogLevels, ", "))
+	}
+	if c != nil {
 		c.level.Store(&level)
 	}
 	return nil
 }
 
-// subscription returns a context that unsubscribing ends.
+// subscription returns a context that unsubscribing ends. It replaces an
+// earlier subscription to the same URI.
 func (c *client) subscription(uri string) context.Context {
 	ctx, cancel := context.WithCancel(c.rpc.Context())
 	if earlier, found := c.subscriptions.Swap(uri, cancel); found {
@@ -133,6 +137,7 @@ func (c *client) subscription(uri string) context.Context {
 	return ctx
 }
 
+// unsubscribe accepts a nil client.
 func (c *client) unsubscribe(uri string) {
 	if c == nil {
 		return

@@ -1,10 +1,9 @@
 package gateway
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
-	"slices"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -14,90 +13,116 @@ import (
 	"mcp-cli/internal/schema"
 )
 
-func (g *Gateway) answer(ctx context.Context, x *exchange) *jsonrpc.Response {
-	if flaw := x.checkModern(); x.isModern() && flaw != nil {
-		return &jsonrpc.Response{ID: x.ID, Error: flaw}
+// answer returns the response to a request, in the request's own revision.
+func (g *Gateway) answer(ctx context.Context, req *clientRequest) *jsonrpc.Response {
+	if req.isModern() {
+		if refusal := req.checkModern(); refusal != nil {
+			return &jsonrpc.Response{ID: req.ID, Error: refusal}
+		}
 	}
-	result, err := g.dispatch(ctx, x)
+	result, err := g.dispatch(ctx, req)
 	if err != nil {
-		return &jsonrpc.Response{ID: x.ID, Error: protocolError(err, x.isModern())}
+		return &jsonrpc.Response{ID: req.ID, Error: protocolError(err, req.isModern())}
 	}
-	if x.isModern() {
-		result = modernized(result, x.Method)
+	if req.isModern() {
+		result = withModernFields(result, req.Method)
 	}
-	return &jsonrpc.Response{ID: x.ID, Result: result}
+	return &jsonrpc.Response{ID: req.ID, Result: result}
 }
 
-func (g *Gateway) dispatch(ctx context.Context, x *exchange) (json.RawMessage, error) {
-	switch isLegacy, offersAll := !x.isModern(), !g.isLazy(); {
-	case x.Method == "tools/call":
-		return g.converse(ctx, x, func(ctx context.Context) (json.RawMessage, error) { return g.callTool(ctx, x) })
-	case x.Method == "tools/list":
+func (g *Gateway) dispatch(ctx context.Context, req *clientRequest) (json.RawMessage, error) {
+	isLegacy := !req.isModern()
+	offersAll := !g.isLazy()
+	switch {
+	case req.Method == "tools/call":
+		return g.runForClient(ctx, req, func(ctx context.Context) (json.RawMessage, error) {
+			return g.callTool(ctx, req)
+		})
+	case req.Method == "tools/list":
 		tools, err := g.Tools(ctx)
 		return rawjson.Object{}.With("tools", rawjson.Array(tools)).JSON(), err
-	case x.Method == "server/discover":
-		return g.introduce(ctx, x).With("supportedVersions", protocol.Revisions).JSON(), nil
-	case x.Method == "subscriptions/listen" && !isLegacy:
-		return g.listen(ctx, x)
-	case x.Method == "initialize" && isLegacy:
-		return g.initialize(ctx, x), nil
-	case x.Method == "ping" && isLegacy:
-		return empty(), nil
-	case x.Method == "logging/setLevel" && isLegacy:
-		return empty(), x.client.setLogLevel(x.param("level"))
-	case x.Method == "resources/subscribe" && isLegacy && offersAll:
-		return empty(), g.subscribe(ctx, x)
-	case x.Method == "resources/unsubscribe" && isLegacy && offersAll:
-		x.client.unsubscribe(x.param("uri"))
-		return empty(), nil
+	case req.Method == "server/discover":
+		return g.describeServer(ctx, req).With("supportedVersions", protocol.Revisions).JSON(), nil
+	case req.Method == "subscriptions/listen" && !isLegacy:
+		return g.listen(ctx, req)
+	case req.Method == "initialize" && isLegacy:
+		return g.initialize(ctx, req), nil
+	case req.Method == "ping" && isLegacy:
+		return emptyObject(), nil
+	case req.Method == "logging/setLevel" && isLegacy:
+		return emptyObject(), req.client.setLogLevel(req.param("level"))
+	case req.Method == "resources/subscribe" && isLegacy && offersAll:
+		return emptyObject(), g.subscribe(ctx, req)
+	case req.Method == "resources/unsubscribe" && isLegacy && offersAll:
+		req.client.unsubscribe(req.param("uri"))
+		return emptyObject(), nil
 	case offersAll:
-		return g.forward(ctx, x)
+		return g.forward(ctx, req)
 	}
-	return nil, errMethod(x)
+	return nil, errMethodNotFound(req)
 }
 
-func (g *Gateway) initialize(ctx context.Context, x *exchange) json.RawMessage {
-	revision := x.param("protocolVersion")
+func (g *Gateway) initialize(ctx context.Context, req *clientRequest) json.RawMessage {
+	revision := req.param("protocolVersion")
 	if !protocol.IsLegacy(revision) {
 		revision = protocol.Legacy
 	}
-	return g.introduce(ctx, x).With("protocolVersion", revision).With("serverInfo", protocol.Implementation()).JSON()
+	return g.describeServer(ctx, req).
+		With("protocolVersion", revision).
+		With("serverInfo", protocol.Implementation()).JSON()
 }
 
-// introduce offers the same whatever the servers do, so that it need start none
-// of several.
-func (g *Gateway) introduce(ctx context.Context, x *exchange) rawjson.Object {
-	capabilities := `{"tools":{"listChanged":true},"prompts":{"listChanged":true},"resources":{"listChanged":true,"subscribe":true},"completions":{},"logging":{}}`
-	if g.isLazy() {
-		capabilities = `{"tools":{},"logging":{}}`
-	} else if !x.isModern() && x.client == nil { // There is no stream for news.
-		capabilities = `{"tools":{},"prompts":{},"resources":{},"completions":{},"logging":{}}`
+// describeServer returns the capabilities, and the instructions of a server that is served alone.
+func (g *Gateway) describeServer(ctx context.Context, req *clientRequest) rawjson.Object {
+	result := rawjson.Object{}.With("capabilities", json.RawMessage(g.capabilities(req)))
+	if len(g.Servers) != 1 {
+		return result
 	}
-	result := rawjson.Object{}.With("capabilities", json.RawMessage(capabilities))
-	if len(g.Servers) == 1 {
-		if report := g.Pool.Survey(ctx, g.Servers, schema.Tools, patience, true)[0]; report.IsDone() && report.Instructions != "" {
-			result = result.With("instructions", report.Instructions)
-		}
+	report := g.Pool.Survey(ctx, g.Servers, schema.Tools, patience, true)[0]
+	if report.IsDone() && report.Instructions != "" {
+		result = result.With("instructions", report.Instructions)
 	}
 	return result
 }
 
-// modernized adds what the modern revision demands of a result, if it lacks that.
-func modernized(result json.RawMessage, method string) json.RawMessage {
+// capabilities do not depend on the servers' own, so that none need be started.
+func (g *Gateway) capabilities(req *clientRequest) string {
+	if g.isLazy() {
+		return `{"tools":{},"logging":{}}`
+	}
+	if !req.isModern() && req.client == nil { // No stream could carry a change to this client.
+		return `{"tools":{},"prompts":{},"resources":{},"completions":{},"logging":{}}`
+	}
+	return `{"tools":{"listChanged":true},"prompts":{"listChanged":true},` +
+		`"resources":{"listChanged":true,"subscribe":true},"completions":{},"logging":{}}`
+}
+
+// withModernFields adds what the modern revision demands of a result, if it lacks that.
+func withModernFields(result json.RawMessage, method string) json.RawMessage {
 	members := rawjson.Members(result)
 	if members.Get("resultType") == nil {
 		members = members.With("resultType", json.RawMessage(`"complete"`))
 	}
-	isCacheable := slices.Contains([]string{"server/discover", "tools/list", "prompts/list", "resources/list", "resources/templates/list", "resources/read"}, method)
+	ttl, isCacheable := defaultTTL(method)
 	if isCacheable && string(members.Get("resultType")) == `"complete"` {
-		ttl := "60000"
-		if method == "resources/read" {
-			ttl = "0"
+		if len(members.Get("ttlMs")) == 0 {
+			members = members.With("ttlMs", ttl.Milliseconds())
 		}
-		members = members.With("ttlMs", json.RawMessage(cmp.Or(string(members.Get("ttlMs")), ttl))).With("cacheScope", "private")
+		members = members.With("cacheScope", "private")
 	}
 	if rawjson.Members(members.Get("_meta")).Get(mcp.MetaKeyServerInfo) == nil {
 		members = protocol.WithMeta(members, mcp.MetaKeyServerInfo, protocol.Implementation())
 	}
 	return members.JSON()
+}
+
+// defaultTTL returns how long a client may cache a result whose server does not say.
+func defaultTTL(method string) (_ time.Duration, isCacheable bool) {
+	switch method {
+	case "server/discover", "tools/list", "prompts/list", "resources/list", "resources/templates/list":
+		return time.Minute, true
+	case "resources/read":
+		return 0, true
+	}
+	return 0, false
 }

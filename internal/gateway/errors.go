@@ -2,7 +2,6 @@ package gateway
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -13,8 +12,10 @@ import (
 )
 
 const (
-	codeNoResource = -32002 // until 2026-07-28, which says invalid params
-	codeBusy       = 429    // The range of JSON-RPC's own codes is closed to new ones.
+	// codeNoResource is for legacy clients. The modern revision uses invalid params.
+	codeNoResource = -32002
+	// codeBusy is HTTP's status, since JSON-RPC's reserved range takes no new codes.
+	codeBusy = 429
 )
 
 func errBusy() *jsonrpc.Error {
@@ -23,23 +24,32 @@ func errBusy() *jsonrpc.Error {
 
 func errRevision(requested string) *jsonrpc.Error {
 	data := rawjson.Object{}.With("supported", protocol.Revisions).With("requested", requested)
-	return &jsonrpc.Error{Code: mcp.CodeUnsupportedProtocolVersion, Message: "Unsupported protocol version", Data: data.JSON()}
+	return &jsonrpc.Error{
+		Code:    mcp.CodeUnsupportedProtocolVersion,
+		Message: "Unsupported protocol version",
+		Data:    data.JSON(),
+	}
 }
 
-func invalid(message string) *jsonrpc.Error {
+func errInvalidParams(message string) *jsonrpc.Error {
 	return &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: message}
 }
 
-func errMethod(x *exchange) error {
-	return &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: "Method not found: " + x.Method}
+func errMethodNotFound(req *clientRequest) error {
+	return &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: "Method not found: " + req.Method}
 }
 
-// refusalIn returns the error that the gateway or a server gave to a client's
+// rpcErrorIn returns the error that the gateway or a server gave to a client's
 // request. It is nil for one about our own connection to that server.
-func refusalIn(err error) *jsonrpc.Error {
+func rpcErrorIn(err error) *jsonrpc.Error {
 	refusal, _ := errors.AsType[*jsonrpc.Error](err)
-	if _, isExplained := errors.AsType[*fault.Error](err); refusal == nil || isExplained && !fault.Is(err, fault.ServerError) ||
-		refusal.Code == mcp.CodeHeaderMismatch || refusal.Code == mcp.CodeUnsupportedProtocolVersion {
+	if refusal == nil {
+		return nil
+	}
+	if _, isFault := errors.AsType[*fault.Error](err); isFault && !fault.Is(err, fault.ServerError) {
+		return nil
+	}
+	if refusal.Code == mcp.CodeHeaderMismatch || refusal.Code == mcp.CodeUnsupportedProtocolVersion {
 		return nil
 	}
 	return refusal
@@ -47,14 +57,16 @@ func refusalIn(err error) *jsonrpc.Error {
 
 // protocolError passes on a server's own error, and gives ours a code.
 func protocolError(err error, isModern bool) *jsonrpc.Error {
-	if refusal := refusalIn(err); refusal != nil {
+	if refusal := rpcErrorIn(err); refusal != nil {
 		if refusal.Code == codeNoResource && isModern {
 			return &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: refusal.Message, Data: refusal.Data}
 		}
 		return refusal
 	}
-	failure, code := fault.From(err), int64(jsonrpc.CodeInternalError)
-	if slices.Contains([]fault.Code{fault.ToolNotFound, fault.InvalidArguments, fault.InvalidJSONArguments, fault.Usage}, failure.Code) {
+	failure := fault.From(err)
+	code := int64(jsonrpc.CodeInternalError)
+	switch failure.Code {
+	case fault.ToolNotFound, fault.InvalidArguments, fault.InvalidJSONArguments, fault.Usage:
 		code = jsonrpc.CodeInvalidParams
 	}
 	return &jsonrpc.Error{Code: code, Message: failure.Message, Data: rawjson.Marshal(failure)}

@@ -14,21 +14,29 @@ import (
 	"mcp-cli/internal/wire"
 )
 
-// callTool makes a failure a result, so that the model sees it. The protocol
-// has an error for an unknown tool, and a server's own error stays one.
-func (g *Gateway) callTool(ctx context.Context, x *exchange) (json.RawMessage, error) {
+// callTool returns most failures as a result with isError, so that the model sees them.
+func (g *Gateway) callTool(ctx context.Context, req *clientRequest) (json.RawMessage, error) {
 	started := time.Now()
-	result, address, err := g.Call(ctx, x.param("name"), orEmpty(x.params.Get("arguments")))
-	g.audit.record(started, x.peer, address, result, err)
-	if err == nil || errors.Is(err, errNotOneOfThree) || !g.isLazy() && (fault.Is(err, fault.ToolNotFound) || refusalIn(err) != nil) {
-		return result, err
+	result, address, err := g.Call(ctx, req.param("name"), orEmpty(req.params.Get("arguments")))
+	g.audit.record(started, req.peer, address, result, err)
+	if err != nil && !g.isProtocolError(err) {
+		return ErrorResult(err), nil
 	}
-	return ErrorResult(err), nil
+	return result, err
+}
+
+// isProtocolError reports whether a failed call is answered with a JSON-RPC
+// error: the tool that the client named is unknown, or its server sent one.
+func (g *Gateway) isProtocolError(err error) bool {
+	if g.isLazy() {
+		return errors.Is(err, errNotOneOfThree)
+	}
+	return fault.Is(err, fault.ToolNotFound) || rpcErrorIn(err) != nil
 }
 
 // forward serves resources, prompts and completions.
-func (g *Gateway) forward(ctx context.Context, x *exchange) (json.RawMessage, error) {
-	switch x.Method {
+func (g *Gateway) forward(ctx context.Context, req *clientRequest) (json.RawMessage, error) {
+	switch req.Method {
 	case "prompts/list":
 		prompts, err := g.list(ctx, schema.Prompts)
 		return rawjson.Object{}.With("prompts", rawjson.Array(prompts)).JSON(), err
@@ -37,15 +45,16 @@ func (g *Gateway) forward(ctx context.Context, x *exchange) (json.RawMessage, er
 	case "resources/templates/list":
 		return g.listResources(ctx, "resourceTemplates", "uriTemplate")
 	case "prompts/get":
-		return g.fetch(ctx, x, schema.Prompts, x.param("name"))
+		return g.fetch(ctx, req, schema.Prompts, req.param("name"))
 	case "resources/read":
-		return g.fetch(ctx, x, schema.Resources, x.param("uri"))
+		return g.fetch(ctx, req, schema.Resources, req.param("uri"))
 	case "completion/complete":
-		return g.complete(ctx, x)
+		return g.complete(ctx, req)
 	}
-	return nil, errMethod(x)
+	return nil, errMethodNotFound(req)
 }
 
+// route returns the server of a prompt or a resource, and the name that it has there.
 func (g *Gateway) route(ctx context.Context, kind schema.Kind, name string) (server, own string, err error) {
 	if kind == schema.Resources {
 		return g.owner(ctx, name)
@@ -53,18 +62,21 @@ func (g *Gateway) route(ctx context.Context, kind schema.Kind, name string) (ser
 	return g.split(name, kind)
 }
 
-func (g *Gateway) fetch(ctx context.Context, x *exchange, kind schema.Kind, name string) (json.RawMessage, error) {
+// fetch gets a prompt, or reads a resource.
+func (g *Gateway) fetch(
+	ctx context.Context, req *clientRequest, kind schema.Kind, name string,
+) (json.RawMessage, error) {
 	server, own, err := g.route(ctx, kind, name)
 	if err != nil {
 		return nil, err
 	}
-	return g.converse(ctx, x, func(ctx context.Context) (json.RawMessage, error) {
-		return g.Use(ctx, server, kind, own, orEmpty(x.params.Get("arguments")))
+	return g.runForClient(ctx, req, func(ctx context.Context) (json.RawMessage, error) {
+		return g.Use(ctx, server, kind, own, orEmpty(req.params.Get("arguments")))
 	})
 }
 
-func (g *Gateway) complete(ctx context.Context, x *exchange) (json.RawMessage, error) {
-	params := rawjson.Parse(x.Params)
+func (g *Gateway) complete(ctx context.Context, req *clientRequest) (json.RawMessage, error) {
+	params := rawjson.Parse(req.Params)
 	kind, key := schema.Prompts, "name"
 	if params.Get("ref.type").Str == "ref/resource" {
 		kind, key = schema.Resources, "uri"
@@ -83,8 +95,9 @@ func (g *Gateway) complete(ctx context.Context, x *exchange) (json.RawMessage, e
 		return nil, err
 	}
 	result, err := connected.Complete(ctx, schema.Tool{Name: own, Kind: kind},
-		params.Get("argument.name").Str, params.Get("argument.value").Str, rawjson.Bytes(params.Get("context.arguments")))
-	if wire.HasCode(err, jsonrpc.CodeMethodNotFound) { // We offered it for all.
+		params.Get("argument.name").Str, params.Get("argument.value").Str,
+		rawjson.Bytes(params.Get("context.arguments")))
+	if wire.HasCode(err, jsonrpc.CodeMethodNotFound) { // The gateway declares completions for every server.
 		return json.RawMessage(`{"completion":{"values":[]}}`), nil
 	}
 	return result, err

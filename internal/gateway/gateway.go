@@ -8,21 +8,21 @@ import (
 	"mcp-cli/internal/hub"
 )
 
-// drainTime is how long calls get to finish once the gateway is told to end.
-const drainTime = 30 * time.Second
+// drainTimeout is how long calls get to finish once the gateway is told to end.
+const drainTimeout = 30 * time.Second
 
 // Gateway answers MCP requests of any revision.
 type Gateway struct {
 	Toolbox
 	audit *Audit
-	// requests and streams hold a token for each that is open.
-	requests, streams chan struct{}
-	// draining ends what would last for ever.
+	// requests and streams bound what is open, over all clients.
+	requests, streams semaphore
+	// draining ends when the gateway stops taking work. Streams end with it.
 	draining context.Context
 	drain    context.CancelFunc
 
-	followers sync.Map // *follower
-	parked    sync.Map // requestState → *parking
+	listObservers sync.Map // a set of *listObserver
+	suspended     sync.Map // requestState → *suspension
 	// running counts the calls and watches that may outlive their request.
 	running sync.WaitGroup
 }
@@ -30,23 +30,25 @@ type Gateway struct {
 // New returns a gateway that takes no more work once ctx ends. Audit may be nil.
 func New(ctx context.Context, servers *hub.Hub, own []string, audit *Audit) *Gateway {
 	g := &Gateway{
-		Toolbox: Toolbox{Pool: hub.NewPool(servers), Servers: own}, audit: audit,
-		requests: make(chan struct{}, mostRequests), streams: make(chan struct{}, mostStreams),
+		Toolbox:  Toolbox{Pool: hub.NewPool(servers), Servers: own},
+		audit:    audit,
+		requests: make(semaphore, maxRequests),
+		streams:  make(semaphore, maxStreams),
 	}
 	g.draining, g.drain = context.WithCancel(ctx)
 	// Its servers end with it, and share nothing with another replica.
 	servers.Direct = true
 	if !g.isLazy() {
-		servers.OnChange = g.announce
+		servers.OnChange = g.notifyListChanged
 	}
 	return g
 }
 
-// Close cancels the calls that wait for an answer, and ends the servers. It
-// comes after serving.
+// Close cancels the calls that wait for an answer, and ends the servers. Call
+// it after serving.
 func (g *Gateway) Close() {
-	for _, parked := range g.parked.Range {
-		parked.(*parking).call.cancel()
+	for _, stored := range g.suspended.Range {
+		stored.(*suspension).call.cancel()
 	}
 	g.running.Wait()
 	g.Pool.Close()

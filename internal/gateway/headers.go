@@ -14,29 +14,32 @@ import (
 	"mcp-cli/internal/session"
 )
 
-// checkHeaders holds a modern request's headers to its body, since a load
-// balancer may have acted on them.
-func (s *Site) checkHeaders(r *http.Request, x *exchange) *jsonrpc.Error {
+// checkHeaders refuses a modern request whose headers differ from its body,
+// since a load balancer may have acted on them.
+func (s *HTTPServer) checkHeaders(r *http.Request, req *clientRequest) *jsonrpc.Error {
 	named := r.Header.Get(protocol.RevisionHeader)
-	if !x.isModern() && named != protocol.Modern {
+	if !req.isModern() && named != protocol.Modern {
 		if named != "" && !slices.Contains(protocol.Revisions, named) {
 			return errRevision(named)
 		}
 		return nil
 	}
-	mirrored := http.Header{protocol.RevisionHeader: {x.revision()}, "Mcp-Method": {x.Method}}
-	maps.Copy(mirrored, session.NameHeader(x.Method, x.Params))
-	if x.Method == "tools/call" {
-		maps.Copy(mirrored, s.gateway.parameterHeaders(r.Context(), x))
+	expected := http.Header{protocol.RevisionHeader: {req.revision()}, "Mcp-Method": {req.Method}}
+	maps.Copy(expected, session.NameHeader(req.Method, req.Params))
+	if req.Method == "tools/call" {
+		maps.Copy(expected, s.gateway.parameterHeaders(r.Context(), req))
 	}
-	if name := session.Mismatch(mirrored, r.Header); name != "" && x.revision() != "" {
-		return &jsonrpc.Error{Code: mcp.CodeHeaderMismatch, Message: "Header mismatch: " + name + " is missing, or differs from the body"}
+	if name := session.Mismatch(expected, r.Header); name != "" && req.revision() != "" {
+		message := "Header mismatch: " + name + " is missing, or differs from the body"
+		return &jsonrpc.Error{Code: mcp.CodeHeaderMismatch, Message: message}
 	}
-	return x.checkModern()
+	return req.checkModern()
 }
 
-func (g *Gateway) parameterHeaders(ctx context.Context, x *exchange) http.Header {
-	name, own, err := g.split(x.param("name"), schema.Tools)
+// parameterHeaders returns the headers that must repeat a call's arguments. It
+// returns none if the tool cannot be found, which the call itself then reports.
+func (g *Gateway) parameterHeaders(ctx context.Context, req *clientRequest) http.Header {
+	name, own, err := g.split(req.param("name"), schema.Tools)
 	if err != nil {
 		return nil
 	}
@@ -46,5 +49,5 @@ func (g *Gateway) parameterHeaders(ctx context.Context, x *exchange) http.Header
 	}
 	defer release()
 	tool, _, _ := server.Tool(ctx, schema.Tools, []string{own})
-	return session.ParameterHeaders(tool, x.params.Get("arguments"))
+	return session.ParameterHeaders(tool, req.params.Get("arguments"))
 }

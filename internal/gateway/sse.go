@@ -15,14 +15,15 @@ type sseSession struct {
 	ended    <-chan struct{}
 }
 
-func (s *Site) serveSSE(w http.ResponseWriter, r *http.Request) {
-	leave, admitted := admit(s.gateway.streams)
-	if !admitted {
-		reply(w, http.StatusTooManyRequests, &jsonrpc.Response{Error: errBusy()})
+func (s *HTTPServer) serveSSE(w http.ResponseWriter, r *http.Request) {
+	release, ok := s.gateway.streams.tryAcquire()
+	if !ok {
+		replyJSON(w, http.StatusTooManyRequests, &jsonrpc.Response{Error: errBusy()})
 		return
 	}
-	defer leave()
-	id, incoming := rand.Text(), make(chan jsonrpc.Message)
+	defer release()
+	id := rand.Text()
+	incoming := make(chan jsonrpc.Message)
 	s.sessions.Store(id, &sseSession{incoming, r.Context().Done()})
 	defer s.sessions.Delete(id)
 
@@ -33,24 +34,33 @@ func (s *Site) serveSSE(w http.ResponseWriter, r *http.Request) {
 	s.gateway.serveClient(r.Context(), r.RemoteAddr, transport{incoming, stream.send, stream.keepAlive})
 }
 
-func (s *Site) postToSSE(w http.ResponseWriter, r *http.Request) {
+func (s *HTTPServer) postToSSE(w http.ResponseWriter, r *http.Request) {
 	stored, found := s.sessions.Load(r.URL.Query().Get(sessionParameter))
 	if !found {
 		http.Error(w, "There is no such session.", http.StatusNotFound)
 		return
 	}
-	session, messages := stored.(*sseSession), readMessages(w, r)
-	for _, message := range messages {
-		select {
-		case session.incoming <- message:
-			continue
-		case <-session.ended:
-		case <-s.gateway.draining.Done():
-		}
-		http.Error(w, "The session is ending.", http.StatusNotFound)
+	messages := readMessages(w, r)
+	if messages == nil {
 		return
 	}
-	if messages != nil {
-		w.WriteHeader(http.StatusAccepted)
+	for _, message := range messages {
+		if !s.deliver(stored.(*sseSession), message) {
+			http.Error(w, "The session is ending.", http.StatusNotFound)
+			return
+		}
+	}
+	w.WriteHeader(http.StatusAccepted)
+}
+
+// deliver reports whether the session took the message before it ended.
+func (s *HTTPServer) deliver(session *sseSession, message jsonrpc.Message) bool {
+	select {
+	case session.incoming <- message:
+		return true
+	case <-session.ended:
+		return false
+	case <-s.gateway.draining.Done():
+		return false
 	}
 }

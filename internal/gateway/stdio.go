@@ -14,24 +14,13 @@ import (
 
 // ServeStdio serves one client until its input ends.
 func (g *Gateway) ServeStdio(ctx context.Context, in io.Reader, out io.WriteCloser) error {
-	incoming, failed := make(chan jsonrpc.Message), make(chan error, 1)
+	incoming := make(chan jsonrpc.Message)
+	failed := make(chan error, 1)
+	// A read of stdin cannot be interrupted, so nothing waits for this goroutine.
 	go func() {
 		defer g.drain()
-		for lines := bufio.NewReader(in); ; {
-			line, err := wire.ReadLine(lines, "a request")
-			if err != nil {
-				if !errors.Is(err, io.EOF) {
-					failed <- err
-				}
-				return
-			}
-			messages, flaw := decode(line)
-			if flaw != nil && len(bytes.TrimSpace(line)) > 0 {
-				messages = append(messages, &jsonrpc.Response{Error: flaw})
-			}
-			for _, message := range messages {
-				incoming <- message
-			}
+		if err := readLines(in, incoming); !errors.Is(err, io.EOF) {
+			failed <- err
 		}
 	}()
 	stream := wire.NewStream(nil, out, nil)
@@ -42,5 +31,24 @@ func (g *Gateway) ServeStdio(ctx context.Context, in io.Reader, out io.WriteClos
 		return err
 	default:
 		return nil
+	}
+}
+
+// readLines passes on messages until reading fails. For a line that is no
+// message it passes on the error to send back, as a response without an id.
+func readLines(in io.Reader, incoming chan<- jsonrpc.Message) error {
+	lines := bufio.NewReader(in)
+	for {
+		line, err := wire.ReadLine(lines, "a request")
+		if err != nil {
+			return err
+		}
+		messages, refusal := decode(line)
+		if refusal != nil && len(bytes.TrimSpace(line)) > 0 {
+			incoming <- &jsonrpc.Response{Error: refusal}
+		}
+		for _, message := range messages {
+			incoming <- message
+		}
 	}
 }

@@ -7,111 +7,122 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"mcp-cli/internal/protocol"
 	"mcp-cli/internal/rpcserve"
 	"mcp-cli/internal/wire"
-
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// labelHeader gives a legacy client a random name, which we do not keep or check.
-// It only tells whose request a notifications/cancelled means.
-const labelHeader = protocol.SessionHeader
-
-type labelledRequest struct {
-	label string
-	id    jsonrpc.ID
+// requestKey names an open request on /mcp. A legacy client gets a random
+// session id, which we neither store nor check. It only tells whose request a
+// notifications/cancelled means.
+type requestKey struct {
+	sessionID string
+	id        jsonrpc.ID
 }
 
-// serveStreamable keeps nothing between requests.
-func (s *Site) serveStreamable(w http.ResponseWriter, r *http.Request) {
+// serveStreamable serves a POST to /mcp. It keeps nothing between requests.
+func (s *HTTPServer) serveStreamable(w http.ResponseWriter, r *http.Request) {
 	messages := readMessages(w, r)
-	var requests []*jsonrpc.Request
+	if messages == nil {
+		return
+	}
+	var requests []*jsonrpc.Request // Several are a batch of 2025-03-26.
 	for _, message := range messages {
-		switch request, _ := message.(*jsonrpc.Request); {
-		case request == nil:
-		case request.IsCall():
+		request, isRequest := message.(*jsonrpc.Request)
+		if !isRequest {
+			continue
+		}
+		if request.IsCall() {
 			requests = append(requests, request)
 			if request.Method == "initialize" {
-				w.Header().Set(labelHeader, rand.Text())
+				w.Header().Set(protocol.SessionHeader, rand.Text())
 			}
-		case request.Method == rpcserve.CancelledMethod:
-			s.cancels.Cancel(labelledRequest{r.Header.Get(labelHeader), wire.CancelledID(request)})
+		} else if request.Method == rpcserve.CancelledMethod {
+			s.cancels.Cancel(requestKey{r.Header.Get(protocol.SessionHeader), wire.CancelledID(request)})
 		}
 	}
-	if messages != nil && requests == nil {
+	if requests == nil {
 		w.WriteHeader(http.StatusAccepted)
+		return
 	}
 	stream := &eventStream{w: w}
 	for _, request := range requests {
-		switch response, status := s.await(r, request, stream); {
+		response, status := s.serveRequest(r, newClientRequest(request, r.RemoteAddr), stream)
+		switch {
 		case response == nil:
-			stream.keepAlive()
-		case stream.out == nil && len(requests) == 1: // Several are a batch of 2025-03-26.
-			reply(w, status, response)
+			stream.keepAlive() // The client gets a stream without a response.
+		case len(requests) == 1 && !stream.hasStarted():
+			replyJSON(w, status, response)
 		default:
 			_ = stream.send(response)
 		}
 	}
 }
 
-// await answers a request, and meanwhile writes its notifications to stream. One
-// that its client has cancelled gets no response.
-func (s *Site) await(r *http.Request, request *jsonrpc.Request, stream *eventStream) (_ *jsonrpc.Response, status int) {
-	x := newExchange(request, r.RemoteAddr)
-	leave, admitted := admit(s.gateway.tokensFor(request))
-	if !admitted {
-		return &jsonrpc.Response{ID: x.ID, Error: errBusy()}, http.StatusTooManyRequests
+// serveRequest returns a request's response and HTTP status. The response is
+// nil if the client has cancelled the request.
+func (s *HTTPServer) serveRequest(r *http.Request, req *clientRequest, stream *eventStream) (*jsonrpc.Response, int) {
+	release, ok := s.gateway.semaphoreFor(req.Request).tryAcquire()
+	if !ok {
+		return &jsonrpc.Response{ID: req.ID, Error: errBusy()}, http.StatusTooManyRequests
 	}
-	defer leave()
-	if flaw := s.checkHeaders(r, x); flaw != nil {
-		return &jsonrpc.Response{ID: x.ID, Error: flaw}, http.StatusBadRequest
+	defer release()
+	if refusal := s.checkHeaders(r, req); refusal != nil {
+		return &jsonrpc.Response{ID: req.ID, Error: refusal}, http.StatusBadRequest
 	}
 	ctx := r.Context()
-	if label := r.Header.Get(labelHeader); label != "" {
+	if sessionID := r.Header.Get(protocol.SessionHeader); sessionID != "" {
 		var done func()
-		ctx, done = s.cancels.Add(ctx, labelledRequest{label, x.ID})
+		ctx, done = s.cancels.Add(ctx, requestKey{sessionID, req.ID})
 		defer done()
 	}
-	response := s.answerWithEvents(ctx, r, x, stream)
+	if !strings.Contains(r.Header.Get("Accept"), "text/event-stream") {
+		stream = nil
+	}
+	response := s.gateway.answerWithEvents(ctx, req, stream)
 	if ctx.Err() != nil && r.Context().Err() == nil {
 		return nil, 0
 	}
-	return response, statusOf(x, response)
+	return response, statusOf(req, response)
 }
 
 // answerWithEvents answers a request, and meanwhile writes its notifications to
-// stream if the client takes one.
-func (s *Site) answerWithEvents(ctx context.Context, r *http.Request, x *exchange, stream *eventStream) *jsonrpc.Response {
+// stream, unless that is nil.
+func (g *Gateway) answerWithEvents(ctx context.Context, req *clientRequest, stream *eventStream) *jsonrpc.Response {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	outbox := rpcserve.NewOutbox(rpcserve.Limits{Messages: backlog})
-	x.notify = outbox.Notify
-	keepAlive := stream.keepAlive
-	if !strings.Contains(r.Header.Get("Accept"), "text/event-stream") {
-		x.notify = func(*jsonrpc.Request) {}
-		keepAlive = nil
+	if stream == nil {
+		req.notify = func(*jsonrpc.Request) {}
+		return g.answer(ctx, req)
 	}
+	outbox := rpcserve.NewOutbox(rpcserve.Limits{Messages: maxBacklog})
+	req.notify = outbox.Notify
 	var response *jsonrpc.Response
 	go func() {
 		defer outbox.Close()
-		response = s.gateway.answer(ctx, x)
+		response = g.answer(ctx, req)
 	}()
 	// Only the answer ends the wait. A client that has gone ends ctx, and so hastens that.
 	outbox.Drain(context.Background(), func(notification jsonrpc.Message) error {
 		_ = stream.send(notification)
 		return nil
-	}, keepAlive)
+	}, stream.keepAlive)
 	return response
 }
 
-func statusOf(x *exchange, response *jsonrpc.Response) int {
-	switch refusal, _ := errors.AsType[*jsonrpc.Error](response.Error); {
-	case refusal == nil || !x.isModern():
-	case refusal.Code == jsonrpc.CodeMethodNotFound:
+// statusOf returns 200, except for the errors to which the modern revision gives a status.
+func statusOf(req *clientRequest, response *jsonrpc.Response) int {
+	refusal, _ := errors.AsType[*jsonrpc.Error](response.Error)
+	if refusal == nil || !req.isModern() {
+		return http.StatusOK
+	}
+	switch refusal.Code {
+	case jsonrpc.CodeMethodNotFound:
 		return http.StatusNotFound
-	case refusal.Code == mcp.CodeMissingRequiredClientCapabilities:
+	case mcp.CodeMissingRequiredClientCapabilities:
 		return http.StatusBadRequest
 	}
 	return http.StatusOK

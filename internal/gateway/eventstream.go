@@ -17,17 +17,19 @@ type eventStream struct {
 	out *bufio.Writer
 }
 
-// write sends a message, or with nil the text alone. A reader that has stopped
-// reading is given up.
+func (e *eventStream) hasStarted() bool { return e.out != nil }
+
+// write sends one event: text, and then message unless that is nil. It fails if
+// the client has not read it within ioTimeout.
 func (e *eventStream) write(text string, message jsonrpc.Message) error {
-	if e.out == nil {
+	if !e.hasStarted() {
 		e.w.Header().Set("Content-Type", "text/event-stream")
 		e.w.Header().Set("Cache-Control", "no-cache")
 		e.w.Header().Set("X-Accel-Buffering", "no")
 		e.out = bufio.NewWriter(e.w)
 	}
 	control := http.NewResponseController(e.w)
-	_ = control.SetWriteDeadline(time.Now().Add(readTime))
+	_ = control.SetWriteDeadline(time.Now().Add(ioTimeout))
 	defer func() { _ = control.SetWriteDeadline(time.Time{}) }()
 	_, _ = e.out.WriteString(text)
 	if message != nil {

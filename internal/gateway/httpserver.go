@@ -19,16 +19,16 @@ import (
 	"mcp-cli/internal/rpcserve"
 )
 
-// A gateway that a balancer watches goes on listening after SIGTERM, until no
-// request has come for lullTime. Closing at once would reset the connections
-// that are on their way in.
+// Behind a load balancer, a gateway goes on listening after SIGTERM until no
+// request has come for quietPeriod, and at most for maxLinger. Closing at once
+// would reset the connections that are on their way in.
 const (
-	lullTime     = time.Second
-	longestLeave = 10 * time.Second
+	quietPeriod = time.Second
+	maxLinger   = 10 * time.Second
 )
 
-// Site is a gateway's place on the network.
-type Site struct {
+// HTTPServer serves a gateway over Streamable HTTP and HTTP+SSE. Call Listen, and then Serve.
+type HTTPServer struct {
 	// Token must come with every request, unless it is empty.
 	Token string
 	// Hosts are the names beside loopback's that Host and Origin may have.
@@ -40,34 +40,37 @@ type Site struct {
 	// via names this gateway in the requests that it makes.
 	via      string
 	sessions sync.Map // id of an SSE stream → *sseSession
-	cancels  rpcserve.Cancels[labelledRequest]
-	held     atomic.Int64
-	// isWatched is set by the first health check, and wasUsed by any other request.
-	isWatched, wasUsed atomic.Bool
+	cancels  rpcserve.Cancels[requestKey]
+	// openBodyBytes is the size of all open requests together.
+	openBodyBytes atomic.Int64
+	// isHealthChecked is set by the first health check, and sawRequest by any other request.
+	isHealthChecked, sawRequest atomic.Bool
 }
 
 // Listen takes PORT, :PORT or HOST:PORT, and returns the address in use.
-func (s *Site) Listen(address string) (string, error) {
+func (s *HTTPServer) Listen(address string) (string, error) {
 	resolved, err := s.resolve(address)
 	if err != nil {
 		return "", err
 	}
 	if s.listener, err = net.ListenTCP("tcp", resolved); err != nil {
-		return "", fault.New(fault.Usage, "cannot listen on %s: %v", address, errors.Unwrap(err)).Suggest("choose another port, or 0 for a free one")
+		return "", fault.New(fault.Usage, "cannot listen on %s: %v", address, errors.Unwrap(err)).
+			Suggest("choose another port, or 0 for a free one")
 	}
 	s.isLoopback = resolved.IP.IsLoopback()
 	return s.listener.Addr().String(), nil
 }
 
 // resolve refuses an address that others can reach without a token.
-func (s *Site) resolve(address string) (*net.TCPAddr, error) {
+func (s *HTTPServer) resolve(address string) (*net.TCPAddr, error) {
 	host, port, err := net.SplitHostPort(address)
 	if err != nil {
 		port = address
 	}
 	resolved, err := net.ResolveTCPAddr("tcp", net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port))
 	if err != nil {
-		return nil, fault.New(fault.Usage, "cannot listen on %s: %v", address, err).Suggest("give PORT or HOST:PORT, as in --http 8080")
+		return nil, fault.New(fault.Usage, "cannot listen on %s: %v", address, err).
+			Suggest("give PORT or HOST:PORT, as in --http 8080")
 	}
 	if !resolved.IP.IsLoopback() && s.Token == "" {
 		return nil, fault.New(fault.Usage, "other machines can reach %s, and would get every tool", address).
@@ -77,16 +80,21 @@ func (s *Site) resolve(address string) (*net.TCPAddr, error) {
 }
 
 // Serve runs until the gateway has drained.
-func (s *Site) Serve(ctx context.Context, g *Gateway) error {
-	s.gateway, s.via = g, "1.1 mcp-cli-"+rand.Text()
+func (s *HTTPServer) Serve(ctx context.Context, g *Gateway) error {
+	s.gateway = g
+	s.via = "1.1 mcp-cli-" + rand.Text()
 	// The heap is so small that the collector would run every hundred calls.
 	// These pages, which are never touched, space it out.
 	defer runtime.KeepAlive(make([]byte, 16<<20))
 	calls, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
 	server := &http.Server{
-		Handler: s, ReadHeaderTimeout: readTime, IdleTimeout: 10 * time.Minute, MaxHeaderBytes: 64 << 10,
-		BaseContext: func(net.Listener) context.Context { return calls }, ErrorLog: log.New(io.Discard, "", 0),
+		Handler:           s,
+		ReadHeaderTimeout: ioTimeout,
+		IdleTimeout:       10 * time.Minute,
+		MaxHeaderBytes:    64 << 10,
+		BaseContext:       func(net.Listener) context.Context { return calls },
+		ErrorLog:          log.New(io.Discard, "", 0),
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(s.listener) }()
@@ -95,25 +103,32 @@ func (s *Site) Serve(ctx context.Context, g *Gateway) error {
 		return err
 	case <-g.draining.Done():
 	}
-	defer time.AfterFunc(drainTime, cancel).Stop()
-	last, giveUp := context.WithTimeout(context.WithoutCancel(ctx), drainTime+2*time.Second)
+	defer time.AfterFunc(drainTimeout, cancel).Stop()
+	shutdown, giveUp := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout+2*time.Second)
 	defer giveUp()
-	s.awaitLull()
-	if server.Shutdown(last) != nil {
+	s.awaitQuiet()
+	if server.Shutdown(shutdown) != nil {
 		return server.Close()
 	}
 	return nil
 }
 
-func (s *Site) awaitLull() {
-	s.wasUsed.Store(s.isWatched.Load())
-	for waited := time.Duration(0); s.wasUsed.Swap(false) && waited < longestLeave; waited += lullTime {
-		time.Sleep(lullTime)
+// awaitQuiet returns at once unless a health check has shown that there is a load balancer.
+func (s *HTTPServer) awaitQuiet() {
+	if !s.isHealthChecked.Load() {
+		return
+	}
+	for range maxLinger / quietPeriod {
+		s.sawRequest.Store(false)
+		time.Sleep(quietPeriod)
+		if !s.sawRequest.Load() {
+			return
+		}
 	}
 }
 
-func (s *Site) serveHealth(w http.ResponseWriter) {
-	s.isWatched.Store(true)
+func (s *HTTPServer) serveHealth(w http.ResponseWriter) {
+	s.isHealthChecked.Store(true)
 	if s.gateway.draining.Err() != nil {
 		http.Error(w, "draining", http.StatusServiceUnavailable)
 	} else {
