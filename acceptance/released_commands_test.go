@@ -4,26 +4,18 @@ package acceptance
 
 import (
 	"errors"
-	"flag"
 	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/rogpeppe/go-internal/diff"
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"mcp-cli/internal/text"
-)
-
-var (
-	exact = flag.Bool("exact", false, "also compare stderr, errors' words and prose with the release's")
-	show  = flag.Bool("show", false, "with -v, log what each compared command gave")
 )
 
 // testCommands runs each script of testdata/released/commands with the release
@@ -48,31 +40,11 @@ func testCommands(t *testing.T, released release) {
 	}
 }
 
-func compareOutcomes(t *testing.T, before, after []outcome) {
-	if len(before) == 0 || len(before) != len(after) {
-		t.Errorf("the release ran %d commands, and this checkout %d", len(before), len(after))
-	}
-	for i := range min(len(before), len(after)) {
-		if *show {
-			t.Logf("%s\n%s", before[i].command, before[i].whole())
-		}
-		want, got := before[i].promised(), after[i].promised()
-		if *exact {
-			want, got = before[i].whole(), after[i].whole()
-		}
-		if got != want {
-			t.Errorf("%s\n%.4000s", before[i].command, diff.Diff("release", []byte(want), "current", []byte(got)))
-		}
-	}
-}
-
 // recorder runs one script with one binary, and keeps its commands' outcomes.
 type recorder struct {
+	transcript
 	binary    string
 	isRelease bool
-	outcomes  []outcome
-	// seenCalls counts the calls in the journal that earlier outcomes hold.
-	seenCalls int
 }
 
 // runScript runs a script that has these commands beside the usual ones:
@@ -139,7 +111,8 @@ func (r *recorder) run(ts *testscript.TestScript, wantFailure bool, argv []strin
 	}
 	result.stdout = ts.ReadFile("stdout")
 	result.stderr = ts.ReadFile("stderr")
-	r.record(ts, result)
+	result.calls = r.newCalls(ts.ReadFile(ts.Getenv("JOURNAL")))
+	r.outcomes = append(r.outcomes, result.normalized(randomNames(ts)...))
 	if stackTrace.MatchString(result.stderr) {
 		ts.Fatalf("it crashed")
 	}
@@ -148,17 +121,16 @@ func (r *recorder) run(ts *testscript.TestScript, wantFailure bool, argv []strin
 	}
 }
 
-var journalCall = regexp.MustCompile(`(?m)^\S+ tools/call .*\n`)
-
-// record adds the calls that reached a test server to an outcome, and keeps it.
-func (r *recorder) record(ts *testscript.TestScript, result outcome) {
-	calls := journalCall.FindAllString(ts.ReadFile(ts.Getenv("JOURNAL")), -1)
-	result.calls = strings.Join(slices.Sorted(slices.Values(calls[r.seenCalls:])), "")
-	r.seenCalls = len(calls)
-	for _, part := range []*string{&result.command, &result.stdout, &result.stderr, &result.calls} {
-		*part = normalize(ts, *part)
+// randomNames returns the names that are a script's own, each followed by its replacement.
+func randomNames(ts *testscript.TestScript) []string {
+	pairs := []string{ts.Getenv("WORK"), "$WORK", ts.Getenv("XDG_RUNTIME_DIR"), "$XDG_RUNTIME_DIR"}
+	jobs, _ := os.ReadDir(filepath.Join(ts.Getenv("XDG_STATE_HOME"), "mcp-cli", "jobs"))
+	for _, job := range jobs {
+		if id, isJob := strings.CutSuffix(job.Name(), ".jsonl"); isJob {
+			pairs = append(pairs, id, "JOB")
+		}
 	}
-	r.outcomes = append(r.outcomes, result)
+	return pairs
 }
 
 func quoteWords(argv []string) string {

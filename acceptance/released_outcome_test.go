@@ -3,15 +3,20 @@
 package acceptance
 
 import (
+	"flag"
 	"fmt"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"testing"
 
-	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/rogpeppe/go-internal/diff"
 	"github.com/tidwall/gjson"
+)
+
+var (
+	exact = flag.Bool("exact", false, "also compare stderr, errors' words and prose with the release's")
+	show  = flag.Bool("show", false, "with -v, log what each compared command gave with the release")
 )
 
 // outcome is what one command did.
@@ -106,21 +111,54 @@ var varying = []struct {
 	{regexp.MustCompile(`\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:[\d.]+)?(Z|[+-]\d\d:\d\d)?`), "TIME"},
 	{regexp.MustCompile(`"(pid|relayPid|age|milliseconds|startMs|ms)":[\d.e+-]+`), `"$1":0`},
 	{regexp.MustCompile(`\b[\d.]+ ?[mµ]s\b`), "0 ms"},
+	{regexp.MustCompile(`  \d+s - `), "  0s - "}, // A job's age.
+	{regexp.MustCompile(`task-[A-Z2-7]{26}`), "TASK"},
 }
 
-// normalize replaces what differs between two runs of one binary.
-func normalize(ts *testscript.TestScript, s string) string {
-	for _, name := range []string{"WORK", "XDG_RUNTIME_DIR"} {
-		s = strings.ReplaceAll(s, ts.Getenv(name), "$"+name)
-	}
-	jobs, _ := os.ReadDir(filepath.Join(ts.Getenv("XDG_STATE_HOME"), "mcp-cli", "jobs"))
-	for _, job := range jobs {
-		if id, isJob := strings.CutSuffix(job.Name(), ".jsonl"); isJob {
-			s = strings.ReplaceAll(s, id, "JOB")
+// normalized returns the outcome without what differs between two runs of one
+// binary. The pairs are further strings of that kind, each with its replacement.
+func (o outcome) normalized(pairs ...string) outcome {
+	replacer := strings.NewReplacer(pairs...)
+	for _, part := range []*string{&o.command, &o.stdout, &o.stderr, &o.calls} {
+		*part = replacer.Replace(*part)
+		for _, one := range varying {
+			*part = one.pattern.ReplaceAllString(*part, one.replacement)
 		}
 	}
-	for _, one := range varying {
-		s = one.pattern.ReplaceAllString(s, one.replacement)
+	return o
+}
+
+var journalCall = regexp.MustCompile(`(?m)^\S+ tools/call .*\n`)
+
+// transcript holds the outcomes of one binary's commands, in order.
+type transcript struct {
+	outcomes []outcome
+	// seenCalls counts the journal's calls that the outcomes hold.
+	seenCalls int
+}
+
+// newCalls returns the calls that a journal has gained since the last time, sorted.
+func (r *transcript) newCalls(journal string) string {
+	calls := journalCall.FindAllString(journal, -1)[r.seenCalls:]
+	r.seenCalls += len(calls)
+	slices.Sort(calls)
+	return strings.Join(calls, "")
+}
+
+func compareOutcomes(t *testing.T, before, after []outcome) {
+	if len(before) == 0 || len(before) != len(after) {
+		t.Errorf("the release ran %d commands, and this checkout %d", len(before), len(after))
 	}
-	return s
+	for i := range min(len(before), len(after)) {
+		if *show {
+			t.Logf("%s\n%s", before[i].command, before[i].whole())
+		}
+		want, got := before[i].promised(), after[i].promised()
+		if *exact {
+			want, got = before[i].whole(), after[i].whole()
+		}
+		if got != want {
+			t.Errorf("%s\n%.4000s", before[i].command, diff.Diff("release", []byte(want), "current", []byte(got)))
+		}
+	}
 }

@@ -30,6 +30,7 @@ func TestPromises(t *testing.T) {
 		t.Run(commit, func(t *testing.T) {
 			released := buildRelease(t, commit)
 			t.Run("commands", func(t *testing.T) { testCommands(t, released) })
+			t.Run("gateway", func(t *testing.T) { testGateway(t, released) })
 		})
 	}
 }
@@ -42,8 +43,9 @@ func buildRelease(t *testing.T, commit string) release {
 	archive := filepath.Join(t.TempDir(), "source.tar")
 	mustRun(t, "..", "git", "archive", "-o", archive, commit)
 	mustRun(t, released.source, "tar", "-xf", archive)
-	// With -trimpath, the build cache also serves the next run, whose folder has another name.
-	mustRun(t, released.source, "go", "build", "-trimpath", "-buildvcs=false", "-o", released.binary, ".")
+	// These are a release's flags. With -trimpath, the build cache serves the next run, in another folder.
+	mustRun(t, released.source, "env", "CGO_ENABLED=0",
+		"go", "build", "-trimpath", "-buildvcs=false", "-o", released.binary, ".")
 	return released
 }
 

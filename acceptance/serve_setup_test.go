@@ -27,6 +27,8 @@ import (
 // fleet is a home folder with a config of test servers, for gateways to serve.
 type fleet struct {
 	*testing.T
+	// binary is the mcp-cli that serve starts.
+	binary  string
 	dir     string
 	environ []string
 	servers rawjson.Object
@@ -34,7 +36,11 @@ type fleet struct {
 
 func newFleet(t *testing.T) *fleet {
 	t.Parallel()
-	f := &fleet{T: t, dir: t.TempDir()}
+	return newFleetFor(t, "mcp-cli")
+}
+
+func newFleetFor(t *testing.T, binary string) *fleet {
+	f := &fleet{T: t, binary: binary, dir: t.TempDir()}
 	f.environ = []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + f.dir, "XDG_RUNTIME_DIR=" + f.dir, "JOURNAL=" + string(f.journal()),
 		"MCP_RETRY_DELAY=1", "GORACE=atexit_sleep_ms=0 halt_on_error=1",
@@ -144,7 +150,7 @@ func (f *fleet) start(program string, args ...string) *process {
 	f.Cleanup(func() {
 		defer output.Close()
 		_ = p.cmd.Process.Kill()
-		if _ = p.cmd.Wait(); p.cmd.ProcessState.ExitCode() > 0 && program == "mcp-cli" { // a panic, or a data race
+		if _ = p.cmd.Wait(); p.cmd.ProcessState.ExitCode() > 0 && program == f.binary { // a panic, or a data race
 			rest, _ := io.ReadAll(p.output)
 			f.Errorf("the gateway ended with %v:\n%s", p.cmd.ProcessState, rest)
 		}
@@ -165,9 +171,9 @@ func (p *process) terminate() { p.check(p.cmd.Process.Signal(syscall.SIGTERM)) }
 // serve starts a gateway for clients of a door: stdio, mcp or sse.
 func (f *fleet) serve(door string, args ...string) *process {
 	if door == "stdio" {
-		return f.start("mcp-cli", append([]string{"serve"}, args...)...)
+		return f.start(f.binary, append([]string{"serve"}, args...)...)
 	}
-	p := f.start("mcp-cli", append([]string{"serve", "--http", "127.0.0.1:0"}, args...)...)
+	p := f.start(f.binary, append([]string{"serve", "--http", "127.0.0.1:0"}, args...)...)
 	p.url = strings.TrimSuffix(p.awaitURL(), "mcp") + door
 	return p
 }
