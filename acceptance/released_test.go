@@ -31,6 +31,7 @@ func TestPromises(t *testing.T) {
 			released := buildRelease(t, commit)
 			t.Run("commands", func(t *testing.T) { testCommands(t, released) })
 			t.Run("gateway", func(t *testing.T) { testGateway(t, released) })
+			t.Run("upgrade", func(t *testing.T) { testUpgrade(t, released) })
 		})
 	}
 }
