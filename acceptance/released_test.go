@@ -32,6 +32,7 @@ func TestPromises(t *testing.T) {
 			t.Run("commands", func(t *testing.T) { testCommands(t, released) })
 			t.Run("gateway", func(t *testing.T) { testGateway(t, released) })
 			t.Run("upgrade", func(t *testing.T) { testUpgrade(t, released) })
+			t.Run("api", func(t *testing.T) { testAPI(t, released) })
 		})
 	}
 }
