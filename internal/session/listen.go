@@ -129,7 +129,7 @@ func (s *Session) FollowLists(ctx context.Context) {
 			filter = filter.With(kind.String()+"ListChanged", true)
 		}
 	}
-	if filter == nil || l.followed.Swap(true) {
+	if filter == nil || !l.followed.CompareAndSwap(nil, &ctx) {
 		return
 	}
 	select { // It must go out before any call that changes a list.

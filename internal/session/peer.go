@@ -67,9 +67,11 @@ func (p *peer) endSubscription(params json.RawMessage) {
 	}
 }
 
-func (p *peer) isBroken() bool {
+func (p *peer) isBroken() bool { return isClosed(p.broken) }
+
+func isClosed(event <-chan struct{}) bool {
 	select {
-	case <-p.broken:
+	case <-event:
 		return true
 	default:
 		return false

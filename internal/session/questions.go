@@ -124,6 +124,14 @@ func (s *Session) attendTask(v *visit, task *Task) {
 	})
 }
 
+// dropHeldQuestions forgets the questions about a lost session's tasks, whose
+// ids a new session may use again.
+func (s *Session) dropHeldQuestions() {
+	s.visits.Lock()
+	defer s.visits.Unlock()
+	s.visits.held = nil
+}
+
 // put asks v's caller a legacy question. Without an answer the visit ends, and
 // the question is withdrawn, unless a job can keep it for later.
 func (s *Session) put(v *visit, request *jsonrpc.Request) {

@@ -69,6 +69,12 @@ type Session struct {
 	link     atomic.Pointer[link]
 	renewing sync.Mutex
 	visits   visits
+
+	// mu guards inUse, the replacing of link and the closing of closed.
+	mu sync.Mutex
+	// inUse counts the requests in flight on each link that has any.
+	inUse  map[*link]int
+	closed chan struct{}
 }
 
 // link is one connection with its handshake. Renewing a session replaces it.
@@ -81,14 +87,14 @@ type link struct {
 	inherited bool
 
 	standalone standalone
-	followed   atomic.Bool
+	followed   atomic.Pointer[context.Context]
 	logging    sync.Mutex // guards logLevel
 	logLevel   string
 }
 
 // Open connects to a server, within its StartTimeout.
 func Open(ctx context.Context, server *config.Server, options Options) (*Session, error) {
-	s := &Session{server: server, options: options, visits: visits{open: map[*visit]bool{}}}
+	s := &Session{server: server, options: options, visits: visits{open: map[*visit]bool{}}, inUse: map[*link]int{}, closed: make(chan struct{})}
 	connect := s.connect
 	if options.Resume != nil {
 		connect = s.resume
@@ -105,19 +111,25 @@ func Open(ctx context.Context, server *config.Server, options Options) (*Session
 func (s *Session) Handshake() protocol.Handshake { return s.link.Load().Handshake }
 
 // Close ends the session, and the server too if it is our subprocess.
-func (s *Session) Close() { s.link.Load().close() }
+func (s *Session) Close() { s.shutDown().close() }
 
 // Detach is Close, but leaves an HTTP session open for a later command.
-func (s *Session) Detach() { _ = s.link.Load().conn.Close() }
+func (s *Session) Detach() { _ = s.shutDown().conn.Close() }
 
 // IsReused reports whether an earlier command has used this session.
 func (s *Session) IsReused() bool { return s.link.Load().inherited }
 
 // Broken is closed once the connection has ended.
-func (s *Session) Broken() <-chan struct{} { return s.link.Load().broken }
+func (s *Session) Broken() <-chan struct{} {
+	current := s.link.Load()
+	if current.endpoint != nil { // Streamable HTTP has no connection to lose, and a renewal is no end.
+		return s.closed
+	}
+	return current.broken
+}
 
 // IsBroken reports whether the connection has ended.
-func (s *Session) IsBroken() bool { return s.link.Load().isBroken() }
+func (s *Session) IsBroken() bool { return isClosed(s.Broken()) }
 
 // PID returns the id of the server's process, or 0 if it is not ours.
 func (s *Session) PID() int {
@@ -137,17 +149,19 @@ func (l *link) close() {
 // request sends one request. It is sent a second time only if the first
 // provably did not run, because its session was gone.
 func (s *Session) request(ctx context.Context, method string, params rawjson.Object) (json.RawMessage, error) {
-	current := s.link.Load()
+	current := s.acquire()
 	result, err := s.exchange(ctx, current, method, s.withMeta(current.Revision, params))
+	s.release(current)
 	// A task ends with its session, and a new one may use its id for another.
 	if err == nil || ctx.Err() != nil || !current.mayBeGone(err) || strings.HasPrefix(method, "tasks/") {
 		return result, err
 	}
-	fresh, renewErr := s.renew(ctx, current)
-	switch {
-	case renewErr != nil:
-		return nil, wire.Unsent{Err: renewErr}
-	case current.IsModern() && fresh.IsModern() && !wire.IsUnsent(err):
+	if err := s.renew(ctx, current); err != nil {
+		return nil, wire.Unsent{Err: err}
+	}
+	fresh := s.acquire()
+	defer s.release(fresh)
+	if current.IsModern() && fresh.IsModern() && !wire.IsUnsent(err) {
 		return nil, err // There was no session to lose: it is the request that was refused.
 	}
 	return s.exchange(ctx, fresh, method, s.withMeta(fresh.Revision, params))
@@ -186,29 +200,4 @@ func (s *Session) exchange(ctx context.Context, l *link, method string, params j
 		}
 	}
 	return result, err
-}
-
-// renew replaces a link that the server forgot, once for all who ask.
-func (s *Session) renew(ctx context.Context, stale *link) (*link, error) {
-	s.renewing.Lock()
-	defer s.renewing.Unlock()
-	if current := s.link.Load(); current != stale {
-		return current, nil
-	}
-	s.debugf("the session is gone; starting a new one")
-	if stale.endpoint == nil {
-		_ = stale.conn.Close()
-	}
-	fresh, err := s.connect(ctx)
-	if err != nil {
-		return nil, err
-	}
-	s.link.Store(fresh)
-	if stale.standalone.isWanted.Load() {
-		s.awaitStream(ctx)
-	}
-	if s.options.OnRenew != nil {
-		s.options.OnRenew(fresh.Handshake)
-	}
-	return fresh, nil
 }

@@ -126,5 +126,7 @@ func (s *Session) Forward(ctx context.Context, method string, params json.RawMes
 	if method == "tasks/result" {
 		s.attendTask(v, &Task{ID: rawjson.Get(params, "taskId").Str})
 	}
-	return s.exchange(ctx, s.link.Load(), method, params)
+	current := s.acquire()
+	defer s.release(current)
+	return s.exchange(ctx, current, method, params)
 }

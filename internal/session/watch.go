@@ -65,7 +65,9 @@ func (s *Session) subscribe(v *visit, uri string) error {
 	if _, err := s.inquire(v.ctx, "resources/subscribe", rawjson.Object{}.With("uri", uri)); err != nil {
 		return err
 	}
-	stream := cmp.Or(s.link.Load().listen(), new(standalone)) // The session may be a new one by now.
+	current := s.acquire() // The session may be a new one by now.
+	defer s.release(current)
+	stream := cmp.Or(current.listen(), new(standalone))
 	select {
 	case <-stream.ended:
 		return stream.err
@@ -75,8 +77,8 @@ func (s *Session) subscribe(v *visit, uri string) error {
 	select {
 	case <-stream.ended:
 		return stream.err
-	case <-s.Broken():
-		return s.link.Load().cause
+	case <-current.broken:
+		return current.cause
 	case <-v.ctx.Done():
 		return nil
 	}

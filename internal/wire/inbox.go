@@ -19,6 +19,16 @@ func newInbox() inbox {
 	return inbox{make(chan jsonrpc.Message), alive, hangUp}
 }
 
+// untilClosed returns a context that ends with ctx, or when the connection is closed.
+func (in *inbox) untilClosed(ctx context.Context) (_ context.Context, release func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	stopWatching := context.AfterFunc(in.alive, cancel)
+	return ctx, func() {
+		stopWatching()
+		cancel()
+	}
+}
+
 // deliver hands a message to Read, unless ctx ends first.
 func (in *inbox) deliver(ctx context.Context, message jsonrpc.Message) bool {
 	select {

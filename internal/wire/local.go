@@ -55,9 +55,8 @@ func (c *localConn) Write(ctx context.Context, message jsonrpc.Message) error {
 	c.working.RLock()
 	go func() {
 		defer c.working.RUnlock()
-		ctx, cancel := context.WithCancel(ctx)
-		defer cancel()
-		defer context.AfterFunc(c.alive, cancel)()
+		ctx, release := c.untilClosed(ctx)
+		defer release()
 		result, err := c.answer(ctx, request)
 		c.deliver(c.alive, &jsonrpc.Response{ID: request.ID, Result: result, Error: err})
 	}()

@@ -59,6 +59,8 @@ func (t *Stdio) Connect(context.Context) (mcp.Connection, error) {
 	var reads, writes [3]*os.File
 	for i := range reads {
 		if reads[i], writes[i], err = os.Pipe(); err != nil {
+			closeAll(reads[:i]...)
+			closeAll(writes[:i]...)
 			return nil, err
 		}
 	}

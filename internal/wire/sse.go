@@ -15,14 +15,16 @@ func (e *Endpoint) SSE(ctx context.Context) (mcp.Connection, error) {
 	transport := &mcp.SSEClientTransport{Endpoint: e.server.URL, HTTPClient: e.client, MaxEventSize: 2 * rawjson.MaxMessage}
 	conn, err := transport.Connect(stream.attach(ctx))
 	if err != nil {
+		e.transport.CloseIdleConnections()
 		return nil, stream.explain(err)
 	}
-	return &sseConn{conn, stream}, nil
+	return &sseConn{conn, e, stream}, nil
 }
 
 type sseConn struct {
 	mcp.Connection
-	stream *exchange
+	endpoint *Endpoint
+	stream   *exchange
 }
 
 func (c *sseConn) Read(ctx context.Context) (jsonrpc.Message, error) {
@@ -34,4 +36,9 @@ func (c *sseConn) Read(ctx context.Context) (jsonrpc.Message, error) {
 func (c *sseConn) Write(ctx context.Context, message jsonrpc.Message) error {
 	x := new(exchange)
 	return x.explain(c.Connection.Write(x.attach(ctx), message))
+}
+
+func (c *sseConn) Close() error {
+	defer c.endpoint.transport.CloseIdleConnections()
+	return c.Connection.Close()
 }

@@ -3,6 +3,7 @@ package wire
 import (
 	"context"
 	"errors"
+	"io"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -35,6 +36,10 @@ func (c *Streamable) Write(ctx context.Context, message jsonrpc.Message) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
+	if c.alive.Err() != nil {
+		return Unsent{Err: io.EOF}
+	}
+	ctx, release := c.untilClosed(ctx)
 	request, _ := message.(*jsonrpc.Request)
 	x := &exchange{wantsAnswer: request != nil && request.IsCall()}
 	posting, cutOff := context.WithCancel(x.attach(context.WithoutCancel(ctx)))
@@ -48,14 +53,20 @@ func (c *Streamable) Write(ctx context.Context, message jsonrpc.Message) error {
 	conn, err := transport.Connect(posting)
 	if err != nil {
 		finish()
+		release()
 		return err
 	}
 	if err := conn.Write(posting, message); err != nil || !x.wantsAnswer {
 		finish()
+		release()
 		_ = conn.Close()
+		if err != nil && c.alive.Err() != nil {
+			return io.EOF
+		}
 		return x.explain(err)
 	}
 	go func() {
+		defer release()
 		defer conn.Close()
 		answer := c.awaitAnswer(ctx, conn, request.ID, x)
 		finish()
@@ -83,7 +94,7 @@ func (c *Streamable) awaitAnswer(ctx context.Context, conn mcp.Connection, id js
 	}
 }
 
-// Close leaves the session, if there is one, open on the server.
+// Close ends every stream. It leaves the session, if there is one, open on the server.
 func (c *Streamable) Close() error {
 	c.hangUp()
 	c.transport.CloseIdleConnections()
