@@ -75,7 +75,7 @@ func (s *Signer) grantToMachine(ctx context.Context, stored *record, challenge [
 	}
 	learned := record{ClientID: s.server.OAuth.ClientID, Challenge: challenge}
 	learned.Scopes = s.scopes(scopesOf(challenge), stored.Scopes, challenge)
-	seen := &witness{learned: &learned}
+	seen := &witness{earlier: *stored, learned: &learned}
 	flow, err := extauth.NewClientCredentialsHandler(&extauth.ClientCredentialsHandlerConfig{
 		Credentials: s.configuredClient(*stored), HTTPClient: issuerClient(seen),
 	})

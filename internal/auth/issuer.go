@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
 	"golang.org/x/oauth2"
 
 	"mcp-cli/internal/fault"
@@ -64,10 +65,42 @@ func (s *Signer) authorize(ctx context.Context, flow authorizer, seen *witness, 
 		err = context.Cause(ctx)
 	case seen.outage != nil:
 		err = seen.outage
+	case s.hasIssuerChanged(seen, resource, document):
+		return s.cannotSignIn(fault.AuthRequired, `it names another issuer than the one that its "clientId" was used with`,
+			`put the new issuer's "clientId" in its entry; if it takes the same, run auth logout first`)
+	case s.lacksClient(seen.metadata):
+		return s.cannotSignIn(fault.AuthRequired, "its issuer does not register clients by itself",
+			`register one there, and add "oauth": {"clientId": "ID", "callbackPort": PORT} to the server's entry`)
 	case document == "" && !seen.metadata.Exists():
 		err = fmt.Errorf("it publishes no OAuth metadata, and the usual endpoints did not work: %w", err)
 	}
 	return s.explain(err)
+}
+
+// hasIssuerChanged reports whether the entry's client was last used with another
+// issuer than the one that the flow found. The SDK then refuses to send it.
+func (s *Signer) hasIssuerChanged(seen *witness, resource *url.URL, document string) bool {
+	found := seen.learned.Issuer
+	if found == "" && document == "" { // Without metadata, the server counts as its own issuer.
+		found = resource.Scheme + "://" + resource.Host
+	}
+	if s.server.OAuth.ClientID == "" || seen.earlier.Issuer == "" || found == "" {
+		return false
+	}
+	return strings.TrimSuffix(found, "/") != strings.TrimSuffix(seen.earlier.Issuer, "/")
+}
+
+// lacksClient reports whether neither the entry nor the issuer with this
+// metadata offers a way to get a client id.
+func (s *Signer) lacksClient(metadata gjson.Result) bool {
+	settings := s.server.OAuth
+	if settings.ClientID != "" || !metadata.Exists() {
+		return false
+	}
+	if settings.ClientMetadataURL != "" && metadata.Get("client_id_metadata_document_supported").Bool() {
+		return false
+	}
+	return metadata.Get("registration_endpoint").Str == ""
 }
 
 // explain tells an issuer's no from a fault that may pass.
@@ -83,16 +116,13 @@ func (s *Signer) explain(err error) error {
 	if refused {
 		reason = strings.TrimSpace("its issuer answered " + refusal.Response.Status + " " + refusal.ErrorCode + " " + refusal.ErrorDescription)
 	}
-	switch _, unreached := errors.AsType[*url.Error](err); {
-	case unreached || refused && mayPass(refusal):
+	if _, unreached := errors.AsType[*url.Error](err); unreached || refused && mayPass(refusal) {
 		code, advice = fault.ConnectionFailed, "try again; any stored token was kept"
-	case strings.Contains(reason, "client registration methods"):
-		reason = "its issuer does not register clients by itself"
-		advice = `register one there, and add "oauth": {"clientId": "ID", "callbackPort": PORT} to the server's entry`
-	case strings.Contains(reason, "pre-registered credentials issuer"):
-		reason = `it names another issuer than the one that its "clientId" was used with`
-		advice = `put the new issuer's "clientId" in its entry; if it takes the same, run auth logout first`
 	}
+	return s.cannotSignIn(code, reason, advice)
+}
+
+func (s *Signer) cannotSignIn(code fault.Code, reason, advice string) error {
 	return fault.New(code, "cannot sign in to %s: %s", s.server.Name, text.Clip(text.OneLine(s.Redact(reason)), 400)).Suggest("%s", advice)
 }
 

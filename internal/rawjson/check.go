@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
@@ -43,7 +44,8 @@ func Check(what string, data []byte) error {
 		return nil
 	}
 	offset, reason := len(data), "unexpected end of JSON input"
-	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(struct{}))); ok && syntax.Error() != reason {
+	syntax, _ := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(struct{})))
+	if syntax != nil && (int(syntax.Offset) < len(data) || !endsEarly(data)) {
 		offset, reason = int(syntax.Offset)-1, syntax.Error()
 	}
 	before := data[:offset]
@@ -54,25 +56,8 @@ func Check(what string, data []byte) error {
 	}
 }
 
-func isDeeper(data []byte, levels int) bool {
-	if bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) <= levels {
-		return false
-	}
-	depth, inString := 0, false
-	for i := 0; i < len(data); i++ {
-		switch c := data[i]; {
-		case inString && c == '\\':
-			i++
-		case c == '"':
-			inString = !inString
-		case inString:
-		case c == '[' || c == '{':
-			if depth++; depth > levels {
-				return true
-			}
-		case c == ']' || c == '}':
-			depth--
-		}
-	}
-	return false
+// endsEarly reports whether data is only the start of a JSON value.
+func endsEarly(data []byte) bool {
+	err := json.NewDecoder(bytes.NewReader(data)).Decode(new(struct{}))
+	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 }

@@ -30,3 +30,16 @@ func TestPointers(t *testing.T) {
 		}
 	}
 }
+
+func TestCheckSaysWhereJSONEnds(t *testing.T) {
+	for data, want := range map[string]string{
+		"":          "line 1, column 1: unexpected end of JSON input",
+		"{\n\"a\":": "line 2, column 5: unexpected end of JSON input",
+		`{"a":}`:    "line 1, column 6: invalid character '}' looking for beginning of value",
+		`{}x`:       "line 1, column 3: invalid character 'x' after top-level value",
+	} {
+		if err := Check("", []byte(data)); err == nil || err.Error() != want {
+			t.Errorf("%q: got %v, want %s", data, err, want)
+		}
+	}
+}

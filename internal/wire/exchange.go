@@ -1,15 +1,12 @@
 package wire
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
 	"mime"
 	"net/http"
 	"net/url"
-	"runtime/debug"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -21,6 +18,8 @@ import (
 )
 
 const keptBody = 16 << 10
+
+var errServerClosed = errors.New("the server closed the connection")
 
 func newStatusError(response *http.Response) *StatusError {
 	defer response.Body.Close()
@@ -39,6 +38,8 @@ type exchange struct {
 	mu       sync.Mutex
 	seen     StatusError
 	tooLarge bool
+	tooDeep  bool
+	messages int
 }
 
 type exchangeKey struct{}
@@ -69,7 +70,7 @@ func (x *exchange) watch(response *http.Response) (*http.Response, error) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	x.seen = StatusError{Code: response.StatusCode, Status: response.Status}
-	response.Body = &watchedBody{ReadCloser: response.Body, exchange: x, isStream: isStream}
+	response.Body = &tracedBody{ReadCloser: response.Body, trace: x, isStream: isStream}
 	return response, nil
 }
 
@@ -83,58 +84,35 @@ func (x *exchange) explain(err error) error {
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		return failed.Err // without the URL, which may hold a key
 	}
-	switch reason := err.Error(); {
+	switch {
 	case x.tooLarge:
 		return rawjson.TooLarge("the server's answer")
-	case strings.Contains(reason, "nesting depth"):
+	case x.tooDeep:
 		return fault.New(fault.TooLarge, "the server's answer nests deeper than the limit of 1,000 levels over HTTP")
-	case strings.Contains(reason, "failed to decode"), strings.Contains(reason, "missing endpoint"):
-		seen := x.seen
-		return &seen
 	}
-	return errors.New("the server closed the connection")
+	return errServerClosed
 }
 
-// largeMessage is the size from which we release the SDK's spent copies of a
-// message, after reading it and after decoding it. Left to the collector's
-// pace, they add up to over six times its size.
-const largeMessage = 4 << 20
-
-func releaseCopies(decoded jsonrpc.Message) {
-	if response, ok := decoded.(*jsonrpc.Response); ok && len(response.Result) > largeMessage {
-		debug.FreeOSMemory()
+// explainAnswer is explain for a response of which the SDK has decoded so many
+// messages. If the body held more, then the next one was not JSON-RPC.
+func (x *exchange) explainAnswer(err error, decoded int) error {
+	err = x.explain(err)
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if errors.Is(err, errServerClosed) && x.messages > decoded {
+		return new(x.seen)
 	}
+	return err
 }
 
-// watchedBody enforces the size limit: on the whole of a JSON body, and on
-// each event of a stream.
-type watchedBody struct {
-	io.ReadCloser
-	*exchange
-	isStream bool
-	size     int
-	lastByte byte
-}
-
-func (b *watchedBody) Read(p []byte) (int, error) {
-	n, err := b.ReadCloser.Read(p)
-	large := b.size > largeMessage
-	for line := range bytes.Lines(p[:n]) {
-		b.size += len(line)
-		if b.isStream && b.lastByte == '\n' && len(bytes.TrimRight(line, "\r\n")) == 0 {
-			b.size = 0
-		}
-		b.lastByte = line[len(line)-1]
+// explainHandshake is explain for opening HTTP+SSE. If there was a response,
+// then it did not start with the endpoint event.
+func (x *exchange) explainHandshake(err error) error {
+	err = x.explain(err)
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if errors.Is(err, errServerClosed) && x.seen.Code != 0 {
+		return new(x.seen)
 	}
-	if large && (err != nil || b.size < largeMessage) {
-		debug.FreeOSMemory()
-	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.seen.Body = append(b.seen.Body, p[:min(n, keptBody-len(b.seen.Body))]...)
-	if b.size > rawjson.MaxMessage {
-		b.tooLarge = true
-		return 0, rawjson.TooLarge("the server's answer")
-	}
-	return n, err
+	return err
 }

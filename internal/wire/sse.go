@@ -16,7 +16,7 @@ func (e *Endpoint) SSE(ctx context.Context) (mcp.Connection, error) {
 	conn, err := transport.Connect(stream.attach(ctx))
 	if err != nil {
 		e.transport.CloseIdleConnections()
-		return nil, stream.explain(err)
+		return nil, stream.explainHandshake(err)
 	}
 	return &sseConn{conn, e, stream}, nil
 }

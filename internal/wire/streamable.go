@@ -77,16 +77,16 @@ func (c *Streamable) Write(ctx context.Context, message jsonrpc.Message) error {
 
 // awaitAnswer delivers the messages that come before a request's answer.
 func (c *Streamable) awaitAnswer(ctx context.Context, conn mcp.Connection, id jsonrpc.ID, x *exchange) *jsonrpc.Response {
-	for {
+	for decoded := 0; ; decoded++ {
 		message, err := conn.Read(ctx)
 		releaseCopies(message)
 		switch response, isResponse := message.(*jsonrpc.Response); {
 		case err != nil:
-			return &jsonrpc.Response{ID: id, Error: x.explain(err)}
+			return &jsonrpc.Response{ID: id, Error: x.explainAnswer(err, decoded)}
 		case isResponse && Key(response.ID) != Key(id):
 			return &jsonrpc.Response{ID: id, Error: errors.New("the server answered with the id of another request")}
 		case isResponse:
-			response.Error = x.explain(response.Error)
+			response.Error = x.explainAnswer(response.Error, decoded)
 			return response
 		}
 		message.(*jsonrpc.Request).Extra = id

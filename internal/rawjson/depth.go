@@ -1,0 +1,41 @@
+package rawjson
+
+import "bytes"
+
+// DepthMeter measures how deeply JSON text nests, without parsing it. The text
+// may come in pieces.
+type DepthMeter struct {
+	// Max is the deepest level so far.
+	Max int
+
+	depth               int
+	inString, isEscaped bool
+}
+
+// Scan takes the next piece of the text.
+func (m *DepthMeter) Scan(data []byte) {
+	for _, c := range data {
+		switch {
+		case m.isEscaped:
+			m.isEscaped = false
+		case c == '"':
+			m.inString = !m.inString
+		case m.inString:
+			m.isEscaped = c == '\\'
+		case c == '[' || c == '{':
+			m.depth++
+			m.Max = max(m.Max, m.depth)
+		case c == ']' || c == '}':
+			m.depth--
+		}
+	}
+}
+
+func isDeeper(data []byte, levels int) bool {
+	if bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) <= levels {
+		return false
+	}
+	var meter DepthMeter
+	meter.Scan(data)
+	return meter.Max > levels
+}
