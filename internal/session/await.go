@@ -9,110 +9,112 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 )
 
-// newTaskVisit returns a visit that news of its task wakes between polls.
-func newTaskVisit() *visit {
-	v := &visit{takesQuestions: true, wake: make(chan struct{}, 1)}
-	v.overhear = func(notification *jsonrpc.Request) {
-		if isTaskNews(notification) {
-			v.rouse()
+// newTaskCall returns a call that may wait for a task. A notification about any
+// task makes it poll at once.
+func newTaskCall() *activeCall {
+	call := &activeCall{takesQuestions: true, wakeups: make(chan struct{}, 1)}
+	call.onNotification = func(notification *jsonrpc.Request) {
+		if isAboutTask(notification) {
+			call.wake()
 		}
 	}
-	return v
-}
-
-func (v *visit) rouse() {
-	select {
-	case v.wake <- struct{}{}:
-	default:
-	}
+	return call
 }
 
 // Await waits for a job's task within the server's Timeout, and keeps it up to
 // date. Whatever ends the wait, the task goes on.
 func (s *Session) Await(ctx context.Context, task *Task) error {
-	ctx, cancel := limit(ctx, s.server.Timeout, "the job goes on; "+moreTime)
+	ctx, cancel := withTimeout(ctx, s.server.Timeout, "the job goes on; "+moreTimeAdvice)
 	defer cancel()
-	v := newTaskVisit()
-	v.token, task.IsJob = task.Token, true
-	ctx, leave := s.enter(ctx, v)
-	s.prepare(v)
+	task.IsJob = true
+	call := newTaskCall()
+	call.progressToken = task.Token
+	ctx, end := s.begin(ctx, call)
+	s.enableNotifications(call)
 	err := s.Refresh(ctx, task)
 	if err == nil {
-		_, err = s.await(v, task)
+		_, err = s.awaitTask(call, task)
 	}
-	leave()
-	v.asking.Wait()
-	if err = cmp.Or(s.unanswered(v), err); err != nil && !task.IsSettled() {
+	end()
+	call.asking.Wait()
+	err = cmp.Or(s.askError(call), err)
+	if err != nil && !task.IsSettled() {
 		return s.requestFault(err, "waiting for "+s.server.Name)
 	}
 	return nil
 }
 
-func (s *Session) await(v *visit, task *Task) (json.RawMessage, error) {
+// awaitTask polls a task until it is settled, and returns its outcome. It tells
+// the call's Listener of each change.
+func (s *Session) awaitTask(call *activeCall, task *Task) (json.RawMessage, error) {
 	if task.ID == "" {
 		return task.Result, nil
 	}
 	pending := task.Pending
 	task.Pending = nil
-	s.attendTask(v, task)
+	s.bindTask(call, task)
 	for _, question := range pending {
-		s.put(v, question.Request())
+		s.answerLegacy(call, question.Request())
 	}
-	if len(pending) > 0 && v.ctx.Err() != nil {
-		return nil, context.Cause(v.ctx)
+	if len(pending) > 0 && call.ctx.Err() != nil {
+		return nil, context.Cause(call.ctx)
 	}
-	answered, reported := map[string]bool{}, ""
+	answered := map[string]bool{}
+	var reported string
 	for {
 		if state := task.Status + task.Message; state != reported {
 			reported = state
-			news := task.params().With("status", task.Status).With("statusMessage", task.Message)
-			v.Notify(&jsonrpc.Request{Method: TaskNotification, Params: news.JSON()})
+			params := task.params().With("status", task.Status).With("statusMessage", task.Message)
+			call.Notify(&jsonrpc.Request{Method: TaskNotification, Params: params.JSON()})
 		}
 		if task.IsSettled() {
 			return task.Outcome("the task of " + s.server.Name)
 		}
-		if err := s.advance(v, task, answered); err != nil {
+		if err := s.provideInput(call, task, answered); err != nil {
+			return nil, err
+		}
+		if err := s.poll(call, task); err != nil {
 			return nil, err
 		}
 	}
 }
 
-// advance gives a task the input that it needs, and polls it once.
-func (s *Session) advance(v *visit, task *Task, answered map[string]bool) (err error) {
-	if task.Status == taskNeedsInput && s.Handshake().IsModern() {
-		err = s.supply(v, task, answered)
-	} else if task.Status == taskNeedsInput {
-		err = s.fetchOutcome(v.ctx, task)
-	}
-	if err == nil && !task.isOver() {
+// poll refreshes a task after the interval that its server asks for.
+func (s *Session) poll(call *activeCall, task *Task) error {
+	if !task.hasEnded() {
 		select {
-		case <-time.After(task.interval):
-		case <-v.wake:
-		case <-v.ctx.Done():
-			return context.Cause(v.ctx)
+		case <-time.After(task.pollInterval):
+		case <-call.wakeups:
+		case <-call.ctx.Done():
+			return context.Cause(call.ctx)
 		}
 	}
-	if err != nil {
-		return err
-	}
-	if err = s.Refresh(v.ctx, task); err != nil && v.ctx.Err() != nil {
-		return context.Cause(v.ctx)
+	err := s.Refresh(call.ctx, task)
+	if err != nil && call.ctx.Err() != nil {
+		return context.Cause(call.ctx)
 	}
 	return err
 }
 
-// supply answers each request of a modern task once, though polls repeat it.
-func (s *Session) supply(v *visit, task *Task, answered map[string]bool) error {
-	responses, err := s.answerAll(v, task.requests, answered)
+// provideInput answers a task's questions, if it has any. A modern server
+// repeats them in each poll, so answered collects the keys to skip.
+func (s *Session) provideInput(call *activeCall, task *Task, answered map[string]bool) error {
+	if task.Status != taskNeedsInput {
+		return nil
+	}
+	if !s.Handshake().IsModern() {
+		return s.fetchOutcome(call.ctx, task)
+	}
+	responses, err := s.answerModern(call, task.inputRequests, answered)
 	if err != nil || len(responses) == 0 {
 		return err
 	}
 	for _, response := range responses {
 		answered[response.Key] = true
 	}
-	_, err = s.request(v.ctx, "tasks/update", task.params().With("inputResponses", responses.JSON()))
+	_, err = s.request(call.ctx, "tasks/update", task.params().With("inputResponses", responses.JSON()))
 	if err == nil {
-		v.delivered()
+		call.answersDelivered()
 	}
 	return err
 }

@@ -5,24 +5,25 @@ import (
 	"encoding/json"
 	"errors"
 
-	"mcp-cli/internal/rawjson"
-
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"mcp-cli/internal/rawjson"
 )
 
-// Listener hears what a server reports during requests. Requests that share
-// one have each message delivered once.
+// Listener gets the notifications that a server sends during requests. If
+// several requests share a Listener, it gets each notification once.
 type Listener struct {
 	// Notify must not block.
 	Notify func(*jsonrpc.Request)
 	// LogLevel asks for log messages, unless it is empty. Lower ones may come too.
-	LogLevel                    string
+	LogLevel string
+	// WantsProgress asks for progress, and WantsChanges for changes to the server's lists.
 	WantsProgress, WantsChanges bool
 }
 
 // Question is a server's request for elicitation or sampling.
 type Question struct {
-	// ID is the request's own id, and nil for one inside a result.
+	// ID is the id of a legacy server's request. A modern question has none.
 	ID     any             `json:"id,omitempty"`
 	Method string          `json:"method"`
 	Params json.RawMessage `json:"params,omitempty"`
@@ -31,25 +32,28 @@ type Question struct {
 // Caller is whoever waits for a request. All of it is optional.
 type Caller struct {
 	*Listener
-	// Ask returns the result for a question. A *jsonrpc.Error is an answer too.
+	// Ask returns the result for a question, or a *jsonrpc.Error to refuse it.
 	// Any other error ends the request, and becomes its error.
 	Ask func(context.Context, Question) (json.RawMessage, error)
-	// Delivered is told when the answers so far have gone to the server.
+	// Delivered is called when the answers so far have gone to the server.
 	Delivered func()
-	// ExpectsQuestions is worth a moment's wait for the stream that may carry them.
+	// ExpectsQuestions delays the request until the HTTP stream that may carry
+	// questions is open.
 	ExpectsQuestions bool
-	// Meta is more _meta for the request.
+	// Meta is added to the request's _meta.
 	Meta rawjson.Object
 	// Rounds is set by a caller that speaks for a modern client. A modern
-	// server's input_required result then goes back as it is, and Ask gets only
-	// what cannot.
+	// server's input_required result is then returned as it is. Ask gets only
+	// the questions that cannot be passed on in that way.
 	Rounds *Rounds
 }
 
-// Rounds is a modern client's side of the questions of one request.
+// Rounds is what a modern client sent with a request, for a server that may
+// answer with input_required.
 type Rounds struct {
+	// Capabilities are the client's own.
 	Capabilities json.RawMessage
-	// Answers are inputResponses and requestState, as far as it sent them.
+	// Answers holds inputResponses and requestState, if the client sent them.
 	Answers rawjson.Object
 }
 

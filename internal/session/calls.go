@@ -21,8 +21,12 @@ import (
 	"mcp-cli/internal/wire"
 )
 
-// mostRounds ends a server that never stops asking.
-const mostRounds = 32
+// maxRounds ends a call whose server never stops asking for input.
+const maxRounds = 32
+
+// roundBackoff is added to the pause after each round in which the server asks
+// nothing, and only wants the request again.
+const roundBackoff = 20 * time.Millisecond
 
 // CheckAllowed returns TOOL_DISABLED for a tool that the config rules out.
 func CheckAllowed(server *config.Server, tool schema.Tool) error {
@@ -47,100 +51,110 @@ func Request(tool schema.Tool, arguments json.RawMessage) (method string, params
 // Timeout. It waits for a task. A result with isError is a result, not an error.
 func (s *Session) Call(ctx context.Context, tool schema.Tool, arguments json.RawMessage) (json.RawMessage, error) {
 	var result json.RawMessage
-	err := s.use(ctx, tool, arguments, false, func(v *visit, task *Task) (err error) {
-		if result, err = s.await(v, task); err != nil && !task.isOver() {
-			s.abandon(v.ctx, task)
+	err := s.invoke(ctx, tool, arguments, false, func(call *activeCall, task *Task) (err error) {
+		result, err = s.awaitTask(call, task)
+		if err != nil && !task.hasEnded() {
+			s.cancelAbandoned(call.ctx, task)
 		}
 		return err
 	})
 	return result, err
 }
 
-// use makes a request, and hands its outcome to then as a task, which may be over.
-func (s *Session) use(ctx context.Context, tool schema.Tool, arguments json.RawMessage, asJob bool, then func(*visit, *Task) error) error {
+// invoke makes the request for a tool, and passes the answer to finish as a
+// task. A plain result is a task that is already completed.
+func (s *Session) invoke(
+	ctx context.Context, tool schema.Tool, arguments json.RawMessage, asJob bool, finish func(*activeCall, *Task) error,
+) error {
 	method, params, err := Request(tool, arguments)
 	if err = cmp.Or(err, CheckAllowed(s.server, tool)); err != nil {
 		return err
 	}
-	what, advice, explain := s.server.Name+"/"+tool.Name, "check whether it took effect; "+moreTime, s.callFault
-	if tool.Kind != schema.Tools {
-		what, advice, explain = s.server.Name+" "+tool.Name, moreTime, s.requestFault
+	isTool := tool.Kind == schema.Tools
+	timeoutAdvice := moreTimeAdvice
+	if isTool {
+		timeoutAdvice = "check whether it took effect; " + moreTimeAdvice
 	}
-	ctx, cancel := limit(ctx, s.server.Timeout, advice)
+	ctx, cancel := withTimeout(ctx, s.server.Timeout, timeoutAdvice)
 	defer cancel()
-	v := newTaskVisit()
-	if meta := CallerIn(ctx).Meta; meta != nil {
-		params = params.With("_meta", meta.JSON())
+
+	call, caller := newTaskCall(), CallerIn(ctx)
+	if caller.Meta != nil {
+		params = params.With("_meta", caller.Meta.JSON())
 	}
-	if CallerIn(ctx).WantsProgress {
-		v.token = rand.Text() // Processes share sessions.
-		params = protocol.WithMeta(params, "progressToken", v.token)
+	if caller.WantsProgress {
+		call.progressToken = rand.Text() // It is random because processes share sessions.
+		params = protocol.WithMeta(params, "progressToken", call.progressToken)
 	}
 	if s.mustAskForTask(tool, asJob) {
-		params = params.With("task", rawjson.Object{}.With("ttl", taskLife.Milliseconds()).JSON())
+		params = params.With("task", rawjson.Object{}.With("ttl", taskTTL.Milliseconds()).JSON())
 	}
-	ctx, leave := s.enter(ctx, v)
-	defer leave()
-	s.prepare(v)
-	if s.mirrorsParameters() && tool.Kind == schema.Tools {
+	ctx, end := s.begin(ctx, call)
+	defer end()
+	s.enableNotifications(call)
+	if isTool && s.mirrorsParameters() {
 		ctx = wire.WithHeaders(ctx, ParameterHeaders(tool, arguments))
 	}
-	result, err := s.converse(ctx, v, method, params)
+
+	result, err := s.requestInRounds(ctx, call, method, params)
 	if err == nil {
-		err = then(v, s.taskOf(result, v.token))
+		err = finish(call, s.taskOf(result, call.progressToken))
 	}
-	if err = cmp.Or(s.unanswered(v), s.visitRequired(err)); err != nil {
-		return explain(err, what)
+	err = cmp.Or(s.askError(call), s.explainURLElicitation(err))
+	switch {
+	case err == nil:
+		return nil
+	case isTool:
+		return s.callFault(err, s.server.Name+"/"+tool.Name)
 	}
-	return nil
+	return s.requestFault(err, s.server.Name+" "+tool.Name)
 }
 
-// unanswered returns the error of a question that v's caller left open. It
-// outweighs whatever the server made of that.
-func (s *Session) unanswered(v *visit) error {
-	s.visits.Lock()
-	defer s.visits.Unlock()
-	return v.unanswered
-}
-
-// converse sends a request, and again with answers for as long as a modern
-// server says that it needs them to go on.
-func (s *Session) converse(ctx context.Context, v *visit, method string, params rawjson.Object) (json.RawMessage, error) {
-	if v.LogLevel != "" && s.Handshake().IsModern() {
-		params = protocol.WithMeta(params, protocol.MetaPrefix+"logLevel", v.LogLevel)
+// requestInRounds sends a request. While a modern server answers input_required,
+// it gets the answers from the caller and sends the request again with them.
+func (s *Session) requestInRounds(
+	ctx context.Context, call *activeCall, method string, params rawjson.Object,
+) (json.RawMessage, error) {
+	if call.LogLevel != "" && s.Handshake().IsModern() {
+		params = protocol.WithMeta(params, protocol.MetaPrefix+"logLevel", call.LogLevel)
 	}
-	if v.Rounds != nil && s.Handshake().IsModern() && len(s.server.Roots) == 0 {
-		// We wait for tasks ourselves, and know no other extension.
-		capabilities := rawjson.Members(v.Rounds.Capabilities).With("extensions", json.RawMessage(ourExtensions))
+	if call.Rounds != nil && s.Handshake().IsModern() && len(s.server.Roots) == 0 {
+		// The caller's client makes the rounds. Its extensions are replaced, since
+		// we wait for tasks ourselves and know no other extension.
+		capabilities := rawjson.Members(call.Rounds.Capabilities).With("extensions", json.RawMessage(ourExtensions))
 		params = protocol.WithMeta(params, mcp.MetaKeyClientCapabilities, capabilities.JSON())
-		return s.request(ctx, method, append(params, v.Rounds.Answers...))
+		return s.request(ctx, method, append(params, call.Rounds.Answers...))
 	}
 	next := params
-	for round := range mostRounds {
+	for round := range maxRounds {
 		result, err := s.request(ctx, method, next)
-		if err != nil || !s.Handshake().IsModern() || rawjson.Get(result, "resultType").Str != "input_required" {
+		if err != nil || !s.needsInput(result) {
 			return result, err
 		}
-		responses, err := s.answerAll(v, rawjson.Get(result, "inputRequests"), nil)
+		responses, err := s.answerModern(call, rawjson.Get(result, "inputRequests"), nil)
+		if err != nil {
+			return nil, err
+		}
 		next = slices.Clone(params)
 		if len(responses) > 0 {
 			next = next.With("inputResponses", responses.JSON())
-		} else if err == nil { // It only wants us to come back.
-			err = wire.Sleep(ctx, time.Duration(round)*20*time.Millisecond)
-		}
-		if err != nil {
+		} else if err := wire.Sleep(ctx, time.Duration(round)*roundBackoff); err != nil {
 			return nil, err
 		}
 		if state := rawjson.Get(result, "requestState"); state.Exists() {
 			next = next.With("requestState", rawjson.Bytes(state))
 		}
 	}
-	return nil, fault.New(fault.ServerError, "%s still asks for input after %d rounds", s.server.Name, mostRounds)
+	return nil, fault.New(fault.ServerError, "%s still asks for input after %d rounds", s.server.Name, maxRounds)
 }
 
-// visitRequired turns a legacy server's demand that a page be visited first
-// into INPUT_REQUIRED. It returns other errors as they are.
-func (s *Session) visitRequired(err error) error {
+func (s *Session) needsInput(result json.RawMessage) bool {
+	return s.Handshake().IsModern() && rawjson.Get(result, "resultType").Str == "input_required"
+}
+
+// explainURLElicitation turns a legacy server's demand that the user open a page
+// first into INPUT_REQUIRED. It returns other errors as they are.
+func (s *Session) explainURLElicitation(err error) error {
 	refusal, refused := errors.AsType[*jsonrpc.Error](err)
 	if !refused || refusal.Code != mcp.CodeURLElicitationRequired {
 		return err
@@ -149,21 +163,27 @@ func (s *Session) visitRequired(err error) error {
 	for page := range rawjson.Get(refusal.Data, "elicitations").Values() {
 		pages = append(pages, page.Get("message").Str+" "+page.Get("url").Str)
 	}
-	return fault.New(fault.InputRequired, "%s needs you to visit a page first: %s; %s", s.server.Name, refusal.Message, UnansweredEffect(false)).
-		Detail("%s", strings.Join(pages, "\n")).Suggest("visit it if you trust it, then run the command again")
+	const format = "%s needs you to visit a page first: %s; %s"
+	return fault.New(fault.InputRequired, format, s.server.Name, refusal.Message, UnansweredEffect(false)).
+		Detail("%s", strings.Join(pages, "\n")).
+		Suggest("visit it if you trust it, then run the command again")
 }
 
 // Complete asks for the values that an argument of a prompt or a template may take.
-func (s *Session) Complete(ctx context.Context, tool schema.Tool, name, prefix string, others json.RawMessage) (json.RawMessage, error) {
+// The object others holds the arguments that are already known.
+func (s *Session) Complete(
+	ctx context.Context, tool schema.Tool, name, prefix string, others json.RawMessage,
+) (json.RawMessage, error) {
 	ref := rawjson.Object{}.With("type", "ref/prompt").With("name", tool.Name)
 	if tool.Kind == schema.Resources {
 		ref = rawjson.Object{}.With("type", "ref/resource").With("uri", tool.Name)
 	}
-	params := rawjson.Object{}.With("ref", ref.JSON()).With("argument", rawjson.Object{}.With("name", name).With("value", prefix).JSON())
+	argument := rawjson.Object{}.With("name", name).With("value", prefix)
+	params := rawjson.Object{}.With("ref", ref.JSON()).With("argument", argument.JSON())
 	if len(rawjson.Members(others)) > 0 {
 		params = params.With("context", rawjson.Object{}.With("arguments", others).JSON())
 	}
-	return s.inquire(ctx, "completion/complete", params)
+	return s.quickRequest(ctx, "completion/complete", params)
 }
 
 // Ping makes the cheapest round trip. The modern revision has no ping.
@@ -172,17 +192,6 @@ func (s *Session) Ping(ctx context.Context) error {
 	if s.Handshake().IsModern() {
 		method = "server/discover"
 	}
-	_, err := s.inquire(ctx, method, nil)
+	_, err := s.quickRequest(ctx, method, nil)
 	return err
-}
-
-// inquire makes a request that should be quick, and that changes nothing.
-func (s *Session) inquire(ctx context.Context, method string, params rawjson.Object) (json.RawMessage, error) {
-	ctx, cancel := s.startLimit(ctx, "answer")
-	defer cancel()
-	result, err := s.request(ctx, method, params)
-	if err != nil {
-		return nil, s.requestFault(err, s.server.Name+": "+method)
-	}
-	return result, nil
 }

@@ -18,7 +18,7 @@ import (
 	"mcp-cli/internal/wire"
 )
 
-const mayHaveRun = "the call may have run, and was not sent again"
+const notSentAgain = "the call may have run, and was not sent again"
 
 func TestResultIsKeptAsItWasSent(t *testing.T) {
 	inEachSetting(t, func(t *testing.T, server *fakeServer, connect func(*testing.T) *Session) {
@@ -33,7 +33,7 @@ func TestCallIsSentOnceIfTheConnectionDrops(t *testing.T) {
 	inEachSetting(t, func(t *testing.T, server *fakeServer, connect func(*testing.T) *Session) {
 		server.handlers["tools/call"] = hangUp
 		_, err := call(t.Context(), connect(t), "any")
-		wantFault(t, err, fault.ServerError, mayHaveRun)
+		wantFault(t, err, fault.ServerError, notSentAgain)
 		wantEqual(t, "calls", server.count("tools/call"), 1)
 	})
 }
@@ -62,7 +62,7 @@ func TestCallIsSentAgainOnlyForALostSession(t *testing.T) {
 		_, err := call(t.Context(), open(t, server.listen(t), Options{Retry: DefaultRetry}), "any")
 		wantFault(t, err, want.code, http.StatusText(status))
 		wantEqual(t, err.Error()+": posts", posts.Load(), want.posts)
-		wantEqual(t, err.Error()+": may have run", strings.Contains(err.Error(), mayHaveRun), want.mayHaveRun)
+		wantEqual(t, err.Error()+": may have run", strings.Contains(err.Error(), notSentAgain), want.mayHaveRun)
 	}
 }
 
@@ -98,7 +98,7 @@ func TestCancellationReachesTheServer(t *testing.T) {
 		}
 		s := connect(t)
 		_, err := call(ctx, s, "any")
-		wantFault(t, err, fault.Interrupted, mayHaveRun)
+		wantFault(t, err, fault.Interrupted, notSentAgain)
 		if s.server.URL != "" && s.Handshake().IsModern() {
 			waitUntil(t, "the call's stream is closed", func() bool { return server.openStreams.Load() == 0 })
 			wantEqual(t, "notifications", server.count("notifications/cancelled"), 0)

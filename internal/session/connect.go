@@ -16,153 +16,185 @@ import (
 	"mcp-cli/internal/wire"
 )
 
-// connect retries the faults that can pass. No call has been sent yet.
-func (s *Session) connect(ctx context.Context) (*link, error) {
-	ctx, cancel := s.startLimit(ctx, "start")
+// connect makes a connection and its handshake, within the server's StartTimeout.
+// It retries an HTTP server's temporary failures, since no call has been sent yet.
+func (s *Session) connect(ctx context.Context) (*connection, error) {
+	ctx, cancel := s.withStartTimeout(ctx, "start")
 	defer cancel()
 	attempt := s.connectStream
 	if s.options.Transport == nil && s.server.URL != "" {
 		attempt = s.connectHTTP
 	}
-	for retry, delay := 0, s.options.Retry.Delay; ; retry, delay = retry+1, 2*delay {
-		connected, err := attempt(ctx)
+	delay := s.options.Retry.Delay
+	for retries := 0; ; retries++ {
+		conn, err := attempt(ctx)
 		if err == nil {
-			s.debugf("connected with revision %s", connected.Revision)
-			return connected, nil
+			s.debugf("connected with revision %s", conn.Revision)
+			return conn, nil
 		}
-		if retry < s.options.Retry.Times && s.server.URL != "" && canPass(err) {
-			s.debugf("%v; trying again in %v", err, delay)
-			if wire.Sleep(ctx, delay) == nil {
-				continue
-			}
+		mayRetry := retries < s.options.Retry.Times && s.server.URL != ""
+		if !mayRetry || !isTemporary(err) {
+			return nil, s.connectFault(err, conn)
 		}
-		return nil, s.connectFault(err, connected)
+		s.debugf("%v; trying again in %v", err, delay)
+		if wire.Sleep(ctx, delay) != nil {
+			return nil, s.connectFault(err, conn)
+		}
+		delay *= 2
 	}
 }
 
-func canPass(err error) bool {
+func isTemporary(err error) bool {
 	if lookup, ok := errors.AsType[*net.DNSError](err); ok {
 		return lookup.IsTemporary || lookup.IsTimeout
 	}
-	return wire.HasStatus(err, http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout) ||
-		errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, io.EOF)
-}
-
-// connectStream connects over stdio or a given transport. On failure it also
-// returns the closed link, for its log.
-func (s *Session) connectStream(ctx context.Context) (*link, error) {
-	transport := s.options.Transport
-	if transport == nil {
-		stdio := &wire.Stdio{Server: s.server}
-		if s.options.Debug != nil || s.options.Stderr != nil || s.options.StderrLine != nil {
-			stdio.Echo = &stderrEcho{session: s}
-		}
-		transport = stdio
+	if errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, io.EOF) {
+		return true
 	}
-	var l *link
-	var err error
-	// A server that one opening kills gets the other, on a new process.
-	first, second := s.openings()
-	for _, open := range []opening{first, second} {
-		var conn mcp.Connection
-		if conn, err = transport.Connect(ctx); err != nil {
-			return nil, err
-		}
-		// Ids far from the server's own keep an answer that it merely logs from passing for ours.
-		l = &link{peer: newPeer(conn, 1<<20+rand.Int64N(1<<29), s.receive)}
-		if relay, ok := conn.(greeter); ok {
-			open, second = greeting(relay), nil
-		}
-		if err = open(ctx, l); err == nil {
-			return l, nil
-		}
-		l.close()
-		if second == nil || wire.IsLocal(conn) || ctx.Err() != nil || isRefusal(err) || fault.Is(err, fault.TooLarge) {
-			break
-		}
-		s.debugf("%v; starting it again", err)
+	return wire.HasStatus(err,
+		http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout)
+}
+
+// connectStream connects over stdio or Options.Transport. If the server dies of
+// the first handshake, it is started again for the fallback. After a failed
+// handshake it also returns the closed connection, for the server's stderr.
+func (s *Session) connectStream(ctx context.Context) (*connection, error) {
+	transport := s.streamTransport()
+	first, fallback := s.handshakes()
+	conn, err := s.dialStream(ctx, transport, first)
+	if err == nil || conn == nil || fallback == nil {
+		return conn, err
 	}
-	return l, err
-}
-
-// greeter is a connection to a relay, which has made the handshake for us.
-type greeter interface {
-	Greeting(context.Context) (handshake protocol.Handshake, fresh bool, err error)
-}
-
-func greeting(relay greeter) opening {
-	return func(ctx context.Context, l *link) error {
-		handshake, fresh, err := relay.Greeting(ctx)
-		l.Handshake, l.inherited = handshake, !fresh
-		return err
+	if ctx.Err() != nil || !conn.mayHaveCrashed(err) {
+		return conn, err
 	}
+	s.debugf("%v; starting it again", err)
+	return s.dialStream(ctx, transport, fallback)
 }
 
-// resume takes up a kept HTTP session. It sends nothing.
-func (s *Session) resume(context.Context) (*link, error) {
-	l, err := s.dialStreamable()
+// mayHaveCrashed reports whether a handshake's error may mean that the server died of it.
+func (c *connection) mayHaveCrashed(err error) bool {
+	if c.isRelayed() || wire.IsLocal(c.transport) {
+		return false
+	}
+	return !isRefusal(err) && !fault.Is(err, fault.TooLarge)
+}
+
+func (s *Session) streamTransport() mcp.Transport {
+	if s.options.Transport != nil {
+		return s.options.Transport
+	}
+	stdio := &wire.Stdio{Server: s.server}
+	if s.options.Debug != nil || s.options.Stderr != nil || s.options.StderrLine != nil {
+		stdio.Echo = &stderrEcho{session: s}
+	}
+	return stdio
+}
+
+func (s *Session) dialStream(ctx context.Context, transport mcp.Transport, shake handshakeFunc) (*connection, error) {
+	stream, err := transport.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// A server may log the answers that it gets to stdout. Ids far from its own
+	// keep those from passing for answers to us.
+	firstID := 1<<20 + rand.Int64N(1<<29)
+	conn := &connection{peer: newPeer(stream, firstID, s.receive)}
+	if conn.isRelayed() {
+		shake = takeRelaysHandshake
+	}
+	if err = shake(ctx, conn); err != nil {
+		conn.close()
+	}
+	return conn, err
+}
+
+// relayConn is a connection to a relay, which has made the handshake for us.
+type relayConn interface {
+	Greeting(context.Context) (handshake protocol.Handshake, isFresh bool, err error)
+}
+
+func (c *connection) isRelayed() bool {
+	_, ok := c.transport.(relayConn)
+	return ok
+}
+
+func takeRelaysHandshake(ctx context.Context, conn *connection) error {
+	handshake, isFresh, err := conn.transport.(relayConn).Greeting(ctx)
+	conn.Handshake = handshake
+	conn.isReused = !isFresh
+	return err
+}
+
+// resume takes up the HTTP session in Options.Resume. It sends nothing.
+func (s *Session) resume(context.Context) (*connection, error) {
+	conn, err := s.dialStreamable()
 	if err != nil {
 		return nil, s.connectFault(err, nil)
 	}
-	l.Handshake, l.inherited = *s.options.Resume, true
-	if !l.IsModern() {
-		l.endpoint.Resume(l.Revision, l.SessionID)
+	conn.Handshake = *s.options.Resume
+	conn.isReused = true
+	if !conn.IsModern() {
+		conn.endpoint.Resume(conn.Revision, conn.SessionID)
 	}
-	return l, nil
+	return conn, nil
 }
 
-func (s *Session) connectHTTP(ctx context.Context) (*link, error) {
+// connectHTTP connects over streamable HTTP, or over the older HTTP+SSE if the
+// entry says so or the server rejects the first.
+func (s *Session) connectHTTP(ctx context.Context) (*connection, error) {
 	if s.server.Type == "sse" {
 		return s.connectSSE(ctx)
 	}
 	mayBeSSE := s.server.Type == "" && s.server.ProtocolVersion != protocol.Modern
 	if mayBeSSE && s.options.LastHandshake.SSE {
-		if l, err := s.connectSSE(ctx); err == nil {
-			return l, nil
+		if conn, err := s.connectSSE(ctx); err == nil {
+			return conn, nil
 		}
 	}
-	l, err := s.dialStreamable()
+	conn, err := s.dialStreamable()
 	if err != nil {
 		return nil, err
 	}
-	open, _ := s.openings()
-	if err = open(ctx, l); err == nil {
-		return l, nil
+	shake, _ := s.handshakes()
+	if err = shake(ctx, conn); err == nil {
+		return conn, nil
 	}
-	l.close()
-	if mayBeSSE && wire.HasStatus(err, http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed) {
+	conn.close()
+	if mayBeSSE && isRejection(err) {
 		// If this fails too, the first error says more, unless this one asks for sign-in.
-		if l, sseErr := s.connectSSE(ctx); sseErr == nil || needsSignIn(sseErr) {
-			return l, sseErr
+		if conn, sseErr := s.connectSSE(ctx); sseErr == nil || needsSignIn(sseErr) {
+			return conn, sseErr
 		}
 	}
 	return nil, err
 }
 
-func (s *Session) dialStreamable() (*link, error) {
+func (s *Session) dialStreamable() (*connection, error) {
 	endpoint, err := wire.NewEndpoint(s.server, s.options.Signer)
 	if err != nil {
 		return nil, err
 	}
-	// Processes may share an HTTP session, so their ids must not meet. These
-	// stay below 2^53, which JavaScript servers can still count to.
-	return &link{peer: newPeer(endpoint.Streamable(), 1+rand.Int64N(1<<52), s.receive), endpoint: endpoint}, nil
+	// Processes may share an HTTP session, so their ids must not collide. They
+	// stay below 2^53, above which a JavaScript server would round them.
+	firstID := 1 + rand.Int64N(1<<52)
+	return &connection{peer: newPeer(endpoint.Streamable(), firstID, s.receive), endpoint: endpoint}, nil
 }
 
-func (s *Session) connectSSE(ctx context.Context) (*link, error) {
+func (s *Session) connectSSE(ctx context.Context) (*connection, error) {
 	endpoint, err := wire.NewEndpoint(s.server, s.options.Signer)
 	if err != nil {
 		return nil, err
 	}
-	conn, err := endpoint.SSE(ctx)
+	stream, err := endpoint.SSE(ctx)
 	if err != nil {
 		return nil, err
 	}
-	l := &link{peer: newPeer(conn, 1, s.receive)}
-	if err := s.initialize(ctx, l); err != nil {
-		l.close()
+	conn := &connection{peer: newPeer(stream, 1, s.receive)}
+	if err := s.initialize(ctx, conn); err != nil {
+		conn.close()
 		return nil, err
 	}
-	l.SSE = true
-	return l, nil
+	conn.SSE = true
+	return conn, nil
 }

@@ -28,14 +28,14 @@ type stderrEcho struct {
 }
 
 func (e *stderrEcho) Write(p []byte) (int, error) {
-	const longestLine = 64 << 10
+	const maxLineLength = 64 << 10
 	if stderr := e.session.options.Stderr; stderr != nil {
 		_, _ = stderr.Write(p)
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for piece := range bytes.Lines(p) {
-		if len(e.partial) < longestLine {
+		if len(e.partial) < maxLineLength {
 			e.partial = append(e.partial, piece...)
 		}
 		if bytes.HasSuffix(piece, []byte("\n")) {

@@ -18,46 +18,50 @@ import (
 
 // The advice after a time limit, and after a call that may have run.
 const (
-	moreTime   = "--timeout SECONDS allows more time, and 0 any"
-	checkFirst = "check whether it took effect before you repeat it"
+	moreTimeAdvice   = "--timeout SECONDS allows more time, and 0 any"
+	checkFirstAdvice = "check whether it took effect before you repeat it"
 )
 
-// timedOut is the cause of a context that limit ended.
-type timedOut struct {
+// timeoutError is the cause of a context that withTimeout ended.
+type timeoutError struct {
 	after  time.Duration
 	advice string
 }
 
-func (t *timedOut) Error() string { return fmt.Sprintf("no answer within %v", t.after) }
+func (t *timeoutError) Error() string { return fmt.Sprintf("no answer within %v", t.after) }
 
-func (t *timedOut) Unwrap() error { return context.DeadlineExceeded }
+func (t *timeoutError) Unwrap() error { return context.DeadlineExceeded }
 
-// limit bounds ctx, unless duration is zero.
-func limit(ctx context.Context, duration time.Duration, advice string) (context.Context, context.CancelFunc) {
+// withTimeout bounds ctx, unless duration is zero. The advice becomes the
+// suggestion of the TIMEOUT fault.
+func withTimeout(ctx context.Context, duration time.Duration, advice string) (context.Context, context.CancelFunc) {
 	if duration == 0 {
 		return context.WithCancel(ctx)
 	}
-	return context.WithTimeoutCause(ctx, duration, &timedOut{duration, advice})
+	return context.WithTimeoutCause(ctx, duration, &timeoutError{duration, advice})
 }
 
-// startLimit bounds a step, such as "list", by the server's StartTimeout.
-func (s *Session) startLimit(ctx context.Context, step string) (context.Context, context.CancelFunc) {
+// withStartTimeout bounds a step, such as "list", by the server's StartTimeout.
+func (s *Session) withStartTimeout(ctx context.Context, step string) (context.Context, context.CancelFunc) {
 	if s.server.IsStartCapped {
-		return limit(ctx, s.server.StartTimeout, "raise --timeout or MCP_TIMEOUT if it is slow to "+step)
+		return withTimeout(ctx, s.server.StartTimeout, "raise --timeout or MCP_TIMEOUT if it is slow to "+step)
 	}
-	return limit(ctx, s.server.StartTimeout, `raise "startTimeout" in its entry if it is slow to `+step)
+	return withTimeout(ctx, s.server.StartTimeout, `raise "startTimeout" in its entry if it is slow to `+step)
 }
 
-func (s *Session) connectFault(err error, failed *link) *fault.Error {
+// connectFault explains a failure to connect. The failed connection may be nil.
+func (s *Session) connectFault(err error, failed *connection) *fault.Error {
 	if _, explained := errors.AsType[*fault.Error](err); explained {
-		return s.redact(fault.From(err))
+		return s.redactFault(fault.From(err))
 	}
 	failure := s.describe(err, "cannot connect to "+s.server.Name, failed)
 	if failure.Code == fault.ServerError {
 		failure.Code = fault.ConnectionFailed
 	}
+	if failure.Suggestion != "" || failure.Code == fault.Interrupted {
+		return failure
+	}
 	switch {
-	case failure.Suggestion != "" || failure.Code == fault.Interrupted:
 	case s.server.ProtocolVersion != "" && isRefusal(err):
 		failure.Suggest(`remove "protocolVersion": %q from its entry`, s.server.ProtocolVersion)
 	case s.server.URL != "":
@@ -70,40 +74,58 @@ func (s *Session) connectFault(err error, failed *link) *fault.Error {
 
 // requestFault explains the failure of a request that changes nothing.
 func (s *Session) requestFault(err error, what string) *fault.Error {
-	return s.describe(err, what, s.link.Load())
+	return s.describe(err, what, s.current.Load())
 }
 
 // callFault is requestFault for a request that may have had effects.
 func (s *Session) callFault(err error, what string) *fault.Error {
 	failure := s.requestFault(err, what)
-	_, answered := errors.AsType[*jsonrpc.Error](err)
-	status, _ := errors.AsType[*wire.StatusError](err)
-	if answered && status == nil || failure.Code == fault.InputRequired || failure.Code == fault.AuthRequired || errors.Is(err, errTaskOver) || wire.IsUnsent(err) || status != nil && status.Code/100 == 4 {
+	if !mayHaveRun(err, failure.Code) {
 		return failure
 	}
 	failure.Message += "; the call may have run, and was not sent again"
 	if failure.Suggestion == "" {
-		failure.Suggest(checkFirst)
+		failure.Suggest(checkFirstAdvice)
 	}
 	return failure
 }
 
-func (s *Session) describe(err error, what string, l *link) *fault.Error {
+// mayHaveRun reports whether a failure leaves it open if the call took effect.
+func mayHaveRun(err error, code fault.Code) bool {
+	if code == fault.InputRequired || code == fault.AuthRequired {
+		return false
+	}
+	if wire.IsUnsent(err) || errors.Is(err, errTaskEnded) {
+		return false
+	}
+	if status, ok := errors.AsType[*wire.StatusError](err); ok {
+		return status.Code/100 != 4
+	}
+	_, isAnswer := errors.AsType[*jsonrpc.Error](err)
+	return !isAnswer
+}
+
+// describe turns any error into a fault without secrets. Its message starts with what.
+func (s *Session) describe(err error, what string, conn *connection) *fault.Error {
 	if _, explained := errors.AsType[*fault.Error](err); explained {
-		return s.redact(fault.From(err))
+		return s.redactFault(fault.From(err))
 	}
 	failure := fault.New(fault.ServerError, "%s: %v", what, err).Because(err)
-	timeout, _ := errors.AsType[*timedOut](err)
+	timeout, _ := errors.AsType[*timeoutError](err)
 	unreachable, _ := errors.AsType[*wire.Unreachable](err)
 	status, _ := errors.AsType[*wire.StatusError](err)
 	refusal, _ := errors.AsType[*jsonrpc.Error](err)
 	switch {
 	case errors.Is(err, context.Canceled):
-		failure.Code, failure.Message = fault.Interrupted, what+": interrupted"
+		failure.Code = fault.Interrupted
+		failure.Message = what + ": interrupted"
 	case timeout != nil:
-		failure.Code, failure.Details, failure.Suggestion = fault.Timeout, s.lastWords(l), timeout.advice
+		failure.Code = fault.Timeout
+		failure.Details = s.stderrTail(conn)
+		failure.Suggestion = timeout.advice
 	case unreachable != nil:
-		failure.Code, failure.Suggestion = fault.ConnectionFailed, "check that a server is running at "+unreachable.Host
+		failure.Code = fault.ConnectionFailed
+		failure.Suggestion = "check that a server is running at " + unreachable.Host
 		if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
 			failure.Suggest("if a private CA signed its certificate, name the CA's file in SSL_CERT_FILE")
 		}
@@ -115,12 +137,12 @@ func (s *Session) describe(err error, what string, l *link) *fault.Error {
 		failure.Message += fmt.Sprintf(" (JSON-RPC error %d)", refusal.Code)
 		failure.Details = s.excerpt(string(refusal.Data))
 	default:
-		failure.Details = s.lastWords(l)
+		failure.Details = s.stderrTail(conn)
 		if wire.IsUnsent(err) {
 			failure.Code = fault.ConnectionFailed
 		}
 	}
-	return s.redact(failure)
+	return s.redactFault(failure)
 }
 
 func (s *Session) describeStatus(failure *fault.Error, status *wire.StatusError, refusal *jsonrpc.Error) {
@@ -136,29 +158,31 @@ func (s *Session) describeStatus(failure *fault.Error, status *wire.StatusError,
 		failure.Message += ", but not an MCP answer"
 	case status.Code/100 == 3:
 		target, _, _ := strings.Cut(status.Header.Get("Location"), "?")
-		failure.Code, failure.Suggestion = fault.ConnectionFailed, "if you trust it, use the address that it redirects to: "+target
+		failure.Code = fault.ConnectionFailed
+		failure.Suggestion = "if you trust it, use the address that it redirects to: " + target
 	case status.Code/100 == 4:
 		failure.Code = fault.ConnectionFailed
 	}
 }
 
-// excerpt redacts before it cuts, so that no half of a secret is left.
+// excerpt returns the start of a body on one line. It redacts before it cuts,
+// so that no half of a secret is left.
 func (s *Session) excerpt(body string) string {
-	return text.Clip(text.OneLine(s.hide(body)), 300)
+	return text.Clip(text.OneLine(s.redactText(body)), 300)
 }
 
-// lastWords returns the last lines of the server's stderr, if it has one.
-func (s *Session) lastWords(l *link) string {
-	const mostLines = 12
-	if l == nil {
+// stderrTail returns the last lines of the server's stderr, if it has one.
+func (s *Session) stderrTail(conn *connection) string {
+	const maxLines = 12
+	if conn == nil {
 		return ""
 	}
-	logged, ok := l.conn.(interface{ Log() string })
+	logged, ok := conn.transport.(interface{ Log() string })
 	if !ok {
 		return ""
 	}
 	var lines []string
-	for line := range strings.Lines(s.hide(logged.Log())) {
+	for line := range strings.Lines(s.redactText(logged.Log())) {
 		// Stack frames would push out the message above them.
 		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "at ") {
 			lines = append(lines, text.Clip(line, 200))
@@ -167,15 +191,16 @@ func (s *Session) lastWords(l *link) string {
 	if len(lines) == 0 {
 		return ""
 	}
-	return "its stderr ends:\n" + strings.Join(lines[max(0, len(lines)-mostLines):], "\n")
+	return "its stderr ends:\n" + strings.Join(lines[max(0, len(lines)-maxLines):], "\n")
 }
 
-func (s *Session) redact(failure *fault.Error) *fault.Error {
-	failure.Message, failure.Suggestion = s.hide(failure.Message), s.hide(failure.Suggestion)
+func (s *Session) redactFault(failure *fault.Error) *fault.Error {
+	failure.Message = s.redactText(failure.Message)
+	failure.Suggestion = s.redactText(failure.Suggestion)
 	return failure
 }
 
-func (s *Session) hide(message string) string {
+func (s *Session) redactText(message string) string {
 	if s.options.Signer != nil {
 		message = s.options.Signer.Redact(message)
 	}

@@ -20,56 +20,59 @@ import (
 	"mcp-cli/internal/wire"
 )
 
-// probeTime is how long server/discover may go unanswered before initialize
+// probeWait is how long server/discover may go unanswered before initialize
 // is tried as well.
-const probeTime = time.Second
+const probeWait = time.Second
 
-// httpProbeTime is longer, since legacy HTTP servers nearly always refuse
+// httpProbeWait is longer, since legacy HTTP servers nearly always refuse
 // outright, and silence there is more likely a slow network or a cold start.
-const httpProbeTime = 5 * time.Second
+const httpProbeWait = 5 * time.Second
 
-func (s *Session) patience(l *link) time.Duration {
-	if l.endpoint == nil {
-		return probeTime
+func (s *Session) probeWaitFor(conn *connection) time.Duration {
+	if !conn.isStreamable() {
+		return probeWait
 	}
-	return min(httpProbeTime, cmp.Or(s.server.StartTimeout/2, httpProbeTime))
+	return min(httpProbeWait, cmp.Or(s.server.StartTimeout/2, httpProbeWait))
 }
 
 // errRevision marks a server that speaks no revision that we may use.
 var errRevision = errors.New("no revision in common")
 
-// An opening performs the handshake on a new link.
-type opening func(context.Context, *link) error
+// A handshakeFunc makes the handshake on a new connection, and sets its Handshake.
+type handshakeFunc func(context.Context, *connection) error
 
-// openings returns the handshake to try, and the one for a second process if
-// the first dies of it.
-func (s *Session) openings() (first, second opening) {
-	switch pinned, earlier := s.server.ProtocolVersion, s.options.LastHandshake; {
-	case pinned == protocol.Modern:
+// handshakes returns the handshake to try first. The fallback is for a second
+// process if the server dies of the first, and is nil for a pinned revision.
+func (s *Session) handshakes() (first, fallback handshakeFunc) {
+	last := s.options.LastHandshake
+	switch {
+	case s.server.ProtocolVersion == protocol.Modern:
 		return s.discover, nil
-	case pinned != "":
+	case s.server.ProtocolVersion != "":
 		return s.initialize, nil
-	case earlier.Revision != "" && !earlier.IsModern():
+	case last.Revision != "" && !last.IsModern():
 		return s.initializeOrDiscover, s.discover
 	}
 	var isModern bool
-	return func(ctx context.Context, l *link) error {
-			err := s.probe(ctx, l)
-			isModern = l.IsModern()
-			return err
-		}, func(ctx context.Context, l *link) error {
-			if isModern {
-				return s.discover(ctx, l)
-			}
-			return s.initialize(ctx, l)
+	first = func(ctx context.Context, conn *connection) error {
+		err := s.probe(ctx, conn)
+		isModern = conn.IsModern()
+		return err
+	}
+	fallback = func(ctx context.Context, conn *connection) error {
+		if isModern { // It answered the probe late, and died of initialize.
+			return s.discover(ctx, conn)
 		}
+		return s.initialize(ctx, conn)
+	}
+	return first, fallback
 }
 
-// isRefusal reports whether a server that is still there said no.
+// isRefusal reports whether a server that is still running turned the handshake down.
 func isRefusal(err error) bool {
-	_, rpc := errors.AsType[*jsonrpc.Error](err)
-	_, status := errors.AsType[*wire.StatusError](err)
-	return (rpc || status || errors.Is(err, errRevision)) && !needsSignIn(err)
+	_, isRPCError := errors.AsType[*jsonrpc.Error](err)
+	_, isStatus := errors.AsType[*wire.StatusError](err)
+	return (isRPCError || isStatus || errors.Is(err, errRevision)) && !needsSignIn(err)
 }
 
 func needsSignIn(err error) bool {
@@ -78,110 +81,123 @@ func needsSignIn(err error) bool {
 
 // probe finds out the server's era. Silence may mean a legacy server or a slow
 // start, so the probe stays open while initialize is tried.
-func (s *Session) probe(ctx context.Context, l *link) error {
-	probeCtx, abandon := context.WithCancel(ctx)
-	defer abandon()
-	probed, discovered := &link{peer: l.peer}, make(chan error, 1)
+func (s *Session) probe(ctx context.Context, conn *connection) error {
+	probeCtx, cancelProbe := context.WithCancel(ctx)
+	defer cancelProbe()
+	probed := &connection{peer: conn.peer} // Its Handshake is apart from the one that initialize may set.
+	discovered := make(chan error, 1)
 	go func() { discovered <- s.discover(probeCtx, probed) }()
 	select {
 	case err := <-discovered:
 		if err == nil {
-			l.Handshake = probed.Handshake
+			conn.Handshake = probed.Handshake
 			return nil
 		}
-		if _, unreachable := errors.AsType[*wire.Unreachable](err); unreachable || l.isBroken() || wire.IsUnsent(err) && l.endpoint != nil || needsSignIn(err) {
+		if conn.isUnusableAfter(err) {
 			return err
 		}
-		return s.initialize(ctx, l)
-	case <-time.After(s.patience(l)):
+		return s.initialize(ctx, conn)
+	case <-time.After(s.probeWaitFor(conn)):
 	}
 
 	// A server that takes both may now hold us to the legacy rules, so
 	// initialize wins if it is answered in good time.
-	initializeCtx, giveUp := context.WithCancel(ctx)
-	defer giveUp()
-	outcome := make(chan error, 1)
+	initializeCtx, cancelInitialize := context.WithCancel(ctx)
+	defer cancelInitialize()
+	probeOutcome := make(chan error, 1)
 	go func() {
 		err := <-discovered
 		if err == nil {
-			time.AfterFunc(probeTime, giveUp)
+			time.AfterFunc(probeWait, cancelInitialize)
 		}
-		outcome <- err
+		probeOutcome <- err
 	}()
-	err := s.initialize(initializeCtx, l)
+	err := s.initialize(initializeCtx, conn)
 	if err == nil {
 		return nil
 	}
-	time.AfterFunc(probeTime, abandon)
-	if refusal := <-outcome; needsSignIn(refusal) {
-		return refusal
-	} else if refusal != nil {
+	time.AfterFunc(probeWait, cancelProbe)
+	probeErr := <-probeOutcome
+	if needsSignIn(probeErr) {
+		return probeErr
+	}
+	if probeErr != nil {
 		return err
 	}
-	l.Handshake = probed.Handshake
-	if l.isBroken() {
+	conn.Handshake = probed.Handshake
+	if conn.isBroken() {
 		return err
 	}
 	return nil
 }
 
-func (s *Session) initializeOrDiscover(ctx context.Context, l *link) error {
-	err := s.initialize(ctx, l)
-	if isRefusal(err) && s.discover(ctx, l) == nil {
+// isUnusableAfter reports whether the probe's error would befall initialize too.
+func (c *connection) isUnusableAfter(err error) bool {
+	if _, unreachable := errors.AsType[*wire.Unreachable](err); unreachable {
+		return true
+	}
+	if c.isStreamable() && wire.IsUnsent(err) {
+		return true
+	}
+	return c.isBroken() || needsSignIn(err)
+}
+
+// initializeOrDiscover is for a server that was legacy the last time.
+func (s *Session) initializeOrDiscover(ctx context.Context, conn *connection) error {
+	err := s.initialize(ctx, conn)
+	if isRefusal(err) && s.discover(ctx, conn) == nil {
 		return nil
 	}
 	return err
 }
 
-func (s *Session) discover(ctx context.Context, l *link) error {
+// discover makes the modern handshake.
+func (s *Session) discover(ctx context.Context, conn *connection) error {
 	ask := func() (json.RawMessage, error) {
-		return l.start(ctx, "server/discover", s.withMeta(protocol.Modern, nil)).wait(ctx)
+		return conn.start(ctx, "server/discover", s.withMeta(protocol.Modern, nil)).wait(ctx)
 	}
 	result, err := ask()
 	// The specification has a client try again with a revision that the error lists.
-	if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok && refusal.Code == mcp.CodeUnsupportedProtocolVersion &&
-		slices.Contains(rawjson.Strings(rawjson.Get(refusal.Data, "supported")), protocol.Modern) {
+	if listsModernRevision(err) {
 		result, err = ask()
 	}
 	if err != nil {
 		return err
 	}
-	if offered := rawjson.Strings(rawjson.Get(result, "supportedVersions")); !slices.Contains(offered, protocol.Modern) {
+	offered := rawjson.Strings(rawjson.Get(result, "supportedVersions"))
+	if !slices.Contains(offered, protocol.Modern) {
 		return fmt.Errorf("%w: it offers [%s]", errRevision, strings.Join(offered, ", "))
 	}
-	l.Handshake = protocol.Handshake{Revision: protocol.Modern, Result: result}
+	conn.Handshake = protocol.Handshake{Revision: protocol.Modern, Result: result}
 	return nil
 }
 
-func (s *Session) initialize(ctx context.Context, l *link) error {
+func listsModernRevision(err error) bool {
+	refusal, ok := errors.AsType[*jsonrpc.Error](err)
+	if !ok || refusal.Code != mcp.CodeUnsupportedProtocolVersion {
+		return false
+	}
+	return slices.Contains(rawjson.Strings(rawjson.Get(refusal.Data, "supported")), protocol.Modern)
+}
+
+// initialize makes the legacy handshake.
+func (s *Session) initialize(ctx context.Context, conn *connection) error {
 	pinned := s.server.ProtocolVersion
 	params := rawjson.Object{}.With("protocolVersion", cmp.Or(pinned, protocol.Legacy)).
 		With("capabilities", s.capabilities(protocol.Legacy)).With("clientInfo", protocol.Implementation())
-	result, err := l.start(ctx, "initialize", params.JSON()).wait(ctx)
+	result, err := conn.start(ctx, "initialize", params.JSON()).wait(ctx)
 	if err != nil {
 		return err
 	}
 	revision := rawjson.Get(result, "protocolVersion").String()
-	if !slices.Contains(protocol.Revisions, revision) || pinned != "" && revision != pinned {
+	breaksPin := pinned != "" && revision != pinned
+	if breaksPin || !slices.Contains(protocol.Revisions, revision) {
 		return fmt.Errorf("%w: it offers %q", errRevision, revision)
 	}
-	l.Handshake = protocol.Handshake{Revision: revision, Result: result}
-	if l.endpoint != nil {
-		l.SessionID = l.endpoint.SessionID()
-		l.endpoint.Resume(revision, l.SessionID)
+	conn.Handshake = protocol.Handshake{Revision: revision, Result: result}
+	if conn.isStreamable() {
+		conn.SessionID = conn.endpoint.SessionID()
+		conn.endpoint.Resume(revision, conn.SessionID)
 	}
-	return l.send(ctx, &jsonrpc.Request{Method: "notifications/initialized"})
-}
-
-// withMeta returns params as they are sent in the given revision.
-func (s *Session) withMeta(revision string, params rawjson.Object) json.RawMessage {
-	if revision < protocol.Modern {
-		return params.JSON()
-	}
-	meta := rawjson.Members(params.Get("_meta")).With(mcp.MetaKeyProtocolVersion, revision).
-		With(mcp.MetaKeyClientInfo, protocol.Implementation())
-	if meta.Get(mcp.MetaKeyClientCapabilities) == nil {
-		meta = meta.With(mcp.MetaKeyClientCapabilities, s.capabilities(revision))
-	}
-	return slices.Clone(params).With("_meta", meta.JSON()).JSON()
+	return conn.send(ctx, &jsonrpc.Request{Method: "notifications/initialized"})
 }

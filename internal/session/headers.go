@@ -21,16 +21,15 @@ const headerAnnotation = "x-mcp-header"
 // mirrorsParameters reports whether x-mcp-header applies, which it does only
 // to modern HTTP.
 func (s *Session) mirrorsParameters() bool {
-	l := s.link.Load()
-	return l.endpoint != nil && l.IsModern()
+	return s.current.Load().isModernHTTP()
 }
 
 // headerBindings maps each header that a schema asks for to the path of its
 // argument. It fails for annotations that the specification forbids.
 func headerBindings(input gjson.Result) (map[string]string, error) {
 	bindings := map[string]string{}
-	var flaw error
-	// path is empty at the root, and reachable is false off the chain of "properties".
+	var invalid error
+	// The path is empty at the root. A node is reachable if only "properties" lead to it.
 	var walk func(node gjson.Result, path string, reachable bool)
 	walk = func(node gjson.Result, path string, reachable bool) {
 		if node.Type != gjson.JSON || !strings.Contains(node.Raw, headerAnnotation) {
@@ -40,31 +39,32 @@ func headerBindings(input gjson.Result) (map[string]string, error) {
 			switch key.Str {
 			case headerAnnotation:
 				name := http.CanonicalHeaderKey("Mcp-Param-" + value.Str)
-				if err := checkBinding(value.Str, node, reachable && path != "", bindings[name] != ""); err != nil {
-					flaw = fmt.Errorf("its %s %s %w", headerAnnotation, value.Raw, err)
+				isProperty := reachable && path != ""
+				if err := checkBinding(value.Str, node, isProperty, bindings[name] != ""); err != nil {
+					invalid = fmt.Errorf("its %s %s %w", headerAnnotation, value.Raw, err)
 				}
 				bindings[name] = strings.TrimPrefix(path, ".")
 			case "properties":
 				for name, property := range value.All() {
 					walk(property, path+"."+gjson.Escape(name.Str), reachable)
 				}
-			case "default", "const", "enum", "examples": // data, not schemas
+			case "default", "const", "enum", "examples": // These hold data, not schemas.
 			default:
 				walk(value, path, false)
 			}
 		}
 	}
 	walk(input, "", true)
-	return bindings, flaw
+	return bindings, invalid
 }
 
-func checkBinding(name string, property gjson.Result, reachable, taken bool) error {
+func checkBinding(name string, property gjson.Result, isProperty, isTaken bool) error {
 	switch {
 	case !protocol.IsToken(name):
 		return errors.New("is no valid header name")
-	case taken:
+	case isTaken:
 		return errors.New("is used twice")
-	case !reachable:
+	case !isProperty:
 		return errors.New("is not on a plain property")
 	}
 	for _, kind := range rawjson.Strings(property.Get("type")) {
@@ -75,9 +75,9 @@ func checkBinding(name string, property gjson.Result, reachable, taken bool) err
 	return nil
 }
 
-// ParameterHeaders mirrors the arguments that a tool marks with x-mcp-header.
+// ParameterHeaders returns a header for each of the arguments that a tool marks with x-mcp-header.
 func ParameterHeaders(tool schema.Tool, arguments json.RawMessage) http.Header {
-	bindings, _ := headerBindings(tool.Input()) // Tools drops the tools with flaws.
+	bindings, _ := headerBindings(tool.Input()) // List drops the tools for which this fails.
 	headers := http.Header{}
 	for name, path := range bindings {
 		switch value := rawjson.Get(arguments, path); value.Type {
@@ -90,8 +90,9 @@ func ParameterHeaders(tool schema.Tool, arguments json.RawMessage) http.Header {
 	return headers
 }
 
-// NameHeader mirrors what a request is about. The SDK leaves this header out
-// if it cannot decode all the params, as with a number beyond float64.
+// NameHeader returns the Mcp-Name header of a request, or nil if its method has
+// none. The SDK leaves this header out if it cannot decode all the params, as
+// with a number beyond float64.
 func NameHeader(method string, params json.RawMessage) http.Header {
 	key, named := map[string]string{
 		"tools/call": "name", "prompts/get": "name", "resources/read": "uri",
@@ -107,30 +108,31 @@ const encodedPrefix, encodedSuffix = "=?base64?", "?="
 
 // headerValue wraps in base64 what a header cannot carry as it is.
 func headerValue(value string) string {
-	if !isPlainValue(value) || value != strings.TrimSpace(value) || strings.HasPrefix(value, encodedPrefix) && strings.HasSuffix(value, encodedSuffix) {
+	looksEncoded := strings.HasPrefix(value, encodedPrefix) && strings.HasSuffix(value, encodedSuffix)
+	if looksEncoded || !isPrintableASCII(value) || value != strings.TrimSpace(value) {
 		return encodedPrefix + base64.StdEncoding.EncodeToString([]byte(value)) + encodedSuffix
 	}
 	return value
 }
 
-func isPlainValue(value string) bool {
+func isPrintableASCII(value string) bool {
 	return !strings.ContainsFunc(value, func(r rune) bool { return r < ' ' || r > '~' })
 }
 
-// Mismatch returns the name of a mirrored header that a client sent otherwise,
-// or not at all. It is "" if all agree.
+// Mismatch returns the name of a mirrored header that a client left out, or sent
+// with another value. It is "" if all agree.
 func Mismatch(mirrored, sent http.Header) string {
 	for name := range mirrored {
 		value := sent.Get(name)
-		if len(sent.Values(name)) != 1 || !isPlainValue(value) {
+		if len(sent.Values(name)) != 1 || !isPrintableASCII(value) {
 			return name
 		}
 		if inner, found := strings.CutPrefix(value, encodedPrefix); found && strings.HasSuffix(inner, encodedSuffix) {
 			decoded, err := base64.StdEncoding.Strict().DecodeString(strings.TrimSuffix(inner, encodedSuffix))
-			value = headerValue(string(decoded))
 			if err != nil {
 				return name
 			}
+			value = headerValue(string(decoded))
 		}
 		if value != mirrored.Get(name) {
 			return name

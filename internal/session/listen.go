@@ -14,42 +14,43 @@ import (
 
 const (
 	// streamWait is how far the standalone stream may lag behind other requests
-	// before a call goes without it, since some servers withhold its headers.
+	// before a call goes without it. Some servers withhold its headers.
 	streamWait = 250 * time.Millisecond
-	// pingWait bounds the ping that measures that lag.
-	pingWait = 10 * time.Second
-	// quickCall is how long a call goes without that stream, so that a warm one
-	// stays one request.
-	quickCall = time.Second
+	// pingTimeout bounds the ping that measures that lag.
+	pingTimeout = 10 * time.Second
+	// listenDelay is how long a call runs before that stream is ready for it,
+	// so that a quick call stays one HTTP request.
+	listenDelay = time.Second
 )
 
-// standalone is the state of a legacy HTTP link's GET stream.
-type standalone struct {
-	isWanted atomic.Bool
-	start    sync.Once
-	opened   chan struct{} // closed once the server has taken, refused or withheld it
-	settle   func()        // closes opened
-	ended    chan struct{} // closed once err is set
-	err      error
+// standaloneStream is the GET stream of a legacy HTTP session, on which the
+// server sends what belongs to no request.
+type standaloneStream struct {
+	isWanted  atomic.Bool
+	start     sync.Once
+	ready     chan struct{} // closed once the server has taken, refused or withheld it
+	markReady func()        // closes ready
+	ended     chan struct{} // closed once err is set
+	err       error
 }
 
-// listen opens the link's standalone stream once, and again when the server
-// ends it. It returns nil for a link that has no such stream.
-func (l *link) listen() *standalone {
-	conn, isHTTP := l.conn.(*wire.Streamable)
-	if !isHTTP || l.IsModern() {
+// listen opens the connection's standalone stream once, and again when the server
+// ends it. It returns nil for a connection that has no such stream.
+func (c *connection) listen() *standaloneStream {
+	streamable, ok := c.transport.(*wire.Streamable)
+	if !ok || c.IsModern() {
 		return nil
 	}
-	stream := &l.standalone
+	stream := &c.standalone
 	stream.isWanted.Store(true)
 	stream.start.Do(func() {
-		stream.opened, stream.ended = make(chan struct{}), make(chan struct{})
-		stream.settle = sync.OnceFunc(func() { close(stream.opened) })
+		stream.ready, stream.ended = make(chan struct{}), make(chan struct{})
+		stream.markReady = sync.OnceFunc(func() { close(stream.ready) })
 		go func() {
 			defer close(stream.ended)
 			for {
-				ended, err := conn.Standalone()
-				stream.settle()
+				ended, err := streamable.Standalone()
+				stream.markReady()
 				if err != nil {
 					stream.err = err
 					return
@@ -61,79 +62,83 @@ func (l *link) listen() *standalone {
 	return stream
 }
 
-// Listen opens, without waiting, the stream on which a legacy HTTP server sends
-// what belongs to no request.
-func (s *Session) Listen() { s.link.Load().listen() }
+// Listen opens the standalone stream of a legacy HTTP session, without waiting for it.
+func (s *Session) Listen() { s.current.Load().listen() }
 
-// awaitStream tells a withheld stream from a far or busy server by a ping, which
-// is slow only with the second.
+// awaitStream opens the standalone stream, if there is one, and waits for it. A
+// late stream may be withheld, or the server may be slow. So it sends a ping,
+// and stops waiting soon after that is answered.
 func (s *Session) awaitStream(ctx context.Context) {
-	l := s.link.Load()
-	stream := l.listen()
+	conn := s.current.Load()
+	stream := conn.listen()
 	if stream == nil {
 		return
 	}
 	late := time.AfterFunc(streamWait, func() {
-		pinging, cancel := context.WithTimeout(context.Background(), pingWait)
+		pinging, cancel := context.WithTimeout(context.Background(), pingTimeout)
 		defer cancel()
-		_, _ = l.start(pinging, "ping", rawjson.Object{}.JSON()).wait(pinging)
-		time.AfterFunc(streamWait, stream.settle)
+		_, _ = conn.start(pinging, "ping", rawjson.Object{}.JSON()).wait(pinging)
+		time.AfterFunc(streamWait, stream.markReady)
 	})
 	defer late.Stop()
 	select {
-	case <-stream.opened:
+	case <-stream.ready:
 	case <-ctx.Done():
 	}
 }
 
-// prepare makes the server tell v what its caller wants to hear.
-func (s *Session) prepare(v *visit) {
-	l := s.link.Load()
+// enableNotifications makes the server send what the caller of a call asks for.
+func (s *Session) enableNotifications(call *activeCall) {
+	conn := s.current.Load()
+	needsStream := call.ExpectsQuestions || call.WantsChanges || call.LogLevel != "" || len(s.server.Roots) > 0
 	switch {
-	case v.ExpectsQuestions || v.WantsChanges || v.LogLevel != "" || len(s.server.Roots) > 0:
-		s.awaitStream(v.ctx)
-	case v.WantsProgress: // Some servers send that on the session's stream.
+	case needsStream:
+		s.awaitStream(call.ctx)
+	case call.WantsProgress: // Some servers send progress on the standalone stream.
 		s.Listen()
-	case l.endpoint != nil:
-		later := time.AfterFunc(quickCall, s.Listen)
-		context.AfterFunc(v.ctx, func() { later.Stop() })
+	case conn.isStreamable():
+		later := time.AfterFunc(listenDelay, s.Listen)
+		context.AfterFunc(call.ctx, func() { later.Stop() })
 	}
-	if _, isRelayed := l.conn.(greeter); v.WantsChanges && !isRelayed { // A relay follows them anyway.
-		s.FollowLists(context.WithValue(context.WithoutCancel(v.ctx), visitKey{}, nil))
+	if call.WantsChanges && !conn.isRelayed() { // A relay follows the lists anyway.
+		// The subscription outlives the call, so it is no part of it.
+		s.FollowLists(context.WithValue(context.WithoutCancel(call.ctx), activeCallKey{}, nil))
 	}
-	if v.LogLevel != "" && !l.IsModern() && l.Capability("logging").Exists() {
-		s.SetLogLevel(v.ctx, v.LogLevel)
+	if call.LogLevel != "" && !conn.IsModern() && conn.Capability("logging").Exists() {
+		s.SetLogLevel(call.ctx, call.LogLevel)
 	}
 }
 
-// SetLogLevel makes a legacy server at least that verbose. Callers share it, so
-// each filters for itself.
+// SetLogLevel makes a legacy server at least that verbose. Callers share the
+// level, so each must filter the messages for itself.
 func (s *Session) SetLogLevel(ctx context.Context, level string) {
-	l := s.link.Load()
-	l.logging.Lock()
-	defer l.logging.Unlock()
-	if l.logLevel == "" || protocol.Severity(level) < protocol.Severity(l.logLevel) {
-		if _, err := s.inquire(ctx, "logging/setLevel", rawjson.Object{}.With("level", level)); err == nil {
-			l.logLevel = level
+	conn := s.current.Load()
+	conn.logLevelMu.Lock()
+	defer conn.logLevelMu.Unlock()
+	if conn.logLevel == "" || protocol.Severity(level) < protocol.Severity(conn.logLevel) {
+		if _, err := s.quickRequest(ctx, "logging/setLevel", rawjson.Object{}.With("level", level)); err == nil {
+			conn.logLevel = level
 		}
 	}
 }
 
-// FollowLists asks a modern server to tell of changes to its lists, until ctx
-// or the link ends. A legacy one does so unasked.
+// FollowLists asks a modern server to report changes to its lists, until ctx
+// or the session ends. A legacy server does so unasked.
 func (s *Session) FollowLists(ctx context.Context) {
-	l := s.link.Load()
+	conn := s.current.Load()
 	var filter rawjson.Object
 	for _, kind := range schema.Kinds {
-		if l.IsModern() && l.Capability(kind.String()+".listChanged").Bool() {
+		if conn.IsModern() && conn.Capability(kind.String()+".listChanged").Bool() {
 			filter = filter.With(kind.String()+"ListChanged", true)
 		}
 	}
-	if filter == nil || !l.followed.CompareAndSwap(nil, &ctx) {
+	if filter == nil || !conn.following.CompareAndSwap(nil, &ctx) {
 		return
 	}
+	params := s.withMeta(conn.Revision, rawjson.Object{}.With("notifications", filter.JSON()))
+	subscription := conn.start(ctx, "subscriptions/listen", params)
 	select { // It must go out before any call that changes a list.
-	case <-l.start(ctx, "subscriptions/listen", s.withMeta(l.Revision, rawjson.Object{}.With("notifications", filter.JSON()))).written:
+	case <-subscription.written:
 	case <-time.After(streamWait):
 	}
 }

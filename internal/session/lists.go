@@ -32,30 +32,34 @@ type List struct {
 	TTL time.Duration
 }
 
-// List asks for one of the server's lists, within its StartTimeout.
+// List asks for one of the server's lists, within its StartTimeout. The list of
+// resources includes their templates.
 func (s *Session) List(ctx context.Context, kind schema.Kind) (List, error) {
-	var list List
-	entries, ttl, err := s.list(ctx, kind.String()+"/list", kind.String(), &list.Dropped)
-	if err == nil && kind == schema.Resources {
-		templates, templatesTTL, templatesErr := s.list(ctx, "resources/templates/list", "resourceTemplates", &list.Dropped)
-		entries, ttl, err = append(entries, templates...), min(ttl, templatesTTL), templatesErr
-	}
+	all, err := s.fetchPages(ctx, kind.String()+"/list", kind.String())
 	if err != nil {
 		return List{}, err
 	}
-	list.TTL = ttl
+	if kind == schema.Resources {
+		templates, err := s.fetchPages(ctx, "resources/templates/list", "resourceTemplates")
+		if err != nil {
+			return List{}, err
+		}
+		all.entries = append(all.entries, templates.entries...)
+		all.ttl = min(all.ttl, templates.ttl)
+	}
+	list := List{TTL: all.ttl, Dropped: all.leftOut}
 	seen := map[string]bool{}
-	for _, entry := range entries {
+	for _, entry := range all.entries {
 		tool := kind.Wrap(entry)
-		var flaw error
+		var headerErr error
 		if s.mirrorsParameters() {
-			_, flaw = headerBindings(tool.Input())
+			_, headerErr = headerBindings(tool.Input())
 		}
 		switch {
 		case tool.Name == "":
 			list.Dropped = append(list.Dropped, "a "+kind.Singular()+" without a name")
-		case flaw != nil:
-			list.Dropped = append(list.Dropped, fmt.Sprintf("tool %q: %v", tool.Name, flaw))
+		case headerErr != nil:
+			list.Dropped = append(list.Dropped, fmt.Sprintf("tool %q: %v", tool.Name, headerErr))
 		case !seen[tool.Name]:
 			seen[tool.Name] = true
 			list.Tools = append(list.Tools, tool)
@@ -64,43 +68,63 @@ func (s *Session) List(ctx context.Context, kind schema.Kind) (List, error) {
 	return list, nil
 }
 
-// list follows every page, and stops at a cursor that it has seen.
-func (s *Session) list(ctx context.Context, method, key string, dropped *[]string) (entries []json.RawMessage, ttl time.Duration, err error) {
-	ctx, cancel := s.startLimit(ctx, "list")
+// pages is what the pages of one list add up to.
+type pages struct {
+	entries []json.RawMessage
+	ttl     time.Duration
+	// leftOut is what a server in this process could not offer.
+	leftOut []string
+}
+
+// fetchPages collects the array under key from every page of a list. It stops at
+// a cursor that it has seen. A server without the method has an empty list.
+func (s *Session) fetchPages(ctx context.Context, method, key string) (pages, error) {
+	ctx, cancel := s.withStartTimeout(ctx, "list")
 	defer cancel()
-	ttl = math.MaxInt64
+	all := pages{ttl: math.MaxInt64}
+	seenCursors := map[string]bool{}
 	var params rawjson.Object
-	for cursors, size := map[string]bool{}, 0; ; {
+	var size int
+	for {
 		page, err := s.request(ctx, method, params)
-		if wire.HasCode(err, jsonrpc.CodeMethodNotFound) && params == nil {
-			return nil, DefaultTTL, nil
-		} else if err != nil {
-			return nil, 0, s.requestFault(err, fmt.Sprintf("cannot list the %s of %s", key, s.server.Name))
+		if params == nil && wire.HasCode(err, jsonrpc.CodeMethodNotFound) {
+			return pages{ttl: DefaultTTL}, nil
+		}
+		if err != nil {
+			return pages{}, s.requestFault(err, fmt.Sprintf("cannot list the %s of %s", key, s.server.Name))
 		}
 		for entry := range rawjson.Elements(rawjson.Get(page, key)) {
-			entries = append(entries, rawjson.Bytes(entry))
-			if len(entries) > maxEntries {
+			all.entries = append(all.entries, rawjson.Bytes(entry))
+			if len(all.entries) > maxEntries {
 				break
 			}
 		}
-		if wire.IsLocal(s.link.Load().conn) {
-			*dropped = rawjson.Strings(rawjson.Get(page, protocol.LeftOut))
+		if wire.IsLocal(s.current.Load().transport) {
+			all.leftOut = rawjson.Strings(rawjson.Get(page, protocol.LeftOut))
 		}
-		if len(entries) > maxEntries || len(cursors) > maxEntries {
-			return nil, 0, fault.New(fault.TooLarge, "%s lists more than the limit of 100,000 %s", s.server.Name, key)
+		if len(all.entries) > maxEntries || len(seenCursors) > maxEntries {
+			return pages{}, fault.New(fault.TooLarge, "%s lists more than the limit of 100,000 %s", s.server.Name, key)
 		}
-		if size += len(page); size > rawjson.MaxMessage {
-			return nil, 0, rawjson.TooLarge("the list of " + s.server.Name)
+		size += len(page)
+		if size > rawjson.MaxMessage {
+			return pages{}, rawjson.TooLarge("the list of " + s.server.Name)
 		}
-		ttl = min(ttl, pageTTL(page))
+		all.ttl = min(all.ttl, pageTTL(page))
 		cursor := rawjson.Get(page, "nextCursor")
-		// Only the modern revision says that "" is a cursor. Older servers mean the end by it.
-		if cursor.Type == gjson.Null || cursor.String() == "" && !s.Handshake().IsModern() || cursors[cursor.Raw] {
-			return entries, ttl, nil
+		if s.isEndOfList(cursor) || seenCursors[cursor.Raw] {
+			return all, nil
 		}
-		cursors[cursor.Raw] = true
+		seenCursors[cursor.Raw] = true
 		params = rawjson.Object{}.With("cursor", rawjson.Bytes(cursor))
 	}
+}
+
+func (s *Session) isEndOfList(cursor gjson.Result) bool {
+	if cursor.Type == gjson.Null {
+		return true
+	}
+	// Only the modern revision says that "" is a cursor. Older servers mean the end by it.
+	return cursor.String() == "" && !s.Handshake().IsModern()
 }
 
 func pageTTL(page json.RawMessage) time.Duration {

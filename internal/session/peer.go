@@ -15,7 +15,7 @@ import (
 
 // peer matches the answers on a connection to their requests.
 type peer struct {
-	conn mcp.Connection
+	transport mcp.Connection
 	// receive gets the server's own requests and notifications, in order.
 	receive func(*peer, *jsonrpc.Request)
 
@@ -27,8 +27,15 @@ type peer struct {
 	cause  error // set before broken is closed
 }
 
-func newPeer(conn mcp.Connection, firstID int64, receive func(*peer, *jsonrpc.Request)) *peer {
-	p := &peer{conn: conn, receive: receive, lastID: firstID - 1, pending: map[string]*inFlight{}, broken: make(chan struct{})}
+// newPeer starts reading from a connection, until that is closed or fails.
+func newPeer(transport mcp.Connection, firstID int64, receive func(*peer, *jsonrpc.Request)) *peer {
+	p := &peer{
+		transport: transport,
+		receive:   receive,
+		lastID:    firstID - 1,
+		pending:   map[string]*inFlight{},
+		broken:    make(chan struct{}),
+	}
 	go p.read()
 	return p
 }
@@ -36,7 +43,7 @@ func newPeer(conn mcp.Connection, firstID int64, receive func(*peer, *jsonrpc.Re
 func (p *peer) read() {
 	defer close(p.broken)
 	for {
-		message, err := p.conn.Read(context.Background())
+		message, err := p.transport.Read(context.Background())
 		if err != nil {
 			p.cause = err
 			return
@@ -55,8 +62,9 @@ func (p *peer) read() {
 	}
 }
 
-// endSubscription takes a server's cancellation for the answer that may never
-// come. Any other that it cancels is a request of its own.
+// endSubscription answers a subscription that the server has cancelled, since
+// its real answer may never come. A cancellation with any other id is about one
+// of the server's own requests.
 func (p *peer) endSubscription(params json.RawMessage) {
 	key := rawjson.Get(params, "requestId").String()
 	p.mu.Lock()
@@ -69,16 +77,8 @@ func (p *peer) endSubscription(params json.RawMessage) {
 
 func (p *peer) isBroken() bool { return isClosed(p.broken) }
 
-func isClosed(event <-chan struct{}) bool {
-	select {
-	case <-event:
-		return true
-	default:
-		return false
-	}
-}
-
-// forget returns the channel for a request's answer, once.
+// forget removes a pending request, and returns the channel for its answer. It
+// returns nil if the request is not pending.
 func (p *peer) forget(id jsonrpc.ID) chan *jsonrpc.Response {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -90,12 +90,12 @@ func (p *peer) forget(id jsonrpc.ID) chan *jsonrpc.Response {
 	return request.answer
 }
 
-// visitOf returns the visit that an unanswered request is part of, or nil.
-func (p *peer) visitOf(id jsonrpc.ID) *visit {
+// callOf returns the call that an unanswered request is part of, or nil.
+func (p *peer) callOf(id jsonrpc.ID) *activeCall {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if request := p.pending[wire.Key(id)]; request != nil {
-		return request.visit
+		return request.call
 	}
 	return nil
 }
@@ -107,7 +107,7 @@ type inFlight struct {
 	method  string
 	answer  chan *jsonrpc.Response
 	written chan struct{}
-	visit   *visit // may be nil
+	call    *activeCall // may be nil
 }
 
 // start sends a request without waiting, even for a server that is not reading.
@@ -116,11 +116,18 @@ func (p *peer) start(ctx context.Context, method string, params json.RawMessage)
 	defer p.mu.Unlock()
 	p.lastID++
 	id, _ := jsonrpc.MakeID(float64(p.lastID))
-	request := &inFlight{p, id, method, make(chan *jsonrpc.Response, 1), make(chan struct{}), visitIn(ctx)}
+	request := &inFlight{
+		peer:    p,
+		id:      id,
+		method:  method,
+		answer:  make(chan *jsonrpc.Response, 1),
+		written: make(chan struct{}),
+		call:    activeCallIn(ctx),
+	}
 	p.pending[wire.Key(id)] = request
 	go func() {
 		defer close(request.written)
-		if err := p.conn.Write(ctx, &jsonrpc.Request{ID: id, Method: method, Params: params}); err != nil {
+		if err := p.transport.Write(ctx, &jsonrpc.Request{ID: id, Method: method, Params: params}); err != nil {
 			if answer := p.forget(id); answer != nil {
 				answer <- &jsonrpc.Response{Error: err}
 			}
@@ -158,7 +165,7 @@ func (r *inFlight) wait(ctx context.Context) (json.RawMessage, error) {
 	return response.Result, response.Error
 }
 
-// cancel tells the server to drop the request, if it listens quickly.
+// cancel tells the server to drop the request. It gives up after a second.
 func (r *inFlight) cancel() {
 	ctx, stop := context.WithTimeout(context.Background(), time.Second)
 	defer stop()
@@ -173,7 +180,7 @@ func (r *inFlight) cancel() {
 // send writes a message that gets no answer.
 func (p *peer) send(ctx context.Context, message jsonrpc.Message) error {
 	written := make(chan error, 1)
-	go func() { written <- p.conn.Write(ctx, message) }()
+	go func() { written <- p.transport.Write(ctx, message) }()
 	select {
 	case err := <-written:
 		return err

@@ -24,12 +24,18 @@ const (
 	Sampling    = "sampling/createMessage"
 )
 
-// RefusalNotification is the method under which a Listener hears that a question, which
-// may have been for its call, was refused.
+// RefusalNotification is the method under which a Listener is told that a
+// question was refused, because it may have been for another call.
 const RefusalNotification = "notifications/mcp-cli/refused"
 
-// mostHeld bounds the questions that wait for someone to attend their task.
-const mostHeld = 256
+const (
+	// maxHeldQuestions bounds the questions about tasks that no call waits for.
+	maxHeldQuestions = 256
+	// respondTimeout bounds the sending of an answer.
+	respondTimeout = 5 * time.Second
+)
+
+func isQuestion(method string) bool { return method == Elicitation || method == Sampling }
 
 // UnansweredEffect is the end of an INPUT_REQUIRED message. It says what has
 // become of the call or the job that asked.
@@ -40,7 +46,8 @@ func UnansweredEffect(isJob bool) string {
 	return "the call may have partly run"
 }
 
-// capabilities are the same whoever calls, since servers list by them.
+// capabilities returns what we offer the server. It does not depend on the caller,
+// because a server's lists may depend on it.
 func (s *Session) capabilities(revision string) json.RawMessage {
 	var offered []string
 	if s.options.AcceptsQuestions {
@@ -55,8 +62,8 @@ func (s *Session) capabilities(revision string) json.RawMessage {
 	return json.RawMessage("{" + strings.Join(offered, ",") + "}")
 }
 
-// ownAnswer returns the result of a request that needs no caller, or nil.
-func (s *Session) ownAnswer(method string) json.RawMessage {
+// automaticAnswer returns the result of a server's request that needs no caller, or nil.
+func (s *Session) automaticAnswer(method string) json.RawMessage {
 	switch method {
 	case "ping":
 		return json.RawMessage("{}")
@@ -76,49 +83,81 @@ func RelatedTask(params json.RawMessage) string {
 	return protocol.Meta(params, "related-task").Get("taskId").Str
 }
 
-// takeQuestion finds who answers a legacy server's request. One that names no
-// call goes to a caller only if that is the only one, since a wrong guess would
-// have one caller consent for another.
-func (s *Session) takeQuestion(from *peer, request *jsonrpc.Request) {
-	response := &jsonrpc.Response{ID: request.ID, Result: s.ownAnswer(request.Method)}
-	origin, _ := request.Extra.(jsonrpc.ID)
-	asker, task := from.visitOf(origin), RelatedTask(request.Params)
-	s.visits.Lock()
-	defer s.visits.Unlock()
-	var candidates []*visit
-	for v := range s.visits.open {
-		if v == asker || asker == nil && v.takesQuestions && (task == "" || v.task != nil && v.task.ID == task) {
-			candidates = append(candidates, v)
-		}
-	}
+// routeRequest handles a request from a legacy server. It does not block.
+func (s *Session) routeRequest(from *peer, request *jsonrpc.Request) {
+	response := &jsonrpc.Response{ID: request.ID, Result: s.automaticAnswer(request.Method)}
 	switch {
 	case response.Result != nil:
-	case request.Method != Elicitation && request.Method != Sampling || !s.options.AcceptsQuestions:
+	case !isQuestion(request.Method) || !s.options.AcceptsQuestions:
 		response.Error = &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: "Method not found"}
-	case len(candidates) > 0 && task != "", len(candidates) == 1 && (asker != nil || s.options.IsAlone == nil || s.options.IsAlone()):
-		candidates[0].asking.Go(func() { s.put(candidates[0], request) })
-		return
-	case task != "" && len(s.visits.held) < mostHeld:
-		s.visits.held = append(s.visits.held, request)
+	case s.routeQuestion(from, request):
 		return
 	default:
-		response.Error = &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: "mcp-cli cannot tell which call this request is for; make the call alone"}
-		for _, v := range candidates {
-			v.Notify(&jsonrpc.Request{Method: RefusalNotification})
+		response.Error = &jsonrpc.Error{
+			Code:    jsonrpc.CodeInternalError,
+			Message: "mcp-cli cannot tell which call this request is for; make the call alone",
 		}
 	}
 	go func() { _ = from.send(context.Background(), response) }()
 }
 
-// attendTask has v take the questions about a task, also those that came early.
-func (s *Session) attendTask(v *visit, task *Task) {
-	s.visits.Lock()
-	defer s.visits.Unlock()
-	v.task = task
-	s.visits.held = slices.DeleteFunc(s.visits.held, func(request *jsonrpc.Request) bool {
+// routeQuestion passes a legacy question to its call, or holds it until a call
+// waits for its task. It returns false if it can do neither.
+//
+// A question that names no call goes to one only if there is no other, since a
+// wrong guess would have one caller consent for another.
+func (s *Session) routeQuestion(from *peer, request *jsonrpc.Request) bool {
+	streamID, _ := request.Extra.(jsonrpc.ID)
+	owner := from.callOf(streamID)
+	taskID := RelatedTask(request.Params)
+
+	s.calls.Lock()
+	defer s.calls.Unlock()
+	var candidates []*activeCall
+	for call := range s.calls.open {
+		if call.mayTake(owner, taskID) {
+			candidates = append(candidates, call)
+		}
+	}
+	isAddressed := owner != nil || taskID != ""
+	switch {
+	case len(candidates) > 0 && isAddressed, len(candidates) == 1 && s.isAlone():
+		call := candidates[0]
+		call.asking.Go(func() { s.answerLegacy(call, request) })
+		return true
+	case taskID != "" && len(s.calls.heldQuestions) < maxHeldQuestions:
+		s.calls.heldQuestions = append(s.calls.heldQuestions, request)
+		return true
+	}
+	for _, call := range candidates {
+		call.Notify(&jsonrpc.Request{Method: RefusalNotification})
+	}
+	return false
+}
+
+// mayTake reports whether a question may be for this call. The owner is the call
+// on whose HTTP stream it came, or nil, and taskID is the task that it names, or "".
+func (c *activeCall) mayTake(owner *activeCall, taskID string) bool {
+	switch {
+	case owner != nil:
+		return c == owner
+	case taskID != "":
+		return c.takesQuestions && c.task != nil && c.task.ID == taskID
+	}
+	return c.takesQuestions
+}
+
+func (s *Session) isAlone() bool { return s.options.IsAlone == nil || s.options.IsAlone() }
+
+// bindTask routes the questions about a task to a call, including those held so far.
+func (s *Session) bindTask(call *activeCall, task *Task) {
+	s.calls.Lock()
+	defer s.calls.Unlock()
+	call.task = task
+	s.calls.heldQuestions = slices.DeleteFunc(s.calls.heldQuestions, func(request *jsonrpc.Request) bool {
 		isOurs := RelatedTask(request.Params) == task.ID
 		if isOurs {
-			v.asking.Go(func() { s.put(v, request) })
+			call.asking.Go(func() { s.answerLegacy(call, request) })
 		}
 		return isOurs
 	})
@@ -127,54 +166,67 @@ func (s *Session) attendTask(v *visit, task *Task) {
 // dropHeldQuestions forgets the questions about a lost session's tasks, whose
 // ids a new session may use again.
 func (s *Session) dropHeldQuestions() {
-	s.visits.Lock()
-	defer s.visits.Unlock()
-	s.visits.held = nil
+	s.calls.Lock()
+	defer s.calls.Unlock()
+	s.calls.heldQuestions = nil
 }
 
-// put asks v's caller a legacy question. Without an answer the visit ends, and
-// the question is withdrawn, unless a job can keep it for later.
-func (s *Session) put(v *visit, request *jsonrpc.Request) {
-	question := Question{request.ID.Raw(), request.Method, request.Params}
-	result, err := v.ask(question)
+// answerLegacy asks the caller a legacy question, and sends the answer. Without
+// one the call ends, and the question is withdrawn unless a job can keep it.
+func (s *Session) answerLegacy(call *activeCall, request *jsonrpc.Request) {
+	question := Question{ID: request.ID.Raw(), Method: request.Method, Params: request.Params}
+	result, err := call.ask(question)
 	if errors.Is(err, ErrDeferred) {
 		return
 	}
-	if _, isAnswer := errors.AsType[*jsonrpc.Error](err); err == nil || isAnswer {
-		v.delivered()
+	if _, refused := errors.AsType[*jsonrpc.Error](err); err == nil || refused {
+		call.answersDelivered()
 		s.Respond(&jsonrpc.Response{ID: request.ID, Result: withRelatedTask(result, request.Params), Error: err})
 		return
 	}
-	defer v.stop(err)
-	s.visits.Lock()
-	v.unanswered = err
-	isKept := v.task != nil && v.task.IsJob
-	if isKept {
-		v.task.Pending = append(v.task.Pending, question)
+	defer call.stop(err)
+	s.calls.Lock()
+	call.askErr = err
+	isJob := call.isJob()
+	if isJob {
+		call.task.Pending = append(call.task.Pending, question)
 	}
-	s.visits.Unlock()
-	if !isKept {
+	s.calls.Unlock()
+	if !isJob {
 		s.Withdraw(question)
 	}
 }
 
+// askError returns the caller's error for a question that it could not answer.
+// It says more than the server's reaction to the missing answer.
+func (s *Session) askError(call *activeCall) error {
+	s.calls.Lock()
+	defer s.calls.Unlock()
+	return call.askErr
+}
+
+// withRelatedTask copies the task that a question's params name into its result.
 func withRelatedTask(result, params json.RawMessage) json.RawMessage {
-	if related := protocol.Meta(params, "related-task"); related.Exists() && result != nil {
-		return protocol.WithMeta(rawjson.Members(result), protocol.MetaPrefix+"related-task", rawjson.Bytes(related)).JSON()
+	related := protocol.Meta(params, "related-task")
+	if !related.Exists() || result == nil {
+		return result
 	}
-	return result
+	return protocol.WithMeta(rawjson.Members(result), protocol.MetaPrefix+"related-task", rawjson.Bytes(related)).JSON()
 }
 
-func (v *visit) ask(question Question) (json.RawMessage, error) {
-	if v.Ask == nil {
-		return nil, fault.New(fault.InputRequired, "the server sent %s, and there is nobody to answer it", question.Method)
+func (c *activeCall) isJob() bool { return c.task != nil && c.task.IsJob }
+
+func (c *activeCall) ask(question Question) (json.RawMessage, error) {
+	if c.Ask == nil {
+		return nil, fault.New(fault.InputRequired,
+			"the server sent %s, and there is nobody to answer it", question.Method)
 	}
-	return v.Ask(v.ctx, question)
+	return c.Ask(c.ctx, question)
 }
 
-func (v *visit) delivered() {
-	if v.Delivered != nil {
-		v.Delivered()
+func (c *activeCall) answersDelivered() {
+	if c.Delivered != nil {
+		c.Delivered()
 	}
 }
 
@@ -190,28 +242,34 @@ func (s *Session) Withdraw(question Question) {
 
 // Respond sends the answer to a legacy question.
 func (s *Session) Respond(response *jsonrpc.Response) {
-	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+	ctx, cancel := context.WithTimeout(context.Background(), respondTimeout)
 	defer cancel()
-	_ = s.link.Load().send(ctx, response)
+	_ = s.current.Load().send(ctx, response)
 }
 
-// answerAll answers a modern server's inputRequests. It puts every question
-// even after a failure, so that the caller hears of them all at once.
-func (s *Session) answerAll(v *visit, requests gjson.Result, skipped map[string]bool) (responses rawjson.Object, failure error) {
+// answerModern returns the inputResponses for a modern server's inputRequests,
+// except those whose keys are in skipped. It asks every question even after a
+// failure, so that the caller's last error can name them all.
+func (s *Session) answerModern(
+	call *activeCall, requests gjson.Result, skipped map[string]bool,
+) (responses rawjson.Object, failure error) {
 	for key, request := range requests.All() {
 		if skipped[key.Str] {
 			continue
 		}
-		question := Question{Method: request.Get("method").Str, Params: rawjson.Bytes(request.Get("params"))}
-		result, err := s.ownAnswer(question.Method), error(nil)
-		if result == nil && question.Method != Elicitation && question.Method != Sampling {
-			return nil, fault.New(fault.ServerError, "%s asks for %q, which is no request that a client can answer", s.server.Name, question.Method)
-		} else if result == nil {
-			result, err = v.ask(question)
+		method := request.Get("method").Str
+		if result := s.automaticAnswer(method); result != nil {
+			responses = responses.With(key.Str, result)
+			continue
 		}
-		if refusal, refused := errors.AsType[*jsonrpc.Error](err); refused { // A result cannot carry it.
-			effect := UnansweredEffect(v.task != nil && v.task.IsJob)
-			err = fault.New(fault.InputRequired, "%s cannot go on: %s; %s", s.server.Name, refusal.Message, effect)
+		if !isQuestion(method) {
+			return nil, fault.New(fault.ServerError,
+				"%s asks for %q, which is no request that a client can answer", s.server.Name, method)
+		}
+		result, err := call.ask(Question{Method: method, Params: rawjson.Bytes(request.Get("params"))})
+		if refusal, refused := errors.AsType[*jsonrpc.Error](err); refused { // inputResponses cannot carry an error.
+			err = fault.New(fault.InputRequired,
+				"%s cannot go on: %s; %s", s.server.Name, refusal.Message, UnansweredEffect(call.isJob()))
 		}
 		responses = responses.With(key.Str, result)
 		if err != nil {

@@ -20,7 +20,7 @@ func TestRenewalReleasesTheOldConnection(t *testing.T) {
 	s.awaitStream(t.Context())
 	broken := s.Broken()
 	for range 3 {
-		old := s.link.Load()
+		old := s.current.Load()
 		server.forgetSession()
 		must(t, s.Ping(t.Context()))
 		waitUntil(t, "the old reader ends", old.isBroken)
@@ -56,7 +56,7 @@ func TestRenewalLetsCallsInFlightFinish(t *testing.T) {
 	server := newFakeServer(protocol.Legacy, "")
 	finish := holdSlowCalls(server)
 	s := server.openHTTP(t)
-	old := s.link.Load()
+	old := s.current.Load()
 	slow := callInBackground(t.Context(), s, "slow")
 	waitUntil(t, "the call runs", func() bool { return server.count("tools/call") == 1 })
 	server.forgetSession()
@@ -189,10 +189,10 @@ func TestRenewalDropsQuestionsAboutTheOldTasks(t *testing.T) {
 	}
 	s := server.openHTTP(t)
 	must(t, s.Ping(t.Context()))
-	wantEqual(t, "questions held before", len(s.visits.held), 1)
+	wantEqual(t, "questions held before", len(s.calls.heldQuestions), 1)
 	server.forgetSession()
 	must(t, s.Ping(t.Context()))
-	wantEqual(t, "questions held after", len(s.visits.held), 0)
+	wantEqual(t, "questions held after", len(s.calls.heldQuestions), 0)
 }
 
 const aboutTask = `{"message":"Go on?","_meta":{"` + protocol.MetaPrefix + `related-task":{"taskId":"t1"}}}`

@@ -23,9 +23,9 @@ import (
 const (
 	tasksExtension = protocol.MetaPrefix + "tasks"
 	ourExtensions  = `{"` + tasksExtension + `":{}}`
-	// taskLife is how long we ask a legacy server to keep a task.
-	taskLife = 24 * time.Hour
-	// TaskNotification is the method under which a Listener hears of a task's changes.
+	// taskTTL is how long we ask a legacy server to keep a task.
+	taskTTL = 24 * time.Hour
+	// TaskNotification is the method under which a Listener is told of a task's changes.
 	TaskNotification = "notifications/tasks"
 )
 
@@ -50,28 +50,31 @@ type Task struct {
 	// Result or Refusal is the outcome, once it has been fetched.
 	Result  json.RawMessage `json:"result,omitempty"`
 	Refusal *jsonrpc.Error  `json:"error,omitempty"`
-	// IsJob tasks go on when their caller leaves.
+	// IsJob is set for a task that goes on when its caller stops waiting.
 	IsJob bool `json:"-"`
 
-	interval time.Duration
-	requests gjson.Result
+	pollInterval time.Duration
+	// inputRequests are the open questions of a modern task.
+	inputRequests gjson.Result
 }
 
-// isOver reports whether the status is final.
-func (t *Task) isOver() bool {
+// hasEnded reports whether the status is final. The outcome may not be fetched yet.
+func (t *Task) hasEnded() bool {
 	return t.Status == taskCompleted || t.Status == taskFailed || t.Status == taskCancelled || t.Status == Lost
 }
 
-// IsSettled reports whether the server has no more to tell.
+// IsSettled reports whether the task has ended, and there is no outcome left to fetch.
 func (t *Task) IsSettled() bool {
 	return t.Result != nil || t.Refusal != nil || t.Status == taskCancelled || t.Status == Lost
 }
 
 func (t *Task) update(state gjson.Result) {
 	fields := state.Map()
-	t.Status, t.Message, t.requests = fields["status"].Str, fields["statusMessage"].Str, fields["inputRequests"]
+	t.Status = fields["status"].Str
+	t.Message = fields["statusMessage"].Str
+	t.inputRequests = fields["inputRequests"]
 	milliseconds := cmp.Or(fields["pollIntervalMs"].Int(), fields["pollInterval"].Int(), 500)
-	t.interval = time.Duration(min(max(milliseconds, 10), 60_000)) * time.Millisecond
+	t.pollInterval = time.Duration(min(max(milliseconds, 10), 60_000)) * time.Millisecond
 	t.Result = rawjson.Bytes(fields["result"])
 	if fields["error"].Type != gjson.Null {
 		t.Refusal = wire.DecodeError(fields["error"])
@@ -80,13 +83,13 @@ func (t *Task) update(state gjson.Result) {
 
 func (t *Task) params() rawjson.Object { return rawjson.Object{}.With("taskId", t.ID) }
 
-// Outcome returns what a settled task came to.
+// Outcome returns the result of a settled task, or a fault that calls the task name.
 func (t *Task) Outcome(name string) (json.RawMessage, error) {
-	failure := fault.New(fault.ServerError, "%s ", name).Detail("%s", t.Message).Because(errTaskOver)
+	failure := fault.New(fault.ServerError, "%s ", name).Detail("%s", t.Message).Because(errTaskEnded)
 	switch {
 	case t.Status == Lost:
 		failure.Message += "is lost: " + t.Message
-		failure.Detail("").Suggest(checkFirst)
+		failure.Detail("").Suggest(checkFirstAdvice)
 	case t.Status == taskCancelled:
 		failure.Message += "was cancelled"
 	case t.Refusal != nil:
@@ -97,8 +100,8 @@ func (t *Task) Outcome(name string) (json.RawMessage, error) {
 	return nil, failure
 }
 
-// errTaskOver marks a failure that leaves no doubt about whether the call ran.
-var errTaskOver = errors.New("the task is over")
+// errTaskEnded marks a failure that leaves no doubt about whether the call ran.
+var errTaskEnded = errors.New("the task is over")
 
 // taskOf returns the task that a result stands for. A plain result is a
 // completed one without an id.
@@ -119,82 +122,93 @@ func (s *Session) taskOf(result json.RawMessage, token string) *Task {
 
 // SupportsTasks reports whether the server may run a tool as a task.
 func (s *Session) SupportsTasks(tool schema.Tool) bool {
-	handshake, support := s.Handshake(), tool.Get("execution.taskSupport").Str
+	handshake := s.Handshake()
 	if handshake.IsModern() {
 		return handshake.Capability("extensions." + gjson.Escape(tasksExtension)).Exists()
 	}
+	support := tool.Get("execution.taskSupport").Str
 	return handshake.Capability("tasks.requests.tools.call").Exists() && (support == "optional" || support == "required")
 }
 
-// mustAskForTask is for legacy servers. A modern one decides by itself.
+// mustAskForTask reports whether a call's params must ask for a task. A modern
+// server decides that by itself.
 func (s *Session) mustAskForTask(tool schema.Tool, asJob bool) bool {
-	return !s.Handshake().IsModern() && (asJob || tool.Get("execution.taskSupport").Str == "required") && s.SupportsTasks(tool)
+	if s.Handshake().IsModern() {
+		return false
+	}
+	needsTask := asJob || tool.Get("execution.taskSupport").Str == "required"
+	return needsTask && s.SupportsTasks(tool)
 }
 
 // Start calls a tool as a task, and does not wait for it.
 func (s *Session) Start(ctx context.Context, tool schema.Tool, arguments json.RawMessage) (started *Task, err error) {
-	err = s.use(ctx, tool, arguments, true, func(_ *visit, task *Task) error {
+	err = s.invoke(ctx, tool, arguments, true, func(_ *activeCall, task *Task) error {
 		started = task
 		return nil
 	})
 	return started, err
 }
 
-// Refresh asks how a task is doing, and fetches the outcome of one that is over.
+// Refresh asks how a task is doing, and fetches the outcome of one that has ended.
 func (s *Session) Refresh(ctx context.Context, task *Task) error {
 	if task.IsSettled() {
 		return nil
 	}
-	state, err := s.inquire(ctx, "tasks/get", task.params())
+	state, err := s.quickRequest(ctx, "tasks/get", task.params())
 	switch {
 	case wire.HasCode(err, jsonrpc.CodeInvalidParams), wire.HasStatus(err, http.StatusBadRequest, http.StatusNotFound):
-		task.Status, task.Message = Lost, s.server.Name+" no longer knows it"
+		task.Status = Lost
+		task.Message = s.server.Name + " no longer knows it"
 		return nil
 	case err != nil:
 		return err
 	}
 	task.update(rawjson.Parse(state))
 	task.Message = s.server.Redact(task.Message)
-	if !task.isOver() || task.IsSettled() {
+	if !task.hasEnded() || task.IsSettled() {
 		return nil
-	} else if s.Handshake().IsModern() {
+	}
+	if s.Handshake().IsModern() {
 		task.Refusal = &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: "it ended without a result"}
 		return nil
 	}
 	return s.fetchOutcome(ctx, task)
 }
 
-// fetchOutcome blocks until a legacy task is over. Its questions come meanwhile.
+// fetchOutcome blocks until a legacy task has ended. The server sends the
+// task's questions meanwhile.
 func (s *Session) fetchOutcome(ctx context.Context, task *Task) error {
 	result, err := s.request(ctx, "tasks/result", task.params())
 	refusal, refused := errors.AsType[*jsonrpc.Error](err)
 	switch {
-	case refused && task.isOver():
+	case refused && task.hasEnded():
 		task.Refusal = refusal
 	case refused: // The next poll tells whether it failed or was cancelled.
 	case err != nil:
 		return err
-	case task.isOver():
+	case task.hasEnded():
 		task.Result = result
 	default:
-		task.Status, task.Message, task.Result = taskCompleted, "", result
+		task.Status = taskCompleted
+		task.Message = ""
+		task.Result = result
 	}
 	return nil
 }
 
 // Cancel asks the server to stop a task.
 func (s *Session) Cancel(ctx context.Context, task *Task) error {
-	_, err := s.inquire(ctx, "tasks/cancel", task.params())
+	_, err := s.quickRequest(ctx, "tasks/cancel", task.params())
 	return err
 }
 
-// abandon cancels a task whose caller has gone, if the server listens quickly.
-func (s *Session) abandon(ctx context.Context, task *Task) {
+// cancelAbandoned cancels a task whose caller has gone. It gives up after a second.
+func (s *Session) cancelAbandoned(ctx context.Context, task *Task) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 	defer cancel()
 	_ = s.Cancel(ctx, task)
 }
 
-func isTaskNews(notification *jsonrpc.Request) bool {
+func isAboutTask(notification *jsonrpc.Request) bool {
 	return strings.HasPrefix(notification.Method, TaskNotification)
 }

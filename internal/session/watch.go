@@ -12,36 +12,41 @@ import (
 	"mcp-cli/internal/rawjson"
 )
 
+const subscriptionAcknowledged = "notifications/subscriptions/acknowledged"
+
 // Watch subscribes to a resource. It calls show at once and after each change,
 // until that fails, ctx ends or the server ends the subscription.
 func (s *Session) Watch(ctx context.Context, uri string, show func() error) error {
 	if !s.Handshake().Capability("resources.subscribe").Bool() {
-		return fault.New(fault.Usage, "%s does not tell of changes to its resources", s.server.Name).Suggest("read it without --watch")
+		return fault.New(fault.Usage, "%s does not tell of changes to its resources", s.server.Name).
+			Suggest("read it without --watch")
 	}
-	v := &visit{wake: make(chan struct{}, 1)}
+	call := &activeCall{wakeups: make(chan struct{}, 1)}
 	var refused atomic.Bool
-	v.overhear = func(notification *jsonrpc.Request) {
-		switch params := rawjson.Parse(notification.Params); notification.Method {
-		case "notifications/subscriptions/acknowledged":
+	call.onNotification = func(notification *jsonrpc.Request) {
+		params := rawjson.Parse(notification.Params)
+		switch notification.Method {
+		case subscriptionAcknowledged:
 			refused.Store(len(params.Get("notifications.resourceSubscriptions").Array()) == 0)
-			v.rouse()
-		case "notifications/resources/updated": // It may name a part of the resource.
-			if rest, found := strings.CutPrefix(params.Get("uri").Str, strings.TrimSuffix(uri, "/")); found && (rest == "" || strings.ContainsAny(rest[:1], "/#?")) {
-				v.rouse()
+			call.wake()
+		case "notifications/resources/updated":
+			if isWithin(params.Get("uri").Str, uri) {
+				call.wake()
 			}
 		}
 	}
-	ctx, leave := s.enter(ctx, v)
-	defer leave()
-	s.prepare(v)
+	ctx, end := s.begin(ctx, call)
+	defer end()
+	s.enableNotifications(call)
 	ended := make(chan error, 1)
-	go func() { ended <- s.subscribe(v, uri) }()
+	go func() { ended <- s.subscribe(call, uri) }()
 	for {
 		select {
-		case <-v.wake:
+		case <-call.wakeups:
 			if refused.Load() {
 				return fault.New(fault.ServerError, "%s declined to tell of changes to %s", s.server.Name, uri)
-			} else if err := show(); err != nil {
+			}
+			if err := show(); err != nil {
 				return err
 			}
 		case err := <-ended:
@@ -53,33 +58,37 @@ func (s *Session) Watch(ctx context.Context, uri string, show func() error) erro
 	}
 }
 
-// subscribe lasts as long as the subscription, and wakes v once that stands.
+// isWithin reports whether a URI names a resource or a part of it.
+func isWithin(uri, resource string) bool {
+	rest, found := strings.CutPrefix(uri, strings.TrimSuffix(resource, "/"))
+	return found && (rest == "" || strings.ContainsAny(rest[:1], "/#?"))
+}
+
+// subscribe blocks until the subscription ends, and wakes the call once it has begun.
 // It never unsubscribes, since a legacy session's callers share subscriptions.
-func (s *Session) subscribe(v *visit, uri string) error {
+func (s *Session) subscribe(call *activeCall, uri string) error {
 	if s.Handshake().IsModern() {
 		filter := rawjson.Object{}.With("resourceSubscriptions", []string{uri})
-		_, err := s.request(v.ctx, "subscriptions/listen", rawjson.Object{}.With("notifications", filter.JSON()))
+		_, err := s.request(call.ctx, "subscriptions/listen", rawjson.Object{}.With("notifications", filter.JSON()))
 		return err
 	}
-	s.awaitStream(v.ctx)
-	if _, err := s.inquire(v.ctx, "resources/subscribe", rawjson.Object{}.With("uri", uri)); err != nil {
+	s.awaitStream(call.ctx)
+	if _, err := s.quickRequest(call.ctx, "resources/subscribe", rawjson.Object{}.With("uri", uri)); err != nil {
 		return err
 	}
-	current := s.acquire() // The session may be a new one by now.
-	defer s.release(current)
-	stream := cmp.Or(current.listen(), new(standalone))
+	conn := s.acquire() // The session may be a new one by now.
+	defer s.release(conn)
+	stream := cmp.Or(conn.listen(), new(standaloneStream))
+	if isClosed(stream.ended) {
+		return stream.err
+	}
+	call.wake()
 	select {
 	case <-stream.ended:
 		return stream.err
-	default:
-	}
-	v.rouse()
-	select {
-	case <-stream.ended:
-		return stream.err
-	case <-current.broken:
-		return current.cause
-	case <-v.ctx.Done():
+	case <-conn.broken:
+		return conn.cause
+	case <-call.ctx.Done():
 		return nil
 	}
 }

@@ -1,0 +1,148 @@
+package session
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"mcp-cli/internal/protocol"
+	"mcp-cli/internal/rawjson"
+	"mcp-cli/internal/wire"
+)
+
+// request sends one request. It is sent a second time only if the first
+// provably did not run, because its session was gone.
+func (s *Session) request(ctx context.Context, method string, params rawjson.Object) (json.RawMessage, error) {
+	first := s.acquire()
+	result, err := s.roundTrip(ctx, first, method, s.withMeta(first.Revision, params))
+	s.release(first)
+	if err == nil || ctx.Err() != nil || !first.mayBeGone(err) {
+		return result, err
+	}
+	if strings.HasPrefix(method, "tasks/") {
+		return result, err // A task ends with its session, and a new session may use its id for another.
+	}
+	if err := s.renew(ctx, first); err != nil {
+		return nil, wire.Unsent{Err: err}
+	}
+	second := s.acquire()
+	defer s.release(second)
+	if first.IsModern() && second.IsModern() && !wire.IsUnsent(err) {
+		return nil, err // There was no session to lose, so the server refused the request itself.
+	}
+	return s.roundTrip(ctx, second, method, s.withMeta(second.Revision, params))
+}
+
+// mayBeGone reports whether a request's error suggests that the session has
+// ended. It holds only for errors after which the request has not run.
+func (c *connection) mayBeGone(err error) bool {
+	if unsent, _ := errors.AsType[wire.Unsent](err); unsent.IsFinal {
+		return false
+	}
+	if c.SessionID != "" && wire.HasStatus(err, http.StatusNotFound) {
+		return true
+	}
+	if c.isReused { // Since it was last used, the server may even have changed its era or transport.
+		return wire.IsUnsent(err) || isRejection(err)
+	}
+	canBeLost := !c.isStreamable() && !wire.IsLocal(c.transport)
+	return canBeLost && wire.IsUnsent(err)
+}
+
+// isRejection reports whether err has a status with which servers turn down a
+// session or a transport that they do not know.
+func isRejection(err error) bool {
+	return wire.HasStatus(err, http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed)
+}
+
+// roundTrip sends a request on conn exactly once, and waits for its answer. If
+// ctx ends first, it cancels the request.
+func (s *Session) roundTrip(
+	ctx context.Context, conn *connection, method string, params json.RawMessage,
+) (json.RawMessage, error) {
+	if ctx.Err() != nil {
+		return nil, wire.Unsent{Err: context.Cause(ctx)}
+	}
+	if conn.isBroken() {
+		return nil, wire.Unsent{Err: conn.cause}
+	}
+	if conn.isModernHTTP() {
+		ctx = wire.WithHeaders(ctx, NameHeader(method, params))
+	}
+	started := time.Now()
+	request := conn.start(ctx, method, params)
+	defer conn.forget(request.id)
+	result, err := request.wait(ctx)
+	took := time.Since(started).Round(time.Microsecond)
+	s.debugf("%s: sent %d bytes, got %d in %v", method, len(params), len(result), took)
+	// Over modern HTTP, closing the stream is the cancellation.
+	if err != nil && ctx.Err() != nil && !conn.isModernHTTP() {
+		request.cancel()
+	}
+	if err == nil && conn.IsModern() {
+		if err := checkResultType(result); err != nil {
+			return nil, err
+		}
+	}
+	return result, err
+}
+
+func checkResultType(result json.RawMessage) error {
+	resultType := rawjson.Get(result, "resultType").String()
+	if !slices.Contains([]string{"", "complete", "input_required", "task"}, resultType) {
+		return fmt.Errorf("the answer has the unknown resultType %.40q", resultType)
+	}
+	return nil
+}
+
+// quickRequest makes a request that runs no tool, within the server's
+// StartTimeout. Its error is a fault.
+func (s *Session) quickRequest(ctx context.Context, method string, params rawjson.Object) (json.RawMessage, error) {
+	ctx, cancel := s.withStartTimeout(ctx, "answer")
+	defer cancel()
+	result, err := s.request(ctx, method, params)
+	if err != nil {
+		return nil, s.requestFault(err, s.server.Name+": "+method)
+	}
+	return result, nil
+}
+
+// withMeta returns params as they are sent in the given revision.
+func (s *Session) withMeta(revision string, params rawjson.Object) json.RawMessage {
+	if revision < protocol.Modern {
+		return params.JSON()
+	}
+	meta := rawjson.Members(params.Get("_meta")).
+		With(mcp.MetaKeyProtocolVersion, revision).
+		With(mcp.MetaKeyClientInfo, protocol.Implementation())
+	if meta.Get(mcp.MetaKeyClientCapabilities) == nil {
+		meta = meta.With(mcp.MetaKeyClientCapabilities, s.capabilities(revision))
+	}
+	return slices.Clone(params).With("_meta", meta.JSON()).JSON()
+}
+
+// Forward sends a request of another session once and unchanged. Its error is
+// the server's or the transport's, and not a fault.
+func (s *Session) Forward(ctx context.Context, method string, params json.RawMessage) (json.RawMessage, error) {
+	mayAsk := []string{"tools/call", "prompts/get", "resources/read", "tasks/result"}
+	call := &activeCall{
+		progressToken:  rawjson.Get(params, "_meta.progressToken").String(),
+		isForwarded:    true,
+		takesQuestions: slices.Contains(mayAsk, method),
+	}
+	ctx, end := s.begin(ctx, call)
+	defer end()
+	if method == "tasks/result" {
+		s.bindTask(call, &Task{ID: rawjson.Get(params, "taskId").Str})
+	}
+	conn := s.acquire()
+	defer s.release(conn)
+	return s.roundTrip(ctx, conn, method, params)
+}
