@@ -1,5 +1,5 @@
 // Package ask answers a server's questions: from the command line, or else
-// from a person at a terminal. It accepts nothing that neither accepted.
+// from a person at a terminal. It never consents on its own.
 package ask
 
 import (
@@ -21,16 +21,17 @@ import (
 	"mcp-cli/internal/text"
 )
 
-// The names under which an answer is consent, and a sampled text.
 const (
+	// consentName is the answer that accepts or declines, as in accept=no.
 	consentName = "accept"
-	textName    = "text"
+	// textName is the answer that replies to a sampling request.
+	textName = "text"
 )
 
 // Terminal is a person who can be asked, by one Asker at a time.
 type Terminal interface {
 	sync.Locker
-	// Say prints a server's text, made harmless.
+	// Say prints a server's text, with its control characters escaped.
 	Say(line string)
 	// Read prints a prompt, and returns what was typed.
 	Read(ctx context.Context, prompt string) (string, error)
@@ -48,28 +49,32 @@ type Model interface {
 type Asker struct {
 	Server string
 	// Answers are name=value words. Each is used once, in order.
-	Answers        []string
+	Answers []string
+	// AcceptDefaults fills a form with its defaults, and accepts it.
 	AcceptDefaults bool
 	// Terminal is nil if nobody is there.
 	Terminal Terminal
-	// Model returns the model that may answer a sampling request, or nil. It
-	// needs Consent, or a person's.
-	Model   func() (Model, error)
+	// Model returns the model that may answer a sampling request, or nil.
+	Model func() (Model, error)
+	// Consent lets the model answer without asking at the terminal.
 	Consent bool
 	// ForJob says that the questions are a job's, which goes on waiting for
 	// their answers. INPUT_REQUIRED then says so.
 	ForJob bool
-	// Again returns the command with answers or --yes added, and others taken out.
+	// Again returns the command to suggest: the present one with some answers, or
+	// --yes, added and some answers removed.
 	Again func(added, removed []string) string
 
 	mu sync.Mutex
-	// open are the questions that have no answer, and wanted the words that would do.
-	open, shapes, wanted []string
-	// taken are the answers that questions took, and stale those not to give again.
-	taken, stale []string
+	// For the questions that got no answer, unanswered has their texts, details
+	// what they take, and missing the answers to suggest.
+	unanswered, details, missing []string
+	// used are the answers that questions took, and stale those to leave out of Again.
+	used, stale []string
 }
 
-// Ask is a session.Caller's. Its INPUT_REQUIRED covers every question so far.
+// Ask answers a question, as session.Caller's Ask. If it cannot, it returns an
+// INPUT_REQUIRED that names every unanswered question so far.
 func (a *Asker) Ask(ctx context.Context, question session.Question) (json.RawMessage, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -77,16 +82,18 @@ func (a *Asker) Ask(ctx context.Context, question session.Question) (json.RawMes
 		a.Terminal.Lock()
 		defer a.Terminal.Unlock()
 	}
-	switch params := rawjson.Parse(question.Params); {
-	case question.Method == session.Sampling:
+	params := rawjson.Parse(question.Params)
+	if question.Method == session.Sampling {
 		return a.sample(ctx, params)
-	case params.Get("mode").Str == "url":
-		return a.visit(ctx, params)
-	case params.Get("mode").Str == "form", params.Get("mode").Str == "":
-		return a.fill(ctx, params.Get("message").Str, schema.NewNode(params.Get("requestedSchema")))
-	default:
-		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "elicitation has no mode " + quoted(params.Get("mode").Str)}
 	}
+	mode := params.Get("mode").Str
+	switch mode {
+	case "url":
+		return a.consentToURL(ctx, params)
+	case "form", "":
+		return a.fillForm(ctx, params.Get("message").Str, schema.NewNode(params.Get("requestedSchema")))
+	}
+	return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "elicitation has no mode " + quoted(mode)}
 }
 
 // Unused returns the names of the answers that no question took.
@@ -100,18 +107,21 @@ func (a *Asker) Unused() (names []string) {
 	return names
 }
 
-// Spend leaves the answers taken so far out of Again, for a job that has them
-// and would give them to its next question.
+// Spend leaves the answers used so far out of Again. Call it once a job has
+// received them, or the suggested command would give them to its next question.
 func (a *Asker) Spend() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.stale, a.taken = append(a.stale, a.taken...), nil
+	a.stale = append(a.stale, a.used...)
+	a.used = nil
 }
 
-// declines takes a refusal, unless an answer that fits the question comes first.
+// declines uses up the next accept=no and reports true, unless an acceptance or
+// an answer whose name fits the question comes before it.
 func (a *Asker) declines(fits func(name string) bool) bool {
 	for _, answer := range a.Answers {
-		switch name, value, _ := strings.Cut(answer, "="); {
+		name, value, _ := strings.Cut(answer, "=")
+		switch {
 		case fits(name), name == consentName && IsYes(value):
 			return false
 		case name == consentName:
@@ -128,7 +138,7 @@ func (a *Asker) take(fits func(name string) bool) (name, value string, found boo
 		name, value, _ = strings.Cut(answer, "=")
 		if fits(name) {
 			a.Answers = slices.Delete(slices.Clone(a.Answers), i, i+1)
-			a.taken = append(a.taken, answer)
+			a.used = append(a.used, answer)
 			return name, value, true
 		}
 	}
@@ -140,10 +150,15 @@ func (a *Asker) takeNamed(wanted string) (value string, found bool) {
 	return value, found
 }
 
-func (a *Asker) unanswered(question, shape string, wanted ...string) error {
-	a.open, a.shapes, a.wanted = append(a.open, question), append(a.shapes, shape), append(a.wanted, wanted...)
-	return fault.New(fault.InputRequired, "%s %s; %s", a.Server, strings.Join(a.open, ", and "), session.UnansweredEffect(a.ForJob)).
-		Detail("%s", strings.Join(a.shapes, "\n")).Suggest("%s", a.Again(a.wanted, a.stale))
+// inputRequired adds a question to the unanswered ones, and returns the error for them all.
+func (a *Asker) inputRequired(question, detail string, missing ...string) error {
+	a.unanswered = append(a.unanswered, question)
+	a.details = append(a.details, detail)
+	a.missing = append(a.missing, missing...)
+	questions := strings.Join(a.unanswered, ", and ")
+	return fault.New(fault.InputRequired, "%s %s; %s", a.Server, questions, session.UnansweredEffect(a.ForJob)).
+		Detail("%s", strings.Join(a.details, "\n")).
+		Suggest("%s", a.Again(a.missing, a.stale))
 }
 
 func quoted(message string) string { return `"` + text.Clip(text.OneLine(message), 1000) + `"` }
@@ -153,28 +168,29 @@ func IsYes(word string) bool {
 	return slices.Contains([]string{"y", "yes", "true", "1"}, strings.ToLower(strings.TrimSpace(word)))
 }
 
-func verdict(accepted bool) rawjson.Object {
+func elicitResult(accepted bool) rawjson.Object {
 	if accepted {
 		return rawjson.Object{}.With("action", "accept")
 	}
 	return rawjson.Object{}.With("action", "decline")
 }
 
-// visit asks for consent to a page. The person opens it; we never do.
-func (a *Asker) visit(ctx context.Context, params gjson.Result) (json.RawMessage, error) {
+// consentToURL answers a request to open a page. The person opens it; we never do.
+func (a *Asker) consentToURL(ctx context.Context, params gjson.Result) (json.RawMessage, error) {
 	page := text.OneLine(params.Get("url").Str)
 	question := "asks you to visit a page on " + hostOf(page) + ": " + quoted(params.Get("message").Str)
-	reply, found := a.takeNamed(consentName)
-	if !found && a.Terminal == nil {
-		return nil, a.unanswered(question, page, consentName+"=yes")
-	} else if !found {
-		var err error
-		a.Terminal.Say(a.Server + " " + question + "\n  " + page)
-		if reply, err = a.Terminal.Read(ctx, "Will you open it in your browser? [y/N] "); err != nil {
-			return cancelled(ctx)
-		}
+	if reply, found := a.takeNamed(consentName); found {
+		return elicitResult(IsYes(reply)).JSON(), nil
 	}
-	return verdict(IsYes(reply)).JSON(), nil
+	if a.Terminal == nil {
+		return nil, a.inputRequired(question, page, consentName+"=yes")
+	}
+	a.Terminal.Say(a.Server + " " + question + "\n  " + page)
+	reply, err := a.Terminal.Read(ctx, "Will you open it in your browser? [y/N] ")
+	if err != nil {
+		return cancelled(ctx)
+	}
+	return elicitResult(IsYes(reply)).JSON(), nil
 }
 
 // hostOf names a page's host, which the rest of its address can disguise.

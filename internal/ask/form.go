@@ -12,14 +12,14 @@ import (
 	"mcp-cli/internal/text"
 )
 
-// fill answers a form.
-func (a *Asker) fill(ctx context.Context, message string, form schema.Node) (json.RawMessage, error) {
+// fillForm answers a form from the given answers, or else at the terminal.
+func (a *Asker) fillForm(ctx context.Context, message string, form schema.Node) (json.RawMessage, error) {
 	isField := func(name string) bool {
 		target, _ := form.Resolve(name)
 		return target.Declared
 	}
 	if a.declines(isField) {
-		return verdict(false).JSON(), nil
+		return elicitResult(false).JSON(), nil
 	}
 	settings := a.settingsFor(form)
 	accepted := len(settings) > 0
@@ -33,15 +33,15 @@ func (a *Asker) fill(ctx context.Context, message string, form schema.Node) (jso
 			defaults = defaults.With(field.Name, rawjson.Bytes(value))
 		}
 	}
-	content, problem := assemble(form, defaults.JSON(), settings)
+	content, problem := buildContent(form, defaults.JSON(), settings)
 	switch {
 	case accepted && problem == nil:
-		return verdict(true).With("content", content).JSON(), nil
+		return elicitResult(true).With("content", content).JSON(), nil
 	case a.Terminal != nil:
-		return a.interview(ctx, message, form, settings)
+		return a.askAtTerminal(ctx, message, form, settings)
 	}
 	question := "asks " + quoted(message)
-	for _, setting := range settings {
+	for _, setting := range settings { // An answer that was refused must not be suggested again.
 		if len(problem.Path) > 0 && problem.Path[0] == setting.Path[0] {
 			a.stale = append(a.stale, setting.Typed+"="+setting.Value)
 		}
@@ -49,22 +49,24 @@ func (a *Asker) fill(ctx context.Context, message string, form schema.Node) (jso
 	if accepted {
 		question += " (" + problem.Fault(schema.Tool{}, settings).Message + ")"
 	}
-	return nil, a.unanswered(question, describe(form), wantedWords(form, problem)...)
+	return nil, a.inputRequired(question, describeForm(form), missingAnswers(form, problem)...)
 }
 
-// describe shows what a form takes, and what the server says of each field.
-func describe(form schema.Node) string {
-	lines := []string{"answers(" + form.Fields(schema.Detail{Depth: 2, Choices: 100, Fields: 100}) + "); " + consentName + "=no declines"}
+// describeForm shows what a form takes, and what the server says of each field.
+func describeForm(form schema.Node) string {
+	fields := form.Fields(schema.Detail{Depth: 2, Choices: 100, Fields: 100})
+	lines := []string{"answers(" + fields + "); " + consentName + "=no declines"}
 	for _, field := range form.Properties() {
-		if about := about(field); about != "" {
-			lines = append(lines, field.Name+" - "+text.Clip(about, 500))
+		if help := describeField(field); help != "" {
+			lines = append(lines, field.Name+" - "+text.Clip(help, 500))
 		}
 	}
 	return strings.Join(lines, "\n")
 }
 
-// about includes the titles of choices, whose values may be mere codes.
-func about(field schema.Property) string {
+// describeField returns a field's help on one line. It includes the titles of
+// choices, whose values may be mere codes.
+func describeField(field schema.Property) string {
 	words := []string{cmp.Or(field.Get("description").Str, field.Get("title").Str)}
 	if format := field.Get("format").Str; format != "" {
 		words = append(words, "[format: "+format+"]")
@@ -89,7 +91,9 @@ func (a *Asker) settingsFor(form schema.Node) (settings []schema.Setting) {
 		var target schema.Target
 		name, value, found := a.take(func(name string) bool {
 			target, _ = form.Resolve(name)
-			isSet := slices.ContainsFunc(settings, func(other schema.Setting) bool { return slices.Equal(other.Path, target.Path) })
+			isSet := slices.ContainsFunc(settings, func(other schema.Setting) bool {
+				return slices.Equal(other.Path, target.Path)
+			})
 			return target.Declared && (!isSet || slices.Contains(target.Types(), "array"))
 		})
 		if !found {
@@ -99,7 +103,9 @@ func (a *Asker) settingsFor(form schema.Node) (settings []schema.Setting) {
 	}
 }
 
-func assemble(form schema.Node, base json.RawMessage, settings []schema.Setting) (json.RawMessage, *schema.Problem) {
+func buildContent(
+	form schema.Node, base json.RawMessage, settings []schema.Setting,
+) (json.RawMessage, *schema.Problem) {
 	content, problem := schema.Assign(base, settings)
 	if problem == nil {
 		problem = form.Validate(content)
@@ -107,11 +113,12 @@ func assemble(form schema.Node, base json.RawMessage, settings []schema.Setting)
 	return content, problem
 }
 
-// wantedWords stand for the answers that a form lacks. Their values are
+// missingAnswers returns the answers that a form lacks. Their values are
 // placeholders, so that copying the command accepts nothing by accident.
-func wantedWords(form schema.Node, problem *schema.Problem) (words []string) {
+func missingAnswers(form schema.Node, problem *schema.Problem) (words []string) {
 	var names []string
-	switch fields := form.Properties(); {
+	fields := form.Properties()
+	switch {
 	case problem != nil && len(problem.Path) > 0:
 		names = []string{problem.Path[0].Key}
 	case problem != nil:
@@ -127,16 +134,21 @@ func wantedWords(form schema.Node, problem *schema.Problem) (words []string) {
 	return words
 }
 
-// interview asks a person for each field that settings leave out.
-func (a *Asker) interview(ctx context.Context, message string, form schema.Node, settings []schema.Setting) (json.RawMessage, error) {
+// askAtTerminal asks a person for each field that settings leave out.
+func (a *Asker) askAtTerminal(
+	ctx context.Context, message string, form schema.Node, settings []schema.Setting,
+) (json.RawMessage, error) {
 	a.Terminal.Say(a.Server + " asks: " + message)
 	var content rawjson.Object
 	for _, field := range form.Properties() {
-		given := slices.DeleteFunc(slices.Clone(settings), func(setting schema.Setting) bool { return setting.Path[0].Key != field.Name })
+		given := slices.DeleteFunc(slices.Clone(settings), func(setting schema.Setting) bool {
+			return setting.Path[0].Key != field.Name
+		})
 		value, err := a.askField(ctx, field, given)
 		if err != nil {
 			return cancelled(ctx)
-		} else if value != nil {
+		}
+		if value != nil {
 			content = content.With(field.Name, value)
 		}
 	}
@@ -144,25 +156,30 @@ func (a *Asker) interview(ctx context.Context, message string, form schema.Node,
 	if len(content) > 0 {
 		prompt = "Send " + string(content.JSON()) + " to " + a.Server + "? [Y/n] "
 	}
-	switch reply, err := a.Terminal.Read(ctx, prompt); {
+	reply, err := a.Terminal.Read(ctx, prompt)
+	switch {
 	case err != nil:
 		return cancelled(ctx)
 	case IsYes(reply), reply == "" && len(content) > 0:
-		return verdict(true).With("content", content.JSON()).JSON(), nil
+		return elicitResult(true).With("content", content.JSON()).JSON(), nil
 	}
-	return verdict(false).JSON(), nil
+	return elicitResult(false).JSON(), nil
 }
 
 // askField asks until it has a value that fits, or nil for an optional field.
-func (a *Asker) askField(ctx context.Context, field schema.Property, given []schema.Setting) (json.RawMessage, error) {
-	usual, prompt := field.Get("default"), "  "+field.Name
-	if about := about(field); about != "" {
-		prompt += " - " + about
+func (a *Asker) askField(
+	ctx context.Context, field schema.Property, given []schema.Setting,
+) (json.RawMessage, error) {
+	defaultValue := field.Get("default")
+	mayBeSkipped := defaultValue.Exists() || !field.Required
+	prompt := "  " + field.Name
+	if help := describeField(field); help != "" {
+		prompt += " - " + help
 	}
 	prompt += " (" + field.Type(schema.Detail{Depth: 2, Choices: 100, Fields: 10})
 	switch {
-	case usual.Exists():
-		prompt += ", default " + usual.Raw
+	case defaultValue.Exists():
+		prompt += ", default " + defaultValue.Raw
 	case !field.Required:
 		prompt += ", optional"
 	}
@@ -177,10 +194,11 @@ func (a *Asker) askField(ctx context.Context, field schema.Property, given []sch
 		}
 		typed, err := a.Terminal.Read(ctx, prompt+"): ")
 		switch {
-		case err != nil || typed == "" && (usual.Exists() || !field.Required):
-			return rawjson.Bytes(usual), err
+		case err != nil, typed == "" && mayBeSkipped:
+			return rawjson.Bytes(defaultValue), err
 		case typed != "":
-			given = []schema.Setting{{Path: schema.Path{{Key: field.Name}}, Node: field.Node, Typed: field.Name, Value: typed}}
+			path := schema.Path{{Key: field.Name}}
+			given = []schema.Setting{{Path: path, Node: field.Node, Typed: field.Name, Value: typed}}
 		}
 	}
 }

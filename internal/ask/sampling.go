@@ -14,49 +14,68 @@ import (
 	"mcp-cli/internal/text"
 )
 
+var errSamplingRejected error = &jsonrpc.Error{Code: -1, Message: "the user rejected the sampling request"}
+
+// sample answers a sampling request with a given text, a typed one, or a model's.
+// A model is used only with consent.
 func (a *Asker) sample(ctx context.Context, params gjson.Result) (json.RawMessage, error) {
 	if params.Get("tools").IsArray() || params.Get("toolChoice").IsObject() {
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "sampling with tools is not offered"}
 	}
-	refusal := &jsonrpc.Error{Code: -1, Message: "the user rejected the sampling request"}
 	if a.declines(func(name string) bool { return name == textName }) {
-		return nil, refusal
+		return nil, errSamplingRejected
 	}
 	if reply, found := a.takeNamed(textName); found {
-		return sampled("user", reply, "endTurn"), nil
+		return samplingResult("user", reply, "endTurn"), nil
 	}
 	model, err := a.Model()
 	if err != nil {
 		return nil, err
 	}
-	if model == nil || !a.Consent {
-		if a.Terminal == nil {
-			wanted := "--yes"
-			if model == nil {
-				wanted = textName + "=REPLY"
-			}
-			return nil, a.unanswered("asks for a model's reply", text.Clip(conversation(params), 2000), wanted)
+	if model == nil {
+		return a.sampleFromPerson(ctx, params)
+	}
+	if !a.Consent {
+		if err := a.showSamplingRequest(params, "--yes"); err != nil {
+			return nil, err
 		}
-		a.Terminal.Say(a.Server + " asks for a model's reply to:\n" + conversation(params))
-		if model == nil {
-			if reply, _ := a.Terminal.Read(ctx, "Your reply, or none to refuse: "); reply != "" {
-				return sampled("user", reply, "endTurn"), nil
-			}
-		}
-		if model == nil || !a.Terminal.Confirm(ctx, "Let "+model.String()+" answer?") {
-			return nil, cmp.Or[error](context.Cause(ctx), refusal)
+		if !a.Terminal.Confirm(ctx, "Let "+model.String()+" answer?") {
+			return nil, cmp.Or(context.Cause(ctx), errSamplingRejected)
 		}
 	}
 	reply, stopReason, err := model.Sample(ctx, params)
 	if err != nil {
 		return nil, err
 	}
-	return sampled(model.String(), reply, stopReason), nil
+	return samplingResult(model.String(), reply, stopReason), nil
 }
 
-// sampled is the result of a sampling request.
-func sampled(model, reply, stopReason string) json.RawMessage {
-	return rawjson.Object{}.With("role", "assistant").With("content", protocol.TextBlock(reply)).With("model", model).With("stopReason", stopReason).JSON()
+func (a *Asker) sampleFromPerson(ctx context.Context, params gjson.Result) (json.RawMessage, error) {
+	if err := a.showSamplingRequest(params, textName+"=REPLY"); err != nil {
+		return nil, err
+	}
+	if reply, _ := a.Terminal.Read(ctx, "Your reply, or none to refuse: "); reply != "" {
+		return samplingResult("user", reply, "endTurn"), nil
+	}
+	return nil, cmp.Or(context.Cause(ctx), errSamplingRejected)
+}
+
+// showSamplingRequest prints a request at the terminal. Without a terminal it
+// returns INPUT_REQUIRED, which suggests the missing answer.
+func (a *Asker) showSamplingRequest(params gjson.Result, missing string) error {
+	if a.Terminal == nil {
+		return a.inputRequired("asks for a model's reply", text.Clip(conversation(params), 2000), missing)
+	}
+	a.Terminal.Say(a.Server + " asks for a model's reply to:\n" + conversation(params))
+	return nil
+}
+
+// samplingResult is the result of a sampling request.
+func samplingResult(model, reply, stopReason string) json.RawMessage {
+	return rawjson.Object{}.With("role", "assistant").
+		With("content", protocol.TextBlock(reply)).
+		With("model", model).
+		With("stopReason", stopReason).JSON()
 }
 
 // conversation returns a sampling request as a person reads it.
@@ -67,7 +86,8 @@ func conversation(params gjson.Result) string {
 	}
 	for message := range params.Get("messages").Values() {
 		for _, block := range message.Get("content").Array() {
-			lines = append(lines, message.Get("role").Str+": "+cmp.Or(block.Get("text").Str, "("+block.Get("type").Str+")"))
+			content := cmp.Or(block.Get("text").Str, "("+block.Get("type").Str+")")
+			lines = append(lines, message.Get("role").Str+": "+content)
 		}
 	}
 	return strings.Join(lines, "\n")

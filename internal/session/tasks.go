@@ -127,7 +127,8 @@ func (s *Session) SupportsTasks(tool schema.Tool) bool {
 		return handshake.Capability("extensions." + gjson.Escape(tasksExtension)).Exists()
 	}
 	support := tool.Get("execution.taskSupport").Str
-	return handshake.Capability("tasks.requests.tools.call").Exists() && (support == "optional" || support == "required")
+	toolAllows := support == "optional" || support == "required"
+	return toolAllows && handshake.Capability("tasks.requests.tools.call").Exists()
 }
 
 // mustAskForTask reports whether a call's params must ask for a task. A modern

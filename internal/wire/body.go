@@ -21,7 +21,7 @@ const (
 	maxLineStart = 32
 )
 
-func releaseCopies(decoded jsonrpc.Message) {
+func freeCopies(decoded jsonrpc.Message) {
 	if response, ok := decoded.(*jsonrpc.Response); ok && len(response.Result) > largeMessage {
 		debug.FreeOSMemory()
 	}
@@ -32,7 +32,7 @@ func releaseCopies(decoded jsonrpc.Message) {
 // message, and a stream has one in each event.
 type tracedBody struct {
 	io.ReadCloser
-	trace    *exchange
+	trace    *requestTrace
 	isStream bool
 	sawEOF   bool
 
@@ -66,8 +66,8 @@ func (b *tracedBody) record(chunk []byte, atEOF bool) {
 	trace := b.trace
 	trace.mu.Lock()
 	defer trace.mu.Unlock()
-	room := keptBody - len(trace.seen.Body)
-	trace.seen.Body = append(trace.seen.Body, chunk[:min(len(chunk), room)]...)
+	room := maxBodyStart - len(trace.response.Body)
+	trace.response.Body = append(trace.response.Body, chunk[:min(len(chunk), room)]...)
 	for piece := range bytes.Lines(chunk) {
 		b.scan(piece)
 	}

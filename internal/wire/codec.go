@@ -22,29 +22,31 @@ func Decode(line []byte) []jsonrpc.Message {
 	if !bytes.HasPrefix(line, []byte("{")) && !bytes.HasPrefix(line, []byte("[")) {
 		return nil
 	}
-	flaw := rawjson.Check("the server's answer", line)
-	if syntax, ok := errors.AsType[*rawjson.SyntaxError](flaw); ok {
-		flaw = fault.New(fault.ServerError, "the server's answer is not valid JSON: %s", syntax.Reason)
+	invalid := rawjson.Check("the server's answer", line)
+	if syntax, ok := errors.AsType[*rawjson.SyntaxError](invalid); ok {
+		invalid = fault.New(fault.ServerError, "the server's answer is not valid JSON: %s", syntax.Reason)
 	}
 	var messages []jsonrpc.Message
 	for value := range rawjson.Elements(rawjson.Parse(line)) { // A lone message counts as a batch of one.
 		if !value.IsObject() {
 			continue
-		} else if message := decode(value.Map(), flaw); message != nil {
+		}
+		if message := decode(value.Map(), invalid); message != nil {
 			messages = append(messages, message)
 		}
 	}
 	return messages
 }
 
-// decode turns a flawed answer into an error, so that its caller does not
-// wait for another.
-func decode(fields map[string]gjson.Result, flaw error) jsonrpc.Message {
+// decode returns the message with these fields, or nil. If invalid is set, an
+// answer becomes that error, so that its caller does not wait for another.
+func decode(fields map[string]gjson.Result, invalid error) jsonrpc.Message {
 	if fields["jsonrpc"].Str != "2.0" {
 		return nil
 	}
 	var id jsonrpc.ID
-	switch raw := fields["id"]; raw.Type {
+	raw := fields["id"]
+	switch raw.Type {
 	case gjson.Number:
 		id, _ = jsonrpc.MakeID(json.Number(raw.Raw))
 	case gjson.String:
@@ -52,12 +54,12 @@ func decode(fields map[string]gjson.Result, flaw error) jsonrpc.Message {
 	}
 	method, failure := fields["method"], fields["error"]
 	switch {
-	case method.Str != "" && flaw == nil:
+	case method.Str != "" && invalid == nil:
 		return &jsonrpc.Request{ID: id, Method: method.Str, Params: rawjson.Bytes(fields["params"])}
 	case method.Str != "" || !id.IsValid():
 		return nil
-	case flaw != nil:
-		return &jsonrpc.Response{ID: id, Error: flaw}
+	case invalid != nil:
+		return &jsonrpc.Response{ID: id, Error: invalid}
 	case failure.Type != gjson.Null:
 		return &jsonrpc.Response{ID: id, Error: DecodeError(failure)}
 	case !fields["result"].Exists():
@@ -71,7 +73,11 @@ func DecodeError(failure gjson.Result) *jsonrpc.Error {
 	if !failure.IsObject() {
 		return &jsonrpc.Error{Message: failure.String()}
 	}
-	return &jsonrpc.Error{Code: failure.Get("code").Int(), Message: failure.Get("message").String(), Data: rawjson.Bytes(failure.Get("data"))}
+	return &jsonrpc.Error{
+		Code:    failure.Get("code").Int(),
+		Message: failure.Get("message").String(),
+		Data:    rawjson.Bytes(failure.Get("data")),
+	}
 }
 
 // EncodeLine writes a message without copying its payload. The writer keeps

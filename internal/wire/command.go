@@ -15,25 +15,29 @@ import (
 func Command(server *config.Server) (*exec.Cmd, error) {
 	if server.Dir != "" {
 		if info, err := os.Stat(server.Dir); err != nil || !info.IsDir() {
-			return nil, fault.New(fault.ConnectionFailed, "cannot start %s: there is no folder %s", server.Name, server.Dir).
+			return nil, fault.New(fault.ConnectionFailed,
+				"cannot start %s: there is no folder %s", server.Name, server.Dir).
 				Suggest(`create it, or correct "cwd"`)
 		}
 	}
 	program, err := findProgram(server)
 	if err != nil {
-		failure := fault.New(fault.ConnectionFailed, "cannot start %s: program %q was not found", server.Name, server.Command)
+		failure := fault.New(fault.ConnectionFailed,
+			"cannot start %s: program %q was not found", server.Name, server.Command)
 		if strings.Contains(server.Command, " ") {
 			return nil, failure.Suggest(`put only the program in "command", and its arguments in "args"`)
 		}
 		return nil, failure.Suggest("install it, or give its full path")
 	}
-	if link := links.At(program); link != nil && link.Server == server.Name { // It would start itself without end.
+	// A link to this very server would start itself without end.
+	if link := links.At(program); link != nil && link.Server == server.Name {
 		if program, err = link.Hidden(server.Env["PATH"]); err != nil {
 			return nil, err
 		}
 	}
 	cmd := exec.Command(program, server.Args...)
-	cmd.Dir, cmd.Env = server.Dir, server.Environ()
+	cmd.Dir = server.Dir
+	cmd.Env = server.Environ()
 	return cmd, nil
 }
 

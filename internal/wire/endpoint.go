@@ -3,6 +3,7 @@ package wire
 import (
 	"context"
 	"errors"
+	"io"
 	"maps"
 	"net/http"
 	"net/http/httptrace"
@@ -28,15 +29,15 @@ type Endpoint struct {
 	mu            sync.Mutex
 	revision      string
 	sessionID     string
-	sessionIssuer *url.URL // differs from address after a redirect
+	sessionIssuer *url.URL // who gave out sessionID; not address after a redirect
 }
 
 // Signer supplies the bearer token of a server that the user has signed in to.
 type Signer interface {
 	// Token returns "" if there is none.
 	Token(context.Context) (string, error)
-	// Challenged is told of a 401 or 403. Without an error, the request is sent
-	// again with a new token, which isFinal rules out.
+	// Challenged is called after a 401 or 403. If it returns nil, the request is
+	// sent again with a new token. It must return an error if isFinal is set.
 	Challenged(ctx context.Context, token string, refusal *StatusError, isFinal bool) error
 	// Redact hides the tokens in a message.
 	Redact(message string) string
@@ -48,8 +49,9 @@ func NewEndpoint(server *config.Server, signer Signer) (*Endpoint, error) {
 	if err != nil {
 		return nil, errors.New("the url is not valid")
 	}
-	e := &Endpoint{server: server, signer: signer, address: address, sessionIssuer: address, transport: http.DefaultTransport.(*http.Transport).Clone()}
-	e.transport.MaxIdleConnsPerHost = e.transport.MaxIdleConns
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.MaxIdleConnsPerHost = transport.MaxIdleConns
+	e := &Endpoint{server: server, signer: signer, address: address, sessionIssuer: address, transport: transport}
 	e.client = &http.Client{Transport: e, CheckRedirect: checkRedirect}
 	return e, nil
 }
@@ -92,13 +94,24 @@ func WithHeaders(ctx context.Context, headers http.Header) context.Context {
 // RoundTrip adds our headers, and turns a response that is no MCP answer
 // into a *StatusError.
 func (e *Endpoint) RoundTrip(request *http.Request) (*http.Response, error) {
-	ctx, rewind := request.Context(), request.GetBody
-	request = request.Clone(ctx)
+	rewind := request.GetBody
+	request = request.Clone(request.Context())
 	request.GetBody = nil // Without it, net/http cannot send a request again by itself.
 	e.addHeaders(request)
-	if e.signer == nil || !SameOrigin(request.URL, e.address) || request.Header.Get("Authorization") != "" {
+	if !e.needsToken(request) {
 		return e.send(request)
 	}
+	return e.sendWithToken(request, rewind)
+}
+
+func (e *Endpoint) needsToken(request *http.Request) bool {
+	return e.signer != nil && SameOrigin(request.URL, e.address) && request.Header.Get("Authorization") == ""
+}
+
+// sendWithToken sends a request with the signer's token. If the server refuses
+// that and the signer has another, it sends the body from rewind once more.
+func (e *Endpoint) sendWithToken(request *http.Request, rewind func() (io.ReadCloser, error)) (*http.Response, error) {
+	ctx := request.Context()
 	for isFinal := false; ; isFinal = true {
 		token, err := e.signer.Token(ctx)
 		if err != nil {
@@ -112,10 +125,10 @@ func (e *Endpoint) RoundTrip(request *http.Request) (*http.Response, error) {
 			signed.Body, _ = rewind()
 		}
 		response, err := e.send(signed)
-		refusal, _ := errors.AsType[*StatusError](err)
-		if refusal == nil || refusal.Code != http.StatusUnauthorized && refusal.Code != http.StatusForbidden {
+		if !HasStatus(err, http.StatusUnauthorized, http.StatusForbidden) {
 			return response, err
 		}
+		refusal, _ := errors.AsType[*StatusError](err)
 		if err := e.signer.Challenged(ctx, token, refusal, isFinal); err != nil {
 			return nil, Unsent{Err: err, IsFinal: true}
 		}
@@ -123,18 +136,18 @@ func (e *Endpoint) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 func (e *Endpoint) send(request *http.Request) (*http.Response, error) {
-	x := exchangeOf(request.Context())
-	x.connected.Store(false)
-	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { x.connected.Store(true) }}
-	response, err := e.transport.RoundTrip(request.WithContext(httptrace.WithClientTrace(request.Context(), trace)))
+	trace := traceIn(request.Context())
+	trace.connected.Store(false)
+	hooks := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { trace.connected.Store(true) }}
+	response, err := e.transport.RoundTrip(request.WithContext(httptrace.WithClientTrace(request.Context(), hooks)))
 	if err != nil {
-		if !x.connected.Load() {
+		if !trace.connected.Load() {
 			err = &Unreachable{Host: request.URL.Host, Err: err}
 		}
 		return nil, err
 	}
 	e.takeSession(request, response)
-	return x.watch(response)
+	return trace.accept(response)
 }
 
 func (e *Endpoint) addHeaders(request *http.Request) {
@@ -166,7 +179,8 @@ func (e *Endpoint) addHeaders(request *http.Request) {
 }
 
 // takeSession keeps the id that answers initialize, which is the one request
-// that names no revision. The SDK never sees it, or it would end the session.
+// that names no revision. It hides the id from the SDK, which would end the
+// session on closing each request's connection.
 func (e *Endpoint) takeSession(request *http.Request, response *http.Response) {
 	id := response.Header.Get(protocol.SessionHeader)
 	response.Header.Del(protocol.SessionHeader)
@@ -185,7 +199,7 @@ func SameOrigin(a, b *url.URL) bool {
 	return a.Scheme == b.Scheme && strings.EqualFold(host(a), host(b))
 }
 
-// EndSession tells the server to forget the session, if it listens quickly.
+// EndSession tells the server to forget the session. It gives up after half a second.
 func (e *Endpoint) EndSession() {
 	if e.SessionID() == "" {
 		return

@@ -5,9 +5,9 @@ import (
 	"net/http"
 	"slices"
 
-	"mcp-cli/internal/rawjson"
-
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"mcp-cli/internal/rawjson"
 )
 
 // Unsent is the failure of a request that cannot have reached the server.
@@ -28,7 +28,7 @@ func IsUnsent(err error) bool {
 	return unsent || unreachable
 }
 
-// Unreachable is the error for a request that was never sent.
+// Unreachable is the failure of an HTTP request that got no connection, and so was never sent.
 type Unreachable struct {
 	Host string
 	Err  error

@@ -13,20 +13,25 @@ import (
 // EventData yields the data of each server-sent event, until the stream ends.
 func EventData(stream *bufio.Reader) iter.Seq[[]byte] { return eventData(stream, new(time.Duration)) }
 
-// eventData also keeps the stream's retry field, short of a busy loop.
+// minRetry keeps a server's retry field from causing a busy loop.
+const minRetry = 100 * time.Millisecond
+
+// eventData is EventData, and also stores the stream's retry field in retry.
 func eventData(stream *bufio.Reader, retry *time.Duration) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
-		for data := []byte(nil); len(data) <= rawjson.MaxMessage; {
+		var data []byte
+		for len(data) <= rawjson.MaxMessage {
 			line, err := ReadLine(stream, "an event")
 			if err != nil {
 				return
 			}
 			line = bytes.TrimRight(line, "\r\n")
 			if value, isData := bytes.CutPrefix(line, []byte("data:")); isData {
-				data = append(append(data, bytes.TrimPrefix(value, []byte(" "))...), '\n')
+				data = append(data, bytes.TrimPrefix(value, []byte(" "))...)
+				data = append(data, '\n')
 			} else if value, isRetry := bytes.CutPrefix(line, []byte("retry:")); isRetry {
 				if milliseconds, err := strconv.ParseUint(string(bytes.TrimSpace(value)), 10, 32); err == nil {
-					*retry = time.Duration(max(milliseconds, 100)) * time.Millisecond
+					*retry = max(time.Duration(milliseconds)*time.Millisecond, minRetry)
 				}
 			} else if len(line) == 0 && data != nil {
 				if !yield(data[:len(data)-1]) {

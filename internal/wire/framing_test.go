@@ -14,7 +14,8 @@ import (
 func FuzzStream(f *testing.F) {
 	f.Add("banner\n\uFEFF" + `{"jsonrpc":"2.0","id":9007199254740993,"result":{"a":[1e400]}}` + "\r\n")
 	f.Add(`[{"jsonrpc":"2.0","method":"m","params":{}},{"jsonrpc":"2.0","id":"1","error":"no"},7]`)
-	f.Add(`{"jsonrpc":"2.0","id":1,"result":{"cut":` + "\n" + `{"jsonrpc":"2.0","id":1.5,"error":{"code":"x","data":null}}`)
+	f.Add(`{"jsonrpc":"2.0","id":1,"result":{"cut":` + "\n" +
+		`{"jsonrpc":"2.0","id":1.5,"error":{"code":"x","data":null}}`)
 	f.Add(`{"jsonrpc":"2.0","id":0}`)
 	f.Add(`{"jsonrpc":"2.0","id":"` + "\xbc" + `","result":1}`)
 	plain := func(line []byte) string { // A byte that is no UTF-8 has three spellings.
@@ -47,7 +48,8 @@ func TestABatchOfNoMessagesTakesNoMemory(t *testing.T) {
 	runtime.ReadMemStats(&before)
 	messages := Decode(line)
 	runtime.ReadMemStats(&after)
-	if taken := after.TotalAlloc - before.TotalAlloc; messages != nil || taken > uint64(4*len(line)) {
+	taken := after.TotalAlloc - before.TotalAlloc
+	if messages != nil || taken > uint64(4*len(line)) {
 		t.Errorf("%d bytes gave %d messages, and took %d bytes", len(line), len(messages), taken)
 	}
 }

@@ -10,13 +10,14 @@ import (
 // inbox is the reading side of a connection whose messages come from many goroutines.
 type inbox struct {
 	incoming chan jsonrpc.Message
+	// alive ends when shutDown closes the connection.
 	alive    context.Context
-	hangUp   context.CancelFunc
+	shutDown context.CancelFunc
 }
 
 func newInbox() inbox {
-	alive, hangUp := context.WithCancel(context.Background())
-	return inbox{make(chan jsonrpc.Message), alive, hangUp}
+	alive, shutDown := context.WithCancel(context.Background())
+	return inbox{incoming: make(chan jsonrpc.Message), alive: alive, shutDown: shutDown}
 }
 
 // untilClosed returns a context that ends with ctx, or when the connection is closed.

@@ -13,8 +13,8 @@ import (
 )
 
 // Toolbox is a server in this process that has only tools. Its methods may run
-// side by side. Their errors reach the caller as they are, so a fault keeps its
-// code; that of a call counts as "may have run" unless IsUnsent holds for it.
+// concurrently. Their errors reach the caller as they are, so a fault keeps its
+// code. A failed call is reported as "may have run" unless its error is Unsent.
 type Toolbox interface {
 	// Instructions is asked on every connection, and must be quick.
 	Instructions(context.Context) (string, error)
@@ -68,21 +68,25 @@ func (c *localConn) answer(ctx context.Context, request *jsonrpc.Request) (json.
 	switch request.Method {
 	case "initialize":
 		instructions, err := c.toolbox.Instructions(ctx)
-		return result.With("protocolVersion", protocol.Legacy).With("capabilities", json.RawMessage(`{"tools":{}}`)).With("instructions", instructions).JSON(), err
+		result = result.With("protocolVersion", protocol.Legacy).
+			With("capabilities", json.RawMessage(`{"tools":{}}`)).
+			With("instructions", instructions)
+		return result.JSON(), err
 	case "ping":
 		return result.JSON(), nil
 	case "tools/list":
 		tools, leftOut, err := c.toolbox.Tools(ctx)
 		return result.With("tools", rawjson.Array(tools)).With(protocol.LeftOut, leftOut).JSON(), err
 	case "tools/call":
-		return c.toolbox.Call(ctx, rawjson.Get(request.Params, "name").Str, rawjson.Bytes(rawjson.Get(request.Params, "arguments")))
+		params := rawjson.Parse(request.Params)
+		return c.toolbox.Call(ctx, params.Get("name").Str, rawjson.Bytes(params.Get("arguments")))
 	}
 	return nil, &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: "it has only tools"}
 }
 
 // Close cancels the requests under way, and waits for them to clean up.
 func (c *localConn) Close() error {
-	c.hangUp()
+	c.shutDown()
 	c.working.Lock()
 	defer c.working.Unlock()
 	return nil

@@ -18,9 +18,9 @@ import (
 	"mcp-cli/internal/proc"
 )
 
-// settleTime is how long a process gets to react before the next step, which
-// is short because a user may be waiting.
-const settleTime = 100 * time.Millisecond
+// reactionTime is how long a process gets to react to a closed stdin or to SIGKILL.
+// It is short because a user may be waiting.
+const reactionTime = 100 * time.Millisecond
 
 // graceTime is how long a server gets after SIGTERM.
 const graceTime = 400 * time.Millisecond
@@ -35,18 +35,18 @@ type Stdio struct {
 // Process is the connection to a subprocess.
 type Process struct {
 	*Stream
-	cmd     *exec.Cmd
-	group   *proc.Group
-	stdin   ledger
-	stdout  *os.File
-	log     Tail
-	exited  chan struct{}
-	drained chan struct{} // closed once no process of the group holds stderr
-	killed  chan struct{}
-	closed  sync.Once
+	cmd    *exec.Cmd
+	group  *proc.Group
+	stdin  trackedStdin
+	stdout *os.File
+	log    Tail
 
-	allRead   chan struct{} // closed once Read has met the end of stdout
-	readEnded sync.Once
+	exited  chan struct{} // closed once the server's own process has ended
+	drained chan struct{} // closed once no process of the group holds stderr
+	killed  chan struct{} // closed once endGroup is done
+	allRead chan struct{} // closed once Read has met the end of stdout
+
+	endGroupOnce, allReadOnce sync.Once
 }
 
 // Connect starts the server.
@@ -55,7 +55,7 @@ func (t *Stdio) Connect(context.Context) (mcp.Connection, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Pipes of our own, because Wait would close exec's before they are read.
+	// The pipes are our own, because Wait would close exec's before they are read.
 	var reads, writes [3]*os.File
 	for i := range reads {
 		if reads[i], writes[i], err = os.Pipe(); err != nil {
@@ -70,12 +70,19 @@ func (t *Stdio) Connect(context.Context) (mcp.Connection, error) {
 	closeAll(reads[0], writes[1], writes[2])
 	if err != nil {
 		closeAll(stdin, stdout, stderr)
-		return nil, fault.New(fault.ConnectionFailed, "cannot start %s: %s: %v", t.Server.Name, t.Server.Command, fault.Reason(err)).
-			Suggest("check that it is an executable program, and that a script's first line names an installed interpreter")
+		return nil, fault.New(fault.ConnectionFailed,
+			"cannot start %s: %s: %v", t.Server.Name, t.Server.Command, fault.Reason(err)).
+			Suggest("check that it is an executable program, " +
+				"and that a script's first line names an installed interpreter")
 	}
 	p := &Process{
-		cmd: cmd, group: group, stdout: stdout,
-		exited: make(chan struct{}), drained: make(chan struct{}), killed: make(chan struct{}), allRead: make(chan struct{}),
+		cmd:     cmd,
+		group:   group,
+		stdout:  stdout,
+		exited:  make(chan struct{}),
+		drained: make(chan struct{}),
+		killed:  make(chan struct{}),
+		allRead: make(chan struct{}),
 	}
 	log := io.Writer(&p.log)
 	if t.Echo != nil {
@@ -104,15 +111,16 @@ func closeAll(files ...*os.File) {
 	}
 }
 
-// Read reports the end of the stream as the way that the process ended.
+// Read returns the next message. At the end of stdout it fails each request that
+// the server never read as Unsent, and then returns how the process ended.
 func (p *Process) Read(ctx context.Context) (jsonrpc.Message, error) {
 	message, err := p.Stream.Read(ctx)
 	if !errors.Is(err, io.EOF) && !errors.Is(err, os.ErrDeadlineExceeded) && !errors.Is(err, os.ErrClosed) {
 		return message, err
 	}
-	p.readEnded.Do(func() { close(p.allRead) })
-	err = p.ending()
-	if await(p.killed, time.Second) { // Nobody is left to read the pipe.
+	p.allReadOnce.Do(func() { close(p.allRead) })
+	err = p.exitError()
+	if waitFor(p.killed, time.Second) { // Nobody is left to read the pipe.
 		if id, found := p.stdin.takeUnread(); found {
 			return &jsonrpc.Response{ID: id, Error: Unsent{Err: err}}, nil
 		}
@@ -120,7 +128,7 @@ func (p *Process) Read(ctx context.Context) (jsonrpc.Message, error) {
 	return nil, err
 }
 
-// Write reports a broken pipe as the way that the process ended.
+// Write sends a message. If the pipe is broken, its error says how the process ended.
 func (p *Process) Write(ctx context.Context, message jsonrpc.Message) error {
 	p.stdin.Lock()
 	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
@@ -128,18 +136,18 @@ func (p *Process) Write(ctx context.Context, message jsonrpc.Message) error {
 	}
 	err := p.Stream.Write(ctx, message)
 	p.stdin.Unlock()
-	if err != nil { // A line without its end is no request.
-		await(p.allRead, time.Second) // Its last words may be on stdout.
-		return Unsent{Err: p.ending()}
+	if err != nil { // The line is incomplete, so the server cannot have run it.
+		waitFor(p.allRead, time.Second) // It may have printed its reason to stdout.
+		return Unsent{Err: p.exitError()}
 	}
 	return nil
 }
 
-func (p *Process) ending() error {
-	if !await(p.exited, time.Second) {
+func (p *Process) exitError() error {
+	if !waitFor(p.exited, time.Second) {
 		return errors.New("the server closed its end of the pipe")
 	}
-	await(p.drained, time.Second)
+	waitFor(p.drained, time.Second)
 	return fmt.Errorf("the server ended (%v)", p.cmd.ProcessState)
 }
 
@@ -153,20 +161,20 @@ func (p *Process) PID() int { return p.cmd.Process.Pid }
 // specification asks, then by signals.
 func (p *Process) Close() error {
 	_ = p.Stream.Close()
-	await(p.exited, settleTime)
+	waitFor(p.exited, reactionTime)
 	p.endGroup()
 	return p.stdout.Close()
 }
 
 func (p *Process) endGroup() {
-	p.closed.Do(func() {
+	p.endGroupOnce.Do(func() {
 		p.group.Terminate()
 		deadline := time.Now().Add(graceTime)
-		await(p.exited, time.Until(deadline))
-		await(p.drained, time.Until(deadline))
+		waitFor(p.exited, time.Until(deadline))
+		waitFor(p.drained, time.Until(deadline))
 		p.group.Kill()
-		await(p.exited, settleTime)
-		await(p.drained, settleTime)
+		waitFor(p.exited, reactionTime)
+		waitFor(p.drained, reactionTime)
 		close(p.killed)
 	})
 }

@@ -11,31 +11,35 @@ import (
 
 // SSE opens a connection with the HTTP+SSE transport of 2024-11-05.
 func (e *Endpoint) SSE(ctx context.Context) (mcp.Connection, error) {
-	stream := &exchange{wantsAnswer: true}
-	transport := &mcp.SSEClientTransport{Endpoint: e.server.URL, HTTPClient: e.client, MaxEventSize: 2 * rawjson.MaxMessage}
+	stream := &requestTrace{wantsAnswer: true}
+	transport := &mcp.SSEClientTransport{
+		Endpoint:     e.server.URL,
+		HTTPClient:   e.client,
+		MaxEventSize: 2 * rawjson.MaxMessage,
+	}
 	conn, err := transport.Connect(stream.attach(ctx))
 	if err != nil {
 		e.transport.CloseIdleConnections()
 		return nil, stream.explainHandshake(err)
 	}
-	return &sseConn{conn, e, stream}, nil
+	return &sseConn{Connection: conn, endpoint: e, stream: stream}, nil
 }
 
 type sseConn struct {
 	mcp.Connection
 	endpoint *Endpoint
-	stream   *exchange
+	stream   *requestTrace
 }
 
 func (c *sseConn) Read(ctx context.Context) (jsonrpc.Message, error) {
 	message, err := c.Connection.Read(ctx)
-	releaseCopies(message)
+	freeCopies(message)
 	return message, c.stream.explain(err)
 }
 
 func (c *sseConn) Write(ctx context.Context, message jsonrpc.Message) error {
-	x := new(exchange)
-	return x.explain(c.Connection.Write(x.attach(ctx), message))
+	trace := new(requestTrace)
+	return trace.explain(c.Connection.Write(trace.attach(ctx), message))
 }
 
 func (c *sseConn) Close() error {

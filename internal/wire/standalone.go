@@ -15,22 +15,23 @@ func (c *Streamable) Standalone() (ended <-chan struct{}, err error) {
 		return nil, err
 	}
 	request.Header.Set("Accept", "text/event-stream")
-	x := &exchange{wantsAnswer: true}
-	response, err := c.client.Do(request.WithContext(x.attach(c.alive))) //nolint:bodyclose // The goroutine closes it.
+	trace := &requestTrace{wantsAnswer: true}
+	request = request.WithContext(trace.attach(c.alive))
+	response, err := c.client.Do(request) //nolint:bodyclose // The goroutine closes it.
 	if err != nil {
-		return nil, x.explain(err)
+		return nil, trace.explain(err)
 	}
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		c.relayEvents(c.alive, bufio.NewReader(response.Body))
+		c.deliverEvents(c.alive, bufio.NewReader(response.Body))
 		_ = response.Body.Close()
-		await(c.alive.Done(), c.retry)
+		waitFor(c.alive.Done(), c.retry)
 	}()
 	return done, nil
 }
 
-func (c *Streamable) relayEvents(ctx context.Context, stream *bufio.Reader) {
+func (c *Streamable) deliverEvents(ctx context.Context, stream *bufio.Reader) {
 	for data := range eventData(stream, &c.retry) {
 		for _, message := range Decode(data) {
 			if !c.deliver(ctx, message) {

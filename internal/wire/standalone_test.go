@@ -23,7 +23,7 @@ func TestStandaloneWaitsAsItIsTold(t *testing.T) {
 	conn := endpoint.Streamable()
 	conn.retry = 0
 	ended, err := conn.Standalone()
-	if err != nil || await(ended, 200*time.Millisecond) {
+	if err != nil || waitFor(ended, 200*time.Millisecond) {
 		t.Fatalf("it did not wait: %v", err)
 	}
 	_ = conn.Close()
@@ -45,7 +45,8 @@ func FuzzEventData(f *testing.F) {
 	f.Fuzz(func(t *testing.T, before, data, after string) {
 		data, after = strings.ReplaceAll(data, "\r", ""), strings.ReplaceAll(after, "\n", "")
 		for _, end := range []string{"\n", "\r\n"} {
-			event := "event: e" + end + "data: " + strings.ReplaceAll(data, "\n", end+": comment"+end+"data: ") + end + end
+			lines := strings.ReplaceAll(data, "\n", end+": comment"+end+"data: ")
+			event := "event: e" + end + "data: " + lines + end + end
 			want := append(dataOf(before+"\n\n"), data)
 			if got := dataOf(before + "\n\n" + event + after); !slices.Equal(got, want) {
 				t.Fatalf("got %q, want %q", got, want)

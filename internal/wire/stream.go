@@ -42,7 +42,7 @@ func (s *Stream) Read(context.Context) (jsonrpc.Message, error) {
 			return nil, err
 		}
 		if !bytes.HasPrefix(line, []byte(`{"`)) {
-			s.queued = s.gluedAnswer(line)
+			s.queued = s.answerAfterNoise(line)
 		}
 		if len(s.queued) == 0 {
 			s.queued = Decode(line)
@@ -52,50 +52,69 @@ func (s *Stream) Read(context.Context) (jsonrpc.Message, error) {
 		}
 	}
 	message := s.queued[0]
-	s.queued[0], s.queued = nil, s.queued[1:]
+	s.queued[0] = nil // A large message must not stay reachable from here.
+	s.queued = s.queued[1:]
 	return message, nil
 }
 
-// gluedAnswer returns the answer that ends a line, where a server has printed
-// something without a newline. A request there is more likely a log of ours.
-func (s *Stream) gluedAnswer(line []byte) []jsonrpc.Message {
-	const mostTries = 8
-	for at, tries := 0, 0; tries < mostTries; tries++ {
-		next := bytes.Index(line[at:], []byte(`{"`))
+// answerAfterNoise returns the answer that ends a line, where a server has
+// printed something without a newline before it. It ignores a request there,
+// which is more likely the server's log of one of ours.
+func (s *Stream) answerAfterNoise(line []byte) []jsonrpc.Message {
+	start := trailingObject(line)
+	if start < 0 {
+		return nil
+	}
+	messages := Decode(line[start:])
+	if len(messages) != 1 {
+		return nil
+	}
+	if _, isAnswer := messages[0].(*jsonrpc.Response); !isAnswer {
+		return nil
+	}
+	_, _ = fmt.Fprintf(s.noise, "%s\n", line[:start])
+	return messages
+}
+
+// trailingObject returns the offset of the JSON object that ends a line, or -1.
+// It tries only the first few braces.
+func trailingObject(line []byte) int {
+	const maxTries = 8
+	offset := 0
+	for range maxTries {
+		next := bytes.Index(line[offset:], []byte(`{"`))
 		if next < 0 {
 			break
 		}
-		if at += next; rawjson.Check("", line[at:]) == nil {
-			if messages := Decode(line[at:]); len(messages) == 1 {
-				if _, isAnswer := messages[0].(*jsonrpc.Response); isAnswer {
-					_, _ = fmt.Fprintf(s.noise, "%s\n", line[:at])
-					return messages
-				}
-			}
-			break
+		offset += next
+		if rawjson.Check("", line[offset:]) == nil {
+			return offset
 		}
-		at++
+		offset++
 	}
-	return nil
+	return -1
 }
 
 // ReadLine returns the next line, in a buffer of its own. Past
 // rawjson.MaxMessage it fails with an error that names what.
 func ReadLine(reader *bufio.Reader, what string) ([]byte, error) {
-	// Joining once costs twice the line; growing costs more. Blocks are large,
-	// because Go never gives back its record of each small one.
-	const largestBlock = 1 << 20
+	// Collecting blocks and joining them once takes twice the line's size, where a
+	// growing buffer takes more. The blocks are large, because the runtime never
+	// frees its bookkeeping for small ones.
+	const maxBlockSize = 1 << 20
 	var blocks [][]byte
 	var block []byte
 	for size := 0; ; {
 		chunk, err := reader.ReadSlice('\n')
-		if size += len(chunk); size > rawjson.MaxMessage+len("\r\n") {
+		size += len(chunk)
+		if size > rawjson.MaxMessage+len("\r\n") {
 			return nil, rawjson.TooLarge(what)
 		}
 		switch {
 		case errors.Is(err, bufio.ErrBufferFull):
 			if len(block)+len(chunk) > cap(block) {
-				blocks, block = append(blocks, block), make([]byte, 0, min(size, largestBlock))
+				blocks = append(blocks, block)
+				block = make([]byte, 0, min(size, maxBlockSize))
 			}
 			block = append(block, chunk...)
 		case size > 0:

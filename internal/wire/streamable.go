@@ -41,52 +41,60 @@ func (c *Streamable) Write(ctx context.Context, message jsonrpc.Message) error {
 	}
 	ctx, release := c.untilClosed(ctx)
 	request, _ := message.(*jsonrpc.Request)
-	x := &exchange{wantsAnswer: request != nil && request.IsCall()}
-	posting, cutOff := context.WithCancel(x.attach(context.WithoutCancel(ctx)))
-	outliveCaller := context.AfterFunc(ctx, cutOff)
+	trace := &requestTrace{wantsAnswer: request != nil && request.IsCall()}
+	// The POST ends with ctx only until it is answered. After that it may linger.
+	posting, cutOff := context.WithCancel(trace.attach(context.WithoutCancel(ctx)))
+	stopWatchingCaller := context.AfterFunc(ctx, cutOff)
 	finish := func() {
-		outliveCaller()
+		stopWatchingCaller()
 		time.AfterFunc(lingerTime, cutOff)
 	}
-	// MaxRetries is for resuming a stream by GET. Nothing is posted twice.
-	transport := &mcp.StreamableClientTransport{Endpoint: c.server.URL, HTTPClient: c.client, MaxEventSize: -1, MaxRetries: 2}
+	transport := &mcp.StreamableClientTransport{
+		Endpoint:     c.server.URL,
+		HTTPClient:   c.client,
+		MaxEventSize: -1, // tracedBody has the limit.
+		MaxRetries:   2,  // This is for resuming a stream by GET. Nothing is posted twice.
+	}
 	conn, err := transport.Connect(posting)
 	if err != nil {
 		finish()
 		release()
 		return err
 	}
-	if err := conn.Write(posting, message); err != nil || !x.wantsAnswer {
+	if err := conn.Write(posting, message); err != nil || !trace.wantsAnswer {
 		finish()
 		release()
 		_ = conn.Close()
 		if err != nil && c.alive.Err() != nil {
 			return io.EOF
 		}
-		return x.explain(err)
+		return trace.explain(err)
 	}
 	go func() {
 		defer release()
 		defer conn.Close()
-		answer := c.awaitAnswer(ctx, conn, request.ID, x)
+		answer := c.awaitAnswer(ctx, conn, request.ID, trace)
 		finish()
 		c.deliver(ctx, answer)
 	}()
 	return nil
 }
 
-// awaitAnswer delivers the messages that come before a request's answer.
-func (c *Streamable) awaitAnswer(ctx context.Context, conn mcp.Connection, id jsonrpc.ID, x *exchange) *jsonrpc.Response {
+// awaitAnswer returns a request's answer, and delivers the messages that come before it.
+func (c *Streamable) awaitAnswer(
+	ctx context.Context, conn mcp.Connection, id jsonrpc.ID, trace *requestTrace,
+) *jsonrpc.Response {
 	for decoded := 0; ; decoded++ {
 		message, err := conn.Read(ctx)
-		releaseCopies(message)
-		switch response, isResponse := message.(*jsonrpc.Response); {
+		freeCopies(message)
+		response, isResponse := message.(*jsonrpc.Response)
+		switch {
 		case err != nil:
-			return &jsonrpc.Response{ID: id, Error: x.explainAnswer(err, decoded)}
+			return &jsonrpc.Response{ID: id, Error: trace.explainAnswer(err, decoded)}
 		case isResponse && Key(response.ID) != Key(id):
 			return &jsonrpc.Response{ID: id, Error: errors.New("the server answered with the id of another request")}
 		case isResponse:
-			response.Error = x.explainAnswer(response.Error, decoded)
+			response.Error = trace.explainAnswer(response.Error, decoded)
 			return response
 		}
 		message.(*jsonrpc.Request).Extra = id
@@ -96,7 +104,7 @@ func (c *Streamable) awaitAnswer(ctx context.Context, conn mcp.Connection, id js
 
 // Close ends every stream. It leaves the session, if there is one, open on the server.
 func (c *Streamable) Close() error {
-	c.hangUp()
+	c.shutDown()
 	c.transport.CloseIdleConnections()
 	return nil
 }

@@ -10,19 +10,19 @@ const tailSize = 64 << 10
 // Tail keeps the end of what is written to it.
 type Tail struct {
 	mu   sync.Mutex
-	kept []byte
+	data []byte
 }
 
 func (t *Tail) Write(p []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.kept = append(t.kept, p[max(0, len(p)-2*tailSize):]...)
-	if len(t.kept) >= 2*tailSize {
-		end := t.kept[len(t.kept)-tailSize:]
+	t.data = append(t.data, p[max(0, len(p)-2*tailSize):]...)
+	if len(t.data) >= 2*tailSize {
+		end := t.data[len(t.data)-tailSize:]
 		if _, wholeLines, _ := bytes.Cut(end, []byte("\n")); len(wholeLines) > 0 {
 			end = wholeLines
 		}
-		t.kept = append(t.kept[:0], end...)
+		t.data = append(t.data[:0], end...)
 	}
 	return len(p), nil
 }
@@ -30,5 +30,5 @@ func (t *Tail) Write(p []byte) (int, error) {
 func (t *Tail) String() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return string(t.kept)
+	return string(t.data)
 }

@@ -15,8 +15,8 @@ func Sleep(ctx context.Context, delay time.Duration) error {
 	}
 }
 
-// await reports whether an event came within the limit.
-func await(event <-chan struct{}, limit time.Duration) bool {
+// waitFor reports whether a channel was closed within the limit.
+func waitFor(event <-chan struct{}, limit time.Duration) bool {
 	select {
 	case <-event:
 		return true

@@ -87,7 +87,8 @@ func ping(t *testing.T, conn *Streamable) error {
 func TestSSEWithoutAnEndpointIsNoMCPServer(t *testing.T) {
 	const body = "event: weather\ndata: fine\n\n"
 	_, err := endpointAnswering(t, "text/event-stream", body).SSE(t.Context())
-	if status, ok := errors.AsType[*StatusError](err); !ok || status.Code != http.StatusOK || string(status.Body) != body {
+	status, ok := errors.AsType[*StatusError](err)
+	if !ok || status.Code != http.StatusOK || string(status.Body) != body {
 		t.Errorf("got %#v", err)
 	}
 }
