@@ -14,8 +14,8 @@ import (
 	"mcp-cli/internal/fault"
 )
 
-// Person is sent to the sign-in page. It returns a channel for the address
-// that they paste back, or nil.
+// Person sends the user to the sign-in page. It returns a channel for the
+// redirect's address if the user may paste that, or else nil.
 type Person func(page string) (pasted <-chan string)
 
 // callback is the loopback address to which the issuer sends the browser back.
@@ -25,11 +25,12 @@ type callback struct {
 	server   http.Server
 }
 
-// listen prefers the port of the last sign-in, for which the client is registered.
+// listen opens the callback on the entry's port. Without one it prefers the port
+// of the last sign-in, for which the client is registered.
 func (s *Signer) listen(earlierURL string) (*callback, error) {
 	host, port := "127.0.0.1", "0"
 	if fixed := s.server.OAuth.CallbackPort; fixed != 0 {
-		host, port = "localhost", strconv.Itoa(fixed) // as issuers' consoles and other clients spell it
+		host, port = "localhost", strconv.Itoa(fixed) // Issuers' consoles and other clients spell it so.
 	} else if earlier, err := url.Parse(earlierURL); err == nil && earlier.Port() != "" {
 		port = earlier.Port()
 	}
@@ -38,9 +39,11 @@ func (s *Signer) listen(earlierURL string) (*callback, error) {
 		listener, err = net.Listen("tcp", "127.0.0.1:0")
 	}
 	if err != nil {
-		return nil, fault.New(fault.AuthRequired, "cannot wait for the browser: %v", err).Suggest(`free that port, or change "callbackPort" in the entry of %s`, s.server.Name)
+		return nil, fault.New(fault.AuthRequired, "cannot wait for the browser: %v", err).
+			Suggest(`free that port, or change "callbackPort" in the entry of %s`, s.server.Name)
 	}
-	return &callback{url: fmt.Sprintf("http://%s:%d/callback", host, listener.Addr().(*net.TCPAddr).Port), listener: listener}, nil
+	address := fmt.Sprintf("http://%s:%d/callback", host, listener.Addr().(*net.TCPAddr).Port)
+	return &callback{url: address, listener: listener}, nil
 }
 
 func (c *callback) close() {
@@ -53,8 +56,9 @@ func (c *callback) close() {
 // await returns the query of the redirect. It ignores requests without the
 // page's state, which anyone may send, and those for another path (RFC 8252).
 func (c *callback) await(ctx context.Context, page *url.URL, person Person) (url.Values, error) {
-	state, returned := page.Query().Get("state"), make(chan url.Values, 1)
-	c.server.ReadHeaderTimeout = issuerTime
+	state := page.Query().Get("state")
+	returned := make(chan url.Values, 1)
+	c.server.ReadHeaderTimeout = issuerTimeout
 	c.server.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path != "/callback" || r.URL.Query().Get("state") != state {
 			http.Error(w, "This is not the sign-in that mcp-cli is waiting for.", http.StatusBadRequest)

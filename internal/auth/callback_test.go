@@ -9,14 +9,15 @@ import (
 )
 
 func TestCallbackTakesOnlyItsOwnRedirect(t *testing.T) {
-	back, err := New(&config.Server{}, nil).listen("")
+	redirect, err := New(&config.Server{}, nil).listen("")
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer back.close()
-	query, err := back.await(t.Context(), &url.URL{RawQuery: "state=s"}, func(string) <-chan string {
-		for _, rest := range []string{"?state=other&code=wrong", "/other?state=s&code=wrong", "?state=s&code=right"} {
-			response, err := http.Get(back.url + rest)
+	defer redirect.close()
+	query, err := redirect.await(t.Context(), &url.URL{RawQuery: "state=s"}, func(string) <-chan string {
+		ends := []string{"?state=other&code=wrong", "/other?state=s&code=wrong", "?state=s&code=right"}
+		for _, rest := range ends {
+			response, err := http.Get(redirect.url + rest)
 			if err != nil {
 				t.Fatal(err)
 			}

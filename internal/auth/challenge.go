@@ -7,12 +7,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/modelcontextprotocol/go-sdk/oauthex"
+
 	"mcp-cli/internal/rawjson"
 	"mcp-cli/internal/store"
-
-	"github.com/modelcontextprotocol/go-sdk/oauthex"
 )
 
+// parameters returns the values of one Bearer parameter in a challenge, which is
+// a response's WWW-Authenticate headers.
 func parameters(challenge []string, name string) (values []string) {
 	parsed, _ := oauthex.ParseWWWAuthenticate(challenge)
 	for _, scheme := range parsed {
@@ -29,11 +31,11 @@ func scopesOf(challenge []string) []string {
 	return union(strings.Fields(strings.Join(parameters(challenge, "scope"), " ")))
 }
 
-// union keeps the order of its lists, and no more than a sane number of entries.
+// union joins lists in order, without repeats. It stops at 256 entries.
 func union(lists ...[]string) (all []string) {
-	const most = 256
+	const maxEntries = 256
 	for _, entry := range slices.Concat(lists...) {
-		if len(all) < most && !slices.Contains(all, entry) {
+		if len(all) < maxEntries && !slices.Contains(all, entry) {
 			all = append(all, entry)
 		}
 	}
@@ -41,13 +43,13 @@ func union(lists ...[]string) (all []string) {
 }
 
 // lastChallenge returns what the server asked of a command since the last
-// sign-in. Some ask only at a call, or only for one tool's scope.
+// sign-in. Some servers ask only at a call, or only for one tool's scope.
 func (s *Signer) lastChallenge() (challenge []string) {
 	data, _ := os.ReadFile(s.path(".challenge"))
 	_ = json.Unmarshal(data, &challenge)
 	return challenge
 }
 
-func (s *Signer) keepChallenge(challenge []string) {
+func (s *Signer) saveChallenge(challenge []string) {
 	_ = store.Write(s.path(".challenge"), rawjson.Marshal(union(challenge, s.lastChallenge())))
 }

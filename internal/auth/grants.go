@@ -22,8 +22,8 @@ func (s *Signer) clientSecret(stored *record) string {
 	return stored.registeredSecret()
 }
 
-// configuredClient returns the entry's client, or nil. Once used with one
-// issuer, it is shown to no other.
+// configuredClient returns the entry's client, or nil. Once it has been used with
+// one issuer, the SDK sends it to no other.
 func (s *Signer) configuredClient(stored record) *oauthex.ClientCredentials {
 	settings := s.server.OAuth
 	if settings.ClientID == "" {
@@ -36,12 +36,19 @@ func (s *Signer) configuredClient(stored record) *oauthex.ClientCredentials {
 	return client
 }
 
-// refresh goes through clientcredentials, which alone of x/oauth2's requests
-// can name the resource, as the specification demands.
+// refresh trades the refresh token for new tokens. It uses clientcredentials,
+// since no other request of x/oauth2 can name the resource, as MCP demands.
 func (s *Signer) refresh(ctx context.Context, stored *record) error {
 	request := clientcredentials.Config{
-		ClientID: stored.ClientID, ClientSecret: s.clientSecret(stored), TokenURL: stored.TokenURL, AuthStyle: oauth2.AuthStyleInParams,
-		EndpointParams: url.Values{"grant_type": {"refresh_token"}, "refresh_token": {stored.RefreshToken}, "resource": {stored.Resource}},
+		ClientID:     stored.ClientID,
+		ClientSecret: s.clientSecret(stored),
+		TokenURL:     stored.TokenURL,
+		AuthStyle:    oauth2.AuthStyleInParams,
+		EndpointParams: url.Values{
+			"grant_type":    {"refresh_token"},
+			"refresh_token": {stored.RefreshToken},
+			"resource":      {stored.Resource},
+		},
 	}
 	if stored.UsesBasic {
 		request.AuthStyle = oauth2.AuthStyleInHeader
@@ -50,73 +57,66 @@ func (s *Signer) refresh(ctx context.Context, stored *record) error {
 	refusal, refused := errors.AsType[*oauth2.RetrieveError](err)
 	switch {
 	case err == nil:
-		stored.take(token)
+		stored.setToken(token)
 		return nil
-	case !refused: // x/oauth2 keeps only the text of a broken answer, and none is the issuer's no.
+	case !refused: // The issuer has not refused, so this counts as a failure to reach it.
 		return s.explain(&url.Error{Op: "renewing the token at", URL: stored.TokenURL, Err: err})
-	case mayPass(refusal):
+	case isTemporary(refusal):
 		return s.explain(err)
 	case refusal.ErrorCode == "invalid_grant":
 		stored.RefreshToken = ""
 		_ = s.save(*stored)
-		return s.required("its issuer has ended the sign-in")
+		return s.signInRequired("its issuer has ended the sign-in")
 	case refusal.ErrorCode == "invalid_client" && stored.Registration != nil:
-		stored.RedirectURL = "" // So the next sign-in registers anew.
+		stored.RedirectURL = "" // This makes the next sign-in register again.
 		_ = s.save(*stored)
-		return s.required("its issuer has forgotten this client")
+		return s.signInRequired("its issuer has forgotten this client")
 	}
-	return s.required("its issuer refused to renew the token (%s)", cmp.Or(refusal.ErrorCode, refusal.Response.Status))
+	reason := cmp.Or(refusal.ErrorCode, refusal.Response.Status)
+	return s.signInRequired("its issuer refused to renew the token (%s)", reason)
 }
 
-// grantToMachine gets a token with the client's own credentials.
-func (s *Signer) grantToMachine(ctx context.Context, stored *record, challenge []string) error {
+// clientCredentialsGrant gets a token with the client's own credentials, and
+// replaces stored if that succeeds.
+func (s *Signer) clientCredentialsGrant(ctx context.Context, stored *record, challenge []string) error {
 	if parameter(challenge, "resource_metadata") == "" {
 		challenge = union(challenge, stored.Challenge)
 	}
 	learned := record{ClientID: s.server.OAuth.ClientID, Challenge: challenge}
 	learned.Scopes = s.scopes(scopesOf(challenge), stored.Scopes, challenge)
-	seen := &witness{earlier: *stored, learned: &learned}
+	recorder := &flowRecorder{earlier: *stored, learned: &learned}
 	flow, err := extauth.NewClientCredentialsHandler(&extauth.ClientCredentialsHandlerConfig{
-		Credentials: s.configuredClient(*stored), HTTPClient: issuerClient(seen),
+		Credentials: s.configuredClient(*stored), HTTPClient: issuerClient(recorder),
 	})
 	if err != nil {
 		return s.explain(err)
 	}
-	if err := s.authorize(ctx, flow, seen, challenge, learned.Scopes); err != nil {
+	if err := s.authorize(ctx, flow, recorder, challenge, learned.Scopes); err != nil {
 		return err
 	}
 	source, _ := flow.TokenSource(ctx)
 	token, err := source.Token()
 	if err == nil {
-		learned.take(token)
+		learned.setToken(token)
 		*stored = learned
 	}
 	return s.explain(err)
 }
 
-// revoke tells the issuer to drop the tokens (RFC 7009).
+// revoke tells the issuer to drop the tokens (RFC 7009). If it refuses one, the
+// other is still tried.
 func (s *Signer) revoke(ctx context.Context, stored record) (failure error) {
-	for _, token := range [][2]string{{"refresh_token", stored.RefreshToken}, {"access_token", stored.AccessToken}} {
-		if token[1] == "" {
+	tokens := []struct{ hint, value string }{
+		{"refresh_token", stored.RefreshToken},
+		{"access_token", stored.AccessToken},
+	}
+	for _, token := range tokens {
+		if token.value == "" {
 			continue
 		}
-		form, secret := url.Values{"token_type_hint": {token[0]}, "token": {token[1]}}, s.clientSecret(&stored)
-		if !stored.UsesBasic {
-			form.Set("client_id", stored.ClientID)
-			if secret != "" {
-				form.Set("client_secret", secret)
-			}
-		}
-		request, err := http.NewRequestWithContext(ctx, http.MethodPost, stored.RevocationURL, strings.NewReader(form.Encode()))
+		request, err := s.revocationRequest(ctx, stored, token.hint, token.value)
 		if err != nil {
 			return err
-		}
-		if !isConfidential(request.URL) { // The SDK checks every endpoint but this one.
-			return errors.New("its endpoint for that does not use HTTPS")
-		}
-		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-		if stored.UsesBasic {
-			request.SetBasicAuth(url.QueryEscape(stored.ClientID), url.QueryEscape(secret))
 		}
 		response, err := issuerClient(nil).Do(request)
 		if err != nil {
@@ -124,8 +124,32 @@ func (s *Signer) revoke(ctx context.Context, stored record) (failure error) {
 		}
 		_ = response.Body.Close()
 		if response.StatusCode/100 != 2 {
-			failure = fmt.Errorf("it answered %s for the %s", response.Status, strings.ReplaceAll(token[0], "_", " "))
+			failure = fmt.Errorf("it answered %s for the %s", response.Status, strings.ReplaceAll(token.hint, "_", " "))
 		}
 	}
 	return failure
+}
+
+func (s *Signer) revocationRequest(ctx context.Context, stored record, hint, token string) (*http.Request, error) {
+	secret := s.clientSecret(&stored)
+	form := url.Values{"token_type_hint": {hint}, "token": {token}}
+	if !stored.UsesBasic {
+		form.Set("client_id", stored.ClientID)
+		if secret != "" {
+			form.Set("client_secret", secret)
+		}
+	}
+	body := strings.NewReader(form.Encode())
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, stored.RevocationURL, body)
+	if err != nil {
+		return nil, err
+	}
+	if !isConfidential(request.URL) { // The SDK checks every endpoint but this one.
+		return nil, errors.New("its endpoint for that does not use HTTPS")
+	}
+	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	if stored.UsesBasic {
+		request.SetBasicAuth(url.QueryEscape(stored.ClientID), url.QueryEscape(secret))
+	}
+	return request, nil
 }

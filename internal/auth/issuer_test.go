@@ -42,7 +42,7 @@ func TestMayFollow(t *testing.T) {
 	}
 }
 
-func TestIsNameOf(t *testing.T) {
+func TestMayClaim(t *testing.T) {
 	for _, test := range []struct {
 		claimed, document string
 		want              bool
@@ -53,7 +53,7 @@ func TestIsNameOf(t *testing.T) {
 		{"https://a.invalid/", "https://b.invalid" + wellKnown, false},
 		{"https://b.invalid/team/mcp", "https://a.invalid" + wellKnown, false},
 	} {
-		if isNameOf(parse("https://a.invalid/team/mcp"), parse(test.claimed), parse(test.document)) != test.want {
+		if mayClaim(parse("https://a.invalid/team/mcp"), parse(test.claimed), parse(test.document)) != test.want {
 			t.Errorf("%+v", test)
 		}
 	}

@@ -21,17 +21,17 @@ import (
 	"mcp-cli/internal/rawjson"
 )
 
-// Login signs in. Challenge is the server's answer to a request without a
-// token, if it gave one.
+// Login signs in. The challenge is the WWW-Authenticate headers of the server's
+// answer to a request without a token, if it gave one.
 func (s *Signer) Login(ctx context.Context, challenge []string, person Person) error {
 	earlier, _ := s.load()
 	challenge = union(challenge, s.lastChallenge())
 	learned := earlier
 	var err error
 	if s.machineSecret() != "" {
-		err = s.grantToMachine(ctx, &learned, challenge)
+		err = s.clientCredentialsGrant(ctx, &learned, challenge)
 	} else {
-		learned, err = s.grantToPerson(ctx, earlier, challenge, person)
+		learned, err = s.authorizationCodeGrant(ctx, earlier, challenge, person)
 	}
 	if err != nil {
 		return err
@@ -42,55 +42,58 @@ func (s *Signer) Login(ctx context.Context, challenge []string, person Person) e
 // scopes returns what to ask for: the entry's or else the proposed ones, those
 // granted before, and those that the server has found lacking.
 func (s *Signer) scopes(proposed, granted, challenge []string) []string {
-	lacking := slices.DeleteFunc(slices.Clone(challenge), func(header string) bool {
-		return len(s.server.OAuth.Scopes) > 0 && parameter([]string{header}, "error") != "insufficient_scope"
-	})
-	if len(s.server.OAuth.Scopes) > 0 {
-		proposed = s.server.OAuth.Scopes
+	if len(s.server.OAuth.Scopes) == 0 {
+		return union(granted, proposed, scopesOf(challenge))
 	}
-	return union(granted, proposed, scopesOf(lacking))
+	lacking := slices.DeleteFunc(slices.Clone(challenge), func(header string) bool {
+		return parameter([]string{header}, "error") != "insufficient_scope"
+	})
+	return union(granted, s.server.OAuth.Scopes, scopesOf(lacking))
 }
 
-func (s *Signer) grantToPerson(ctx context.Context, earlier record, challenge []string, person Person) (record, error) {
-	back, err := s.listen(earlier.RedirectURL)
+// authorizationCodeGrant gets tokens by sending the user to the issuer's page.
+func (s *Signer) authorizationCodeGrant(
+	ctx context.Context, earlier record, challenge []string, person Person,
+) (record, error) {
+	redirect, err := s.listen(earlier.RedirectURL)
 	if err != nil {
 		return record{}, err
 	}
-	defer back.close()
-	learned := record{Account: rand.Text(), RedirectURL: back.url}
-	seen := &witness{earlier: earlier, learned: &learned}
+	defer redirect.close()
+	learned := record{Account: rand.Text(), RedirectURL: redirect.url}
+	recorder := &flowRecorder{earlier: earlier, learned: &learned}
+	registration := &oauthex.ClientRegistrationMetadata{
+		ClientName:              build.Name,
+		RedirectURIs:            []string{redirect.url},
+		TokenEndpointAuthMethod: "none",
+		GrantTypes:              []string{"authorization_code", "refresh_token"},
+		ResponseTypes:           []string{"code"},
+	}
 	settings := &sdk.AuthorizationCodeHandlerConfig{
-		RedirectURL: back.url, RequestRefreshToken: true, AcceptUnadvertisedIss: true,
-		Client: issuerClient(seen), PreregisteredClient: s.configuredClient(earlier),
-		DynamicClientRegistrationConfig: &sdk.DynamicClientRegistrationConfig{Metadata: &oauthex.ClientRegistrationMetadata{
-			ClientName: build.Name, RedirectURIs: []string{back.url}, TokenEndpointAuthMethod: "none",
-			GrantTypes: []string{"authorization_code", "refresh_token"}, ResponseTypes: []string{"code"},
-		}},
+		RedirectURL:                     redirect.url,
+		RequestRefreshToken:             true,
+		AcceptUnadvertisedIss:           true,
+		Client:                          issuerClient(recorder),
+		PreregisteredClient:             s.configuredClient(earlier),
+		DynamicClientRegistrationConfig: &sdk.DynamicClientRegistrationConfig{Metadata: registration},
 		ScopeFilter: func(proposed []string) []string {
 			if learned.Issuer != "" && learned.Issuer != earlier.Issuer {
 				return s.scopes(proposed, nil, challenge)
 			}
 			return s.scopes(proposed, earlier.Scopes, challenge)
 		},
-		AuthorizationCodeFetcher: func(ctx context.Context, args *sdk.AuthorizationArgs) (*sdk.AuthorizationResult, error) {
-			page, err := url.Parse(args.URL)
-			if err != nil || page.Scheme != "https" && page.Scheme != "http" {
-				return nil, errors.New("its issuer's sign-in page is no web address")
-			}
-			switch query, err := back.await(ctx, page, person); {
-			case err != nil:
-				return nil, err
-			case query.Get("code") != "": // The SDK checks its iss.
-				return &sdk.AuthorizationResult{Code: query.Get("code"), State: query.Get("state"), Iss: query.Get("iss")}, nil
-			case !seen.isFromIssuer(query.Get("iss")):
-				return nil, errors.New("the browser came back from another issuer")
-			default:
-				return nil, fmt.Errorf("its issuer said: %s %s", query.Get("error"), query.Get("error_description"))
-			}
+		AuthorizationCodeFetcher: func(
+			ctx context.Context, args *sdk.AuthorizationArgs,
+		) (*sdk.AuthorizationResult, error) {
+			return fetchCode(ctx, args.URL, redirect, person, recorder)
 		},
-		NewTokenSource: func(_ context.Context, client *oauth2.Config, token *oauth2.Token) (oauth2.TokenSource, error) {
-			learned.ClientID, learned.TokenURL, learned.Scopes = client.ClientID, client.Endpoint.TokenURL, client.Scopes
-			learned.take(token)
+		NewTokenSource: func(
+			_ context.Context, client *oauth2.Config, token *oauth2.Token,
+		) (oauth2.TokenSource, error) {
+			learned.ClientID = client.ClientID
+			learned.TokenURL = client.Endpoint.TokenURL
+			learned.Scopes = client.Scopes
+			learned.setToken(token)
 			return oauth2.StaticTokenSource(token), nil
 		},
 	}
@@ -98,23 +101,46 @@ func (s *Signer) grantToPerson(ctx context.Context, earlier record, challenge []
 	if document := s.server.OAuth.ClientMetadataURL; document != "" && settings.PreregisteredClient == nil {
 		settings.ClientIDMetadataDocumentConfig = &sdk.ClientIDMetadataDocumentConfig{URL: document}
 	}
-	seen.onIssuer = func() {
-		methods := rawjson.Strings(seen.metadata.Get("token_endpoint_auth_methods_supported"))
+	recorder.onIssuer = func() {
+		methods := rawjson.Strings(recorder.metadata.Get("token_endpoint_auth_methods_supported"))
 		if len(methods) > 0 && !slices.Contains(methods, "none") { // The issuer then chooses, and gives a secret.
-			settings.DynamicClientRegistrationConfig.Metadata.TokenEndpointAuthMethod = ""
+			registration.TokenEndpointAuthMethod = ""
 		}
 	}
 	flow, err := sdk.NewAuthorizationCodeHandler(settings)
 	if err != nil {
 		return learned, s.explain(err)
 	}
-	if err = s.authorize(ctx, flow, seen, challenge, scopesOf(challenge)); err != nil && seen.outage == nil && seen.isRegistered() {
+	err = s.authorize(ctx, flow, recorder, challenge, scopesOf(challenge))
+	if err != nil && recorder.outage == nil && recorder.isRegistered() {
 		s.dropRegistration(context.WithoutCancel(ctx))
 	}
 	return learned, err
 }
 
-// dropRegistration has the next sign-in register anew, since the issuer may
+// fetchCode sends the user to the sign-in page, and returns the code that the
+// browser brings back.
+func fetchCode(
+	ctx context.Context, address string, redirect *callback, person Person, recorder *flowRecorder,
+) (*sdk.AuthorizationResult, error) {
+	page, err := url.Parse(address)
+	if err != nil || page.Scheme != "https" && page.Scheme != "http" {
+		return nil, errors.New("its issuer's sign-in page is no web address")
+	}
+	query, err := redirect.await(ctx, page, person)
+	if err != nil {
+		return nil, err
+	}
+	if code := query.Get("code"); code != "" { // The SDK checks its iss.
+		return &sdk.AuthorizationResult{Code: code, State: query.Get("state"), Iss: query.Get("iss")}, nil
+	}
+	if !recorder.isFromIssuer(query.Get("iss")) {
+		return nil, errors.New("the browser came back from another issuer")
+	}
+	return nil, fmt.Errorf("its issuer said: %s %s", query.Get("error"), query.Get("error_description"))
+}
+
+// dropRegistration makes the next sign-in register again, since the issuer may
 // have forgotten this client. The present tokens can still be refreshed.
 func (s *Signer) dropRegistration(ctx context.Context) {
 	if unlock, err := s.lock(ctx); err == nil {
@@ -133,9 +159,15 @@ func (s *Signer) Store(ctx context.Context, typed string) error {
 		words = words[1:]
 	}
 	if len(words) != 1 || strings.ContainsFunc(words[0], func(r rune) bool { return r < ' ' || r > '~' }) {
-		return fault.New(fault.Usage, "stdin must hold one token, in ASCII, and has %d words", len(words)).Suggest(`printf %%s "$TOKEN" | %s --token-stdin`, s.login())
+		return fault.New(fault.Usage, "stdin must hold one token, in ASCII, and has %d words", len(words)).
+			Suggest(`printf %%s "$TOKEN" | %s --token-stdin`, s.login())
 	}
-	return s.replace(ctx, record{Account: rand.Text(), Resource: s.resource().String(), AccessToken: words[0], Obtained: time.Now()})
+	return s.replace(ctx, record{
+		Account:     rand.Text(),
+		Resource:    s.resource().String(),
+		AccessToken: words[0],
+		Obtained:    time.Now(),
+	})
 }
 
 func (s *Signer) replace(ctx context.Context, learned record) error {
@@ -182,8 +214,16 @@ type Status struct {
 	Renews bool `json:"renews"`
 }
 
-// Status asks no server.
+// Status describes the stored sign-in. It asks no server.
 func (s *Signer) Status() Status {
 	stored, _ := s.load()
-	return Status{s.server.Name, stored.AccessToken != "", s.server.Redact(stored.Resource), stored.Issuer, stored.Scopes, stored.Expiry.UTC().Truncate(time.Second), s.canRenew(stored)}
+	return Status{
+		Server:   s.server.Name,
+		SignedIn: stored.AccessToken != "",
+		Resource: s.server.Redact(stored.Resource),
+		Issuer:   stored.Issuer,
+		Scopes:   stored.Scopes,
+		Expiry:   stored.Expiry.UTC().Truncate(time.Second),
+		Renews:   s.canRenew(stored),
+	}
 }

@@ -20,18 +20,27 @@ const wellKnown = "/.well-known/oauth-protected-resource"
 // resource is the server's URL without the parts that may hold a key.
 func (s *Signer) resource() *url.URL {
 	address, _ := url.Parse(s.server.URL)
-	return &url.URL{Scheme: address.Scheme, Host: strings.ToLower(address.Host), Path: address.Path, RawPath: address.RawPath}
+	return &url.URL{
+		Scheme:  address.Scheme,
+		Host:    strings.ToLower(address.Host),
+		Path:    address.Path,
+		RawPath: address.RawPath,
+	}
 }
 
 // findResource returns the server's own name for itself, and the document that
-// gives it (RFC 9728), or "" if there is none.
+// gives it (RFC 9728), or "" if there is none. It first tries named, the address
+// in the server's challenge.
 //
 // The SDK would take a document that is down, or differs by a slash, for none.
 // It would then treat the server as its own issuer, and show it the client's secret.
-func (s *Signer) findResource(ctx context.Context, client *http.Client, named string) (resource *url.URL, document string, mismatch error) {
+func (s *Signer) findResource(
+	ctx context.Context, client *http.Client, named string,
+) (resource *url.URL, document string, mismatch error) {
 	own := s.resource()
 	root := own.Scheme + "://" + own.Host + wellKnown
-	for _, candidate := range union(strings.Fields(named), []string{root + strings.TrimSuffix(own.EscapedPath(), "/"), root + own.EscapedPath(), root}) {
+	defaults := []string{root + strings.TrimSuffix(own.EscapedPath(), "/"), root + own.EscapedPath(), root}
+	for _, candidate := range union(strings.Fields(named), defaults) {
 		request, err := http.NewRequestWithContext(ctx, http.MethodGet, candidate, nil)
 		if err != nil {
 			continue
@@ -40,15 +49,16 @@ func (s *Signer) findResource(ctx context.Context, client *http.Client, named st
 		if err != nil {
 			return nil, "", err
 		}
-		body, _ := io.ReadAll(response.Body) // The witness has read it.
+		body, _ := io.ReadAll(response.Body) // The flowRecorder has already read it, within a limit.
 		_ = response.Body.Close()
 		if response.StatusCode != http.StatusOK || rawjson.Check("", body) != nil {
 			continue
 		}
 		name := rawjson.Get(body, "resource").Str
-		if claimed, err := url.Parse(name); err == nil && isNameOf(own, claimed, request.URL) {
+		if claimed, err := url.Parse(name); err == nil && mayClaim(own, claimed, request.URL) {
 			return claimed, candidate, checkUsable(ctx, client, candidate, claimed)
-		} else if name != "" && mismatch == nil {
+		}
+		if name != "" && mismatch == nil {
 			mismatch = fmt.Errorf("its metadata is that of %s, not of %s", name, own)
 		}
 	}
@@ -59,7 +69,7 @@ func (s *Signer) findResource(ctx context.Context, client *http.Client, named st
 // it cannot read, or an issuer without metadata, whose PKCE cannot be verified.
 func checkUsable(ctx context.Context, client *http.Client, document string, resource *url.URL) error {
 	metadata, err := oauthex.GetProtectedResourceMetadata(ctx, document, resource.String(), client)
-	if err != nil || len(metadata.AuthorizationServers) == 0 { // The SDK refuses the second.
+	if err != nil || len(metadata.AuthorizationServers) == 0 { // The SDK refuses a document without issuers.
 		return err
 	}
 	issuer, err := sdk.GetAuthServerMetadata(ctx, metadata.AuthorizationServers[0], client)
@@ -69,10 +79,16 @@ func checkUsable(ctx context.Context, client *http.Client, document string, reso
 	return err
 }
 
-// isNameOf reports whether a document may call the server by that name. Only
+// mayClaim reports whether a document may call the server by the claimed URL. Only
 // the host's own documents may speak for the whole host.
-func isNameOf(server, claimed, document *url.URL) bool {
+func mayClaim(server, claimed, document *url.URL) bool {
+	if !wire.SameOrigin(claimed, server) {
+		return false
+	}
 	path := strings.TrimSuffix(claimed.Path, "/")
-	isHosts := wire.SameOrigin(document, server) && strings.HasPrefix(document.Path, wellKnown)
-	return wire.SameOrigin(claimed, server) && (path == strings.TrimSuffix(server.Path, "/") || path == "" && isHosts)
+	if path == strings.TrimSuffix(server.Path, "/") {
+		return true
+	}
+	isHostsDocument := wire.SameOrigin(document, server) && strings.HasPrefix(document.Path, wellKnown)
+	return path == "" && isHostsDocument
 }

@@ -23,7 +23,8 @@ type Signer struct {
 
 	// renewing is held for reading while a new token is on its way to the file.
 	renewing sync.RWMutex
-	secrets  sync.Map
+	// secrets has every token that this process has seen as a key.
+	secrets sync.Map
 }
 
 // New returns the signer of an HTTP server.
@@ -39,7 +40,7 @@ func (s *Signer) machineSecret() string {
 	return s.server.OAuth.ClientSecret
 }
 
-// Account tells one sign-in from another, and from none.
+// Account returns a text that differs for each sign-in, and is "" without one.
 func (s *Signer) Account() string {
 	if s.machineSecret() != "" {
 		return s.path("")
@@ -48,11 +49,13 @@ func (s *Signer) Account() string {
 	return stored.Account
 }
 
-func (s *Signer) required(format string, args ...any) *fault.Error {
-	return fault.New(fault.AuthRequired, "%s needs you to sign in: %s", s.server.Name, s.Redact(fmt.Sprintf(format, args...))).Suggest("%s", s.login())
+func (s *Signer) signInRequired(format string, args ...any) *fault.Error {
+	reason := s.Redact(fmt.Sprintf(format, args...))
+	return fault.New(fault.AuthRequired, "%s needs you to sign in: %s", s.server.Name, reason).Suggest("%s", s.login())
 }
 
-// Token reads the file each time, since another process may have changed it.
+// Token returns the access token, renewed if it is about to expire. It reads the
+// file each time, since another process may have changed it.
 func (s *Signer) Token(ctx context.Context) (string, error) {
 	stored, err := s.load()
 	if err != nil || !stored.isDue() || !s.canRenew(stored) {
@@ -78,16 +81,19 @@ func (s *Signer) Challenged(ctx context.Context, token string, refusal *wire.Sta
 		return refusal
 	}
 	stored, _ := s.load()
-	if !isFinal && (s.machineSecret() != "" || !lacksScope && s.canRenew(stored) || stored.AccessToken != token && stored.AccessToken != "") {
+	hasNewerToken := stored.AccessToken != "" && stored.AccessToken != token
+	// Only a client with its own credentials can get more scope without the user.
+	renewalMayHelp := s.machineSecret() != "" || !lacksScope && s.canRenew(stored)
+	if !isFinal && (hasNewerToken || renewalMayHelp) {
 		_, err := s.renew(ctx, token, challenge)
 		return err
 	}
-	s.keepChallenge(challenge)
-	failure := s.required("%v", refusal)
+	s.saveChallenge(challenge)
+	failure := s.signInRequired("%v", refusal)
 	if lacksScope {
-		failure = s.required("this takes more scope (%s)", strings.Join(scopesOf(challenge), " "))
+		failure = s.signInRequired("this takes more scope (%s)", strings.Join(scopesOf(challenge), " "))
 	} else if token != "" {
-		failure = s.required("it refused the stored token (%v)", refusal)
+		failure = s.signInRequired("it refused the stored token (%v)", refusal)
 	}
 	if s.machineSecret() != "" {
 		failure.Suggest(`check "clientId" and "scopes" in its entry, and what its issuer allows that client`)
@@ -109,13 +115,13 @@ func (s *Signer) renew(ctx context.Context, stale string, challenge []string) (s
 	}
 	s.renewing.RLock()
 	defer s.renewing.RUnlock()
-	// A refresh token may be good only once, so its answer must be heard out.
+	// A refresh token may be good only once, so the answer must not be lost to a cancellation.
 	ctx = context.WithoutCancel(ctx)
 	switch {
 	case s.machineSecret() != "":
-		err = s.grantToMachine(ctx, &stored, challenge)
+		err = s.clientCredentialsGrant(ctx, &stored, challenge)
 	case stored.RefreshToken == "":
-		return "", s.required("its token has run out")
+		return "", s.signInRequired("its token has run out")
 	default:
 		err = s.refresh(ctx, &stored)
 	}
@@ -125,17 +131,21 @@ func (s *Signer) renew(ctx context.Context, stale string, challenge []string) (s
 	return stored.AccessToken, s.save(stored)
 }
 
-// Settle gives a renewal that is under way a moment to reach the file.
+// Settle waits up to two seconds for a renewal that is under way to reach the
+// file. Call it before the process exits.
 func (s *Signer) Settle() {
-	for deadline := time.Now().Add(2 * time.Second); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+	deadline := time.Now().Add(2 * time.Second)
+	for time.Now().Before(deadline) {
 		if s.renewing.TryLock() {
 			s.renewing.Unlock()
 			return
 		}
+		time.Sleep(10 * time.Millisecond)
 	}
 }
 
-func (s *Signer) remember(r record) {
+// addSecrets makes Redact hide a record's secrets.
+func (s *Signer) addSecrets(r record) {
 	for _, secret := range []string{r.AccessToken, r.RefreshToken, r.registeredSecret()} {
 		if secret != "" {
 			s.secrets.Store(secret, nil)
@@ -143,7 +153,7 @@ func (s *Signer) remember(r record) {
 	}
 }
 
-// Redact hides every token that this process has seen, and the entry's secrets.
+// Redact hides every token that this process has recorder, and the entry's secrets.
 func (s *Signer) Redact(message string) string {
 	for secret := range s.secrets.Range {
 		message = strings.ReplaceAll(message, secret.(string), "***")

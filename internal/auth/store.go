@@ -45,12 +45,16 @@ type record struct {
 	// Registration is the issuer's answer to dynamic registration, for RedirectURL.
 	Registration json.RawMessage `json:"registration,omitempty"`
 	RedirectURL  string          `json:"redirectUrl,omitempty"`
-	// Challenge leads a client without a person back to the issuer.
+	// Challenge is the server's last one, by which a client with its own
+	// credentials finds the issuer again.
 	Challenge []string `json:"challenge,omitempty"`
 }
 
-func (r *record) take(token *oauth2.Token) {
-	r.AccessToken, r.RefreshToken, r.Obtained, r.Expiry = token.AccessToken, token.RefreshToken, time.Now(), token.Expiry
+func (r *record) setToken(token *oauth2.Token) {
+	r.AccessToken = token.AccessToken
+	r.RefreshToken = token.RefreshToken
+	r.Obtained = time.Now()
+	r.Expiry = token.Expiry
 	if granted, _ := token.Extra("scope").(string); granted != "" {
 		r.Scopes = strings.Fields(granted)
 	}
@@ -58,15 +62,17 @@ func (r *record) take(token *oauth2.Token) {
 
 func (r *record) registeredSecret() string { return rawjson.Get(r.Registration, "client_secret").Str }
 
-// isDue reports whether the token is in the last tenth of its life, or minute.
+// isDue reports whether the token should be renewed: less than a minute and less
+// than a tenth of its life are left.
 func (r *record) isDue() bool {
 	return !r.Expiry.IsZero() && time.Until(r.Expiry) < min(r.Expiry.Sub(r.Obtained)/10, time.Minute)
 }
 
-// path names all that a token is bound to, so that another URL or client finds none.
+// path returns one of the sign-in's files. Its name is a digest of all that a
+// token is bound to, so that another URL or client finds none.
 func (s *Signer) path(suffix string) string {
 	key := []string{s.server.Name, s.server.URL, s.server.OAuth.ClientID, s.machineSecret()}
-	if s.machineSecret() != "" { // No login would tell us that they have changed.
+	if s.machineSecret() != "" { // Such a client never runs auth login, which would pick up new scopes.
 		key = append(key, s.server.OAuth.Scopes...)
 	}
 	return filepath.Join(xdg.StateHome, "mcp-cli", "tokens", store.Digest(key...)+suffix)
@@ -79,19 +85,19 @@ func (s *Signer) load() (record, error) {
 	switch {
 	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR):
 	case err != nil:
-		return stored, s.required("cannot read its token from %s: %v", s.path(".json"), fault.Reason(err))
+		return stored, s.signInRequired("cannot read its token from %s: %v", s.path(".json"), fault.Reason(err))
 	case rawjson.Check("", data) == nil && rawjson.Get(data, "version").Int() != version:
-		return record{}, s.required("its token was stored by another version of mcp-cli")
+		return record{}, s.signInRequired("its token was stored by another version of mcp-cli")
 	case json.Unmarshal(data, &stored) != nil:
 		return record{}, nil //nolint:nilerr // The next sign-in replaces it.
 	}
-	s.remember(stored)
+	s.addSecrets(stored)
 	return stored, nil
 }
 
 func (s *Signer) save(r record) error {
 	r.Version = version
-	s.remember(r)
+	s.addSecrets(r)
 	return s.storeFault(store.WriteDurably(s.path(".json"), rawjson.Marshal(r)))
 }
 
@@ -108,6 +114,8 @@ func (s *Signer) storeFault(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fault.New(fault.AuthRequired, "cannot store the token of %s in %s: %v", s.server.Name, filepath.Dir(s.path("")), fault.Reason(err)).
+	dir := filepath.Dir(s.path(""))
+	return fault.New(fault.AuthRequired,
+		"cannot store the token of %s in %s: %v", s.server.Name, dir, fault.Reason(err)).
 		Suggest("set XDG_STATE_HOME to a folder that you can write")
 }
