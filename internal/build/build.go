@@ -37,7 +37,8 @@ func Describe() string {
 		return unstamped
 	}
 	// Between tags, Go makes up a version that ends in the commit.
-	if tag, _, _ := strings.Cut(info.Main.Version, "+"); strings.HasPrefix(tag, "v") && !strings.HasSuffix(tag, commit) {
+	tag, _, _ := strings.Cut(info.Main.Version, "+")
+	if strings.HasPrefix(tag, "v") && !strings.HasSuffix(tag, commit) {
 		return tag + dirty
 	}
 	return commit + dirty

@@ -1,5 +1,5 @@
-// Package catalog keeps what servers have listed, so that a listing need start
-// none. It is only advice: any failure to read or write it is a miss.
+// Package catalog keeps what servers have listed, so that a listing need not
+// start them. It is only advice: any failure to read or write it is a miss.
 package catalog
 
 import (
@@ -30,8 +30,8 @@ const format = "mcp-cli catalog 1"
 
 // The bounds on the folder.
 const (
-	keptFor   = 30 * 24 * time.Hour
-	keptBytes = 256 << 20
+	maxAge   = 30 * 24 * time.Hour
+	maxBytes = 256 << 20
 )
 
 // Record is the outcome of asking one server for its list.
@@ -42,9 +42,10 @@ type Record struct {
 	Tools     []schema.Tool      `json:"-"`
 	// Dropped says why each other entry was left out.
 	Dropped []string `json:"dropped,omitempty"`
-	// Failure is why there is no list. It holds only for callers in the same Setting.
+	// Failure is why there is no list. It holds only for callers with the same Setting.
 	Failure *fault.Error `json:"failure,omitempty"`
-	Setting string       `json:"setting,omitempty"`
+	// Setting stands for the circumstances of the failure that the key does not cover.
+	Setting string `json:"setting,omitempty"`
 }
 
 // IsFresh reports whether the record is within its TTL.
@@ -53,7 +54,7 @@ func (r *Record) IsFresh() bool {
 	return age >= 0 && age < r.TTL
 }
 
-// File is the place of one list of one server.
+// File is where one list of one server is stored.
 type File struct {
 	// Key is a digest of all that decides the list. With "", nothing is kept.
 	Key  string
@@ -66,7 +67,7 @@ func (f File) path() string {
 	return filepath.Join(xdg.CacheHome, "mcp-cli", "catalog", f.Key+"."+f.Kind.String())
 }
 
-func seal(body []byte) []byte {
+func checksumLine(body []byte) []byte {
 	return fmt.Appendf(nil, "%s %d\n", format, crc32.ChecksumIEEE(body))
 }
 
@@ -74,7 +75,7 @@ func seal(body []byte) []byte {
 func (f File) Load() *Record {
 	data, _ := store.Read(f.path())
 	_, body, _ := bytes.Cut(data, []byte("\n"))
-	if len(body) == 0 || !bytes.HasPrefix(data, seal(body)) {
+	if len(body) == 0 || !bytes.HasPrefix(data, checksumLine(body)) {
 		return nil
 	}
 	if bytes.IndexByte(body, 0) >= 0 {
@@ -96,7 +97,8 @@ func (f File) Load() *Record {
 	return record
 }
 
-// readHead avoids encoding/json, whose first use costs a tenth of a whole run.
+// readHead decodes a file's line of JSON. It avoids encoding/json, whose first
+// use costs a tenth of a whole run.
 func readHead(head []byte) *Record {
 	record := new(Record)
 	for key, value := range rawjson.Parse(head).All() {
@@ -126,25 +128,26 @@ func (f File) Save(record Record) {
 		return
 	}
 	record.Handshake.SessionID = ""
-	body := append(rawjson.Members(rawjson.Marshal(record)).With("fetched", record.Fetched.UnixNano()).JSON(), '\n')
+	head := rawjson.Members(rawjson.Marshal(record)).With("fetched", record.Fetched.UnixNano())
+	body := append(head.JSON(), '\n')
 	for _, tool := range record.Tools {
 		body = fmt.Appendf(body, "%s\t%s\n", rawjson.Marshal(tool.Name), pretty.Ugly(tool.Listed()))
 	}
 	for placeholder, secret := range f.placeholders {
 		body = bytes.ReplaceAll(body, secret, placeholder)
 	}
-	prune.Do(func() { store.Prune(filepath.Dir(f.path()), keptFor, keptBytes) })
-	if store.Write(f.path(), append(seal(body), body...)) != nil {
-		f.Forget() // On a full disk, the old record would outlive what it says.
+	prune.Do(func() { store.Prune(filepath.Dir(f.path()), maxAge, maxBytes) })
+	if store.Write(f.path(), append(checksumLine(body), body...)) != nil {
+		f.Forget() // On a full disk, the outdated record would stay.
 	}
 }
 
 // Forget removes the record.
 func (f File) Forget() { _ = os.Remove(f.path()) }
 
-// placeholders yields what stands for each secret, as JSON spells it. Servers
-// do repeat their arguments in instructions. JSON never holds bytes as low
-// as those of a placeholder.
+// placeholders yields each secret as JSON spells it, with the bytes that stand
+// for it in the file. Some servers repeat their arguments in their instructions.
+// A placeholder consists of control bytes, which JSON never holds.
 func (f File) placeholders(yield func(placeholder, secret []byte) bool) {
 	placeholder := []byte{0, 2}
 	for secret := range f.Secrets {

@@ -3,7 +3,6 @@ package demo
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -15,13 +14,13 @@ const scheme = "docs://"
 
 // NewServer returns a server with its own copy of the documents.
 func NewServer() *mcp.Server {
-	shelf := newShelf()
+	docs := loadDocuments()
 	server := mcp.NewServer(&mcp.Implementation{Name: "demo", Version: build.Version}, &mcp.ServerOptions{
 		Instructions: "A few documents to list, read, search and edit. Edits stay in memory.",
 	})
-	addTools(server, shelf)
-	addResources(server, shelf)
-	addPrompts(server, shelf)
+	addTools(server, docs)
+	addResources(server, docs)
+	addPrompts(server, docs)
 	return server
 }
 
@@ -39,16 +38,27 @@ type editInput struct {
 	New string `json:"new" jsonschema:"the text to put in its place"`
 }
 
-func addTools(server *mcp.Server, shelf *shelf) {
+func addTools(server *mcp.Server, docs *documents) {
 	readOnly := &mcp.ToolAnnotations{ReadOnlyHint: true}
-	addTool(server, &mcp.Tool{Name: "list_documents", Description: "List the names of the documents.", Annotations: readOnly},
-		func(struct{}) (string, error) { return strings.Join(shelf.names, "\n"), nil })
-	addTool(server, &mcp.Tool{Name: "read_document", Description: "Read the text of one document.", Annotations: readOnly},
-		func(in readInput) (string, error) { return shelf.read(in.Name) })
-	addTool(server, &mcp.Tool{Name: "search_documents", Description: "Find the lines that hold a text, in all documents.", Annotations: readOnly},
-		func(in searchInput) (string, error) { return shelf.search(in.Query), nil })
-	addTool(server, &mcp.Tool{Name: "edit_document", Description: "Replace a text in a document. Returns the whole new document."},
-		func(in editInput) (string, error) { return shelf.edit(in.Name, in.Old, in.New) })
+	addTool(server, &mcp.Tool{
+		Name:        "list_documents",
+		Description: "List the names of the documents.",
+		Annotations: readOnly,
+	}, func(struct{}) (string, error) { return strings.Join(docs.names, "\n"), nil })
+	addTool(server, &mcp.Tool{
+		Name:        "read_document",
+		Description: "Read the text of one document.",
+		Annotations: readOnly,
+	}, func(in readInput) (string, error) { return docs.read(in.Name) })
+	addTool(server, &mcp.Tool{
+		Name:        "search_documents",
+		Description: "Find the lines that hold a text, in all documents.",
+		Annotations: readOnly,
+	}, func(in searchInput) (string, error) { return docs.search(in.Query), nil })
+	addTool(server, &mcp.Tool{
+		Name:        "edit_document",
+		Description: "Replace a text in a document. Returns the whole new document.",
+	}, func(in editInput) (string, error) { return docs.edit(in.Name, in.Old, in.New) })
 }
 
 func addTool[In any](server *mcp.Server, tool *mcp.Tool, run func(In) (string, error)) {
@@ -58,32 +68,39 @@ func addTool[In any](server *mcp.Server, tool *mcp.Tool, run func(In) (string, e
 	})
 }
 
-func addResources(server *mcp.Server, shelf *shelf) {
+func addResources(server *mcp.Server, docs *documents) {
 	const markdown = "text/markdown"
 	read := func(_ context.Context, request *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
 		uri := request.Params.URI
-		body, err := shelf.read(strings.TrimPrefix(uri, scheme))
+		body, err := docs.read(strings.TrimPrefix(uri, scheme))
 		if err != nil {
 			return nil, mcp.ResourceNotFoundError(uri)
 		}
-		return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{{URI: uri, MIMEType: markdown, Text: body}}}, nil
+		contents := &mcp.ResourceContents{URI: uri, MIMEType: markdown, Text: body}
+		return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{contents}}, nil
 	}
-	for _, name := range shelf.names {
+	for _, name := range docs.names {
 		server.AddResource(&mcp.Resource{URI: scheme + name, Name: name, MIMEType: markdown}, read)
 	}
-	server.AddResourceTemplate(&mcp.ResourceTemplate{URITemplate: scheme + "{name}", Name: "document", Description: "Any document, by its name.", MIMEType: markdown}, read)
+	server.AddResourceTemplate(&mcp.ResourceTemplate{
+		URITemplate: scheme + "{name}",
+		Name:        "document",
+		Description: "Any document, by its name.",
+		MIMEType:    markdown,
+	}, read)
 }
 
-func addPrompts(server *mcp.Server, shelf *shelf) {
+func addPrompts(server *mcp.Server, docs *documents) {
 	add := func(name, description, task string) {
 		arguments := []*mcp.PromptArgument{{Name: "name", Description: "the document's name", Required: true}}
 		server.AddPrompt(&mcp.Prompt{Name: name, Description: description, Arguments: arguments},
 			func(_ context.Context, request *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
-				body, err := shelf.read(request.Params.Arguments["name"])
-				message := &mcp.PromptMessage{Role: "user", Content: &mcp.TextContent{Text: fmt.Sprintf("%s\n\n%s", task, body)}}
+				body, err := docs.read(request.Params.Arguments["name"])
+				message := &mcp.PromptMessage{Role: "user", Content: &mcp.TextContent{Text: task + "\n\n" + body}}
 				return &mcp.GetPromptResult{Messages: []*mcp.PromptMessage{message}}, err
 			})
 	}
 	add("summarize", "Ask for a summary of a document.", "Summarize this document in one sentence.")
-	add("proofread", "Ask for the mistakes in a document.", "List the mistakes of spelling and grammar in this document.")
+	add("proofread", "Ask for the mistakes in a document.",
+		"List the mistakes of spelling and grammar in this document.")
 }

@@ -22,7 +22,8 @@ func parse(destination string, stderr io.Writer, warn func(string)) (target, err
 	if !found {
 		scheme = ""
 	}
-	switch scheme = strings.ToLower(scheme); {
+	scheme = strings.ToLower(scheme)
+	switch {
 	case destination == "stderr":
 		return target{destination, func() sink { return console{stderr} }}, nil
 	case destination == "stdout", destination == "-":
@@ -34,7 +35,7 @@ func parse(destination string, stderr io.Writer, warn func(string)) (target, err
 		if err != nil || address.Hostname() == "" {
 			return target{}, malformed("the webhook for events is not a valid URL")
 		}
-		// A webhook's secret is often its path.
+		// The name leaves out the path, which is often a webhook's secret.
 		return target{scheme + "://" + address.Host, func() sink { return newWebhook(destination) }}, nil
 	case scheme == "sse":
 		address, valid := listenAddress(rest)
@@ -47,7 +48,7 @@ func parse(destination string, stderr io.Writer, warn func(string)) (target, err
 	case scheme == "unix":
 		return target{destination, func() sink { return newSocket(rest) }}, nil
 	case scheme == "exec":
-		// Arguments and variables may be secrets.
+		// The name leaves out arguments and the values of variables, which may be secrets.
 		program, _, _ := strings.Cut(strings.Fields(rest)[0], "=")
 		return target{"exec:" + program, func() sink { return command{rest, stderr} }}, nil
 	case strings.HasPrefix(rest, "//"):

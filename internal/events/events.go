@@ -15,8 +15,10 @@ import (
 )
 
 const (
-	flushTime = 500 * time.Millisecond // how long Close waits for deliveries
-	abortTime = 100 * time.Millisecond // and then for the sinks to let go
+	// flushTime is how long Close waits for deliveries.
+	flushTime = 500 * time.Millisecond
+	// abortTime is how long it then waits for the cancelled sinks to stop.
+	abortTime = 100 * time.Millisecond
 
 	maxQueuedEvents = 16 << 10
 	maxQueuedBytes  = 16 << 20

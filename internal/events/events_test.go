@@ -20,7 +20,8 @@ import (
 	"mcp-cli/internal/rawjson"
 )
 
-const logLine = `\{"type":"log","server":"s","time":"\d{4}-\d\d-\d\dT[\d:.]{12}Z","data":\{"n":9007199254740993,"s":"\$\(touch ran\)"\}\}\n`
+const logLine = `\{"type":"log","server":"s","time":"\d{4}-\d\d-\d\dT[\d:.]{12}Z",` +
+	`"data":\{"n":9007199254740993,"s":"\$\(touch ran\)"\}\}\n`
 
 func sendLog(s *Sinks) {
 	data := json.RawMessage("{\n \"n\": 9007199254740993,\n \"s\": \"$(touch ran)\"}")
@@ -82,7 +83,11 @@ func TestEverySinkGetsEachEventOnce(t *testing.T) {
 			match(t, q.loss(), "")
 		}
 	}
-	for name, want := range map[string]string{"new": logLine + logLine, "old": "kept\n" + logLine + logLine, "piped": logLine + "end\n" + logLine + "end\n"} {
+	for name, want := range map[string]string{
+		"new":   logLine + logLine,
+		"old":   "kept\n" + logLine + logLine,
+		"piped": logLine + "end\n" + logLine + "end\n",
+	} {
 		got, _ := os.ReadFile(name)
 		match(t, string(got), want)
 	}
@@ -183,8 +188,12 @@ func TestFeed(t *testing.T) {
 }
 
 func TestMalformedDestinations(t *testing.T) {
-	for _, destination := range []string{"", "-", "stdout", "unix:", "exec: ", "sse:", "sse:host", "sse:70000", "http:///secret", "http://a b/secret", "ws://localhost/secret"} {
-		if _, err := Open([]string{destination}, io.Discard, nil); !fault.Is(err, fault.Usage) || strings.Contains(err.Error(), "secret") {
+	for _, destination := range []string{
+		"", "-", "stdout", "unix:", "exec: ", "sse:", "sse:host", "sse:70000",
+		"http:///secret", "http://a b/secret", "ws://localhost/secret",
+	} {
+		_, err := Open([]string{destination}, io.Discard, nil)
+		if !fault.Is(err, fault.Usage) || strings.Contains(err.Error(), "secret") {
 			t.Errorf("%q: %v", destination, err)
 		}
 	}

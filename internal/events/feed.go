@@ -21,7 +21,7 @@ import (
 const (
 	maxReplayedEvents = 1000
 	maxReplayedBytes  = 4 << 20
-	readerTime        = time.Second // how long a reader may hold up the others
+	writeTimeout      = time.Second // how long a reader may hold up the others
 )
 
 // feed serves events as Server-Sent Events, to any number of readers.
@@ -48,7 +48,8 @@ func newFeed(address string, warn func(string)) *feed {
 	}
 	f := &feed{
 		loopback: isLoopback(listener.Addr().String()),
-		ended:    make(chan struct{}), readers: map[http.ResponseWriter]chan struct{}{},
+		ended:    make(chan struct{}),
+		readers:  map[http.ResponseWriter]chan struct{}{},
 	}
 	f.server = &http.Server{Handler: f, ReadHeaderTimeout: 10 * time.Second, ErrorLog: log.New(io.Discard, "", 0)}
 	go func() { _ = f.server.Serve(listener) }()
@@ -60,9 +61,10 @@ func isLoopback(address string) bool {
 	return protocol.IsLoopback(host)
 }
 
-// admits keeps out web pages, which could otherwise reach a loopback port by
-// their own origin or by DNS rebinding.
-func (f *feed) admits(r *http.Request) bool {
+// allows reports whether a request may read events. It keeps out web
+// pages, which could otherwise reach a loopback port by their own origin or by
+// DNS rebinding.
+func (f *feed) allows(r *http.Request) bool {
 	if origin := r.Header.Get("Origin"); origin != "" {
 		if parsed, err := url.Parse(origin); err != nil || !isLoopback(parsed.Host) {
 			return false
@@ -72,7 +74,7 @@ func (f *feed) admits(r *http.Request) bool {
 }
 
 func (f *feed) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if !f.admits(r) || r.Method != http.MethodGet {
+	if !f.allows(r) || r.Method != http.MethodGet {
 		http.Error(w, "events are served by GET, to this machine's own names and pages", http.StatusForbidden)
 		return
 	}
@@ -103,10 +105,11 @@ func (f *feed) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	f.mu.Unlock()
 }
 
-// write drops a reader that fails. The caller holds the lock.
+// write sends frames to a reader, and drops the reader if that fails.
+// The caller holds the lock.
 func (f *feed) write(w http.ResponseWriter, frames ...[]byte) error {
 	control := http.NewResponseController(w)
-	_ = control.SetWriteDeadline(time.Now().Add(readerTime))
+	_ = control.SetWriteDeadline(time.Now().Add(writeTimeout))
 	for _, frame := range frames {
 		_, _ = w.Write(frame) // Flush repeats the error.
 	}
@@ -127,9 +130,11 @@ func (f *feed) deliver(_ context.Context, line []byte) error {
 	defer f.mu.Unlock()
 	f.count++
 	frame := fmt.Appendf(nil, "id: %d\ndata: %s\n", f.count, line)
-	f.recent, f.recentBytes = append(f.recent, frame), f.recentBytes+len(frame)
+	f.recent = append(f.recent, frame)
+	f.recentBytes += len(frame)
 	for len(f.recent) > maxReplayedEvents || f.recentBytes > maxReplayedBytes {
-		f.recent, f.recentBytes = f.recent[1:], f.recentBytes-len(f.recent[0])
+		f.recentBytes -= len(f.recent[0])
+		f.recent = f.recent[1:]
 	}
 	var failure error
 	for w := range f.readers {

@@ -7,7 +7,7 @@ import (
 	"sync"
 )
 
-// queue stands between Send and one sink.
+// queue holds the events for one sink. When it is full, new ones count as lost.
 type queue struct {
 	name  string
 	lines chan []byte
@@ -61,7 +61,7 @@ func (q *queue) loss() string {
 		count = "1 event"
 	}
 	reason := "it was too slow"
-	// The innermost cause, since the outer ones repeat the address.
+	// Only the innermost cause is shown, since the outer ones repeat the address.
 	for cause := q.failure; cause != nil; cause = errors.Unwrap(cause) {
 		reason = cause.Error()
 	}

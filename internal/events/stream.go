@@ -36,7 +36,7 @@ func newFile(path string) *stream {
 		}
 		return file, err
 	}}
-	_ = s.connect() // The file exists, and a FIFO's reader ends, even with no event.
+	_ = s.connect() // Even with no event, the file must exist and a FIFO's reader must see its end.
 	return s
 }
 

@@ -34,7 +34,7 @@ func (w webhook) deliver(ctx context.Context, line []byte) error {
 		return err
 	}
 	defer response.Body.Close()
-	_, _ = io.CopyN(io.Discard, response.Body, 64<<10) // so that the connection is kept
+	_, _ = io.CopyN(io.Discard, response.Body, 64<<10) // Reading the body lets the connection be reused.
 	if response.StatusCode >= http.StatusMultipleChoices {
 		return fmt.Errorf("it answered HTTP %d", response.StatusCode)
 	}

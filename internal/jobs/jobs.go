@@ -29,11 +29,11 @@ const (
 
 // The bounds on the folder.
 const (
-	keptFor   = 30 * 24 * time.Hour
-	keptBytes = 512 << 20
+	maxAge   = 30 * 24 * time.Hour
+	maxBytes = 512 << 20
 )
 
-// Job is a task, with the way back to the server that runs it.
+// Job is a task, with what a later command needs to reach the server that runs it.
 type Job struct {
 	Version int          `json:"version"`
 	ID      string       `json:"id"`
@@ -61,9 +61,10 @@ type Place struct {
 
 func dir() string { return filepath.Join(xdg.StateHome, "mcp-cli", "jobs") }
 
-// New stores a job that has not been sent yet, which proves that it can be stored.
+// New stores a job before its call is sent, so that a call whose job cannot be
+// stored never starts.
 func New(server, tool string) (*Job, error) {
-	store.Prune(dir(), keptFor, keptBytes)
+	store.Prune(dir(), maxAge, maxBytes)
 	job := &Job{Version: version, ID: strings.ToLower(rand.Text()[:8]), Server: server, Tool: tool, Started: time.Now()}
 	return job, job.Save()
 }
@@ -77,13 +78,16 @@ func (j *Job) Save() error {
 	}
 	saved := *j
 	if j.Task.IsSettled() {
-		saved.Place, saved.Task.Pending = Place{}, nil
+		saved.Place = Place{}
+		saved.Task.Pending = nil
 	}
 	if j.Task.Result != nil {
-		saved.Task.Result = json.RawMessage("{}")
+		saved.Task.Result = json.RawMessage("{}") // This says that a second line has the result.
 	}
-	if err := store.Write(path(j.ID), slices.Concat(rawjson.Marshal(saved), []byte("\n"), pretty.Ugly(j.Task.Result))); err != nil {
-		return fault.New(fault.Usage, "cannot store the job in %s: %v", dir(), fault.Reason(err)).Suggest("set XDG_STATE_HOME to a folder that you can write")
+	data := slices.Concat(rawjson.Marshal(saved), []byte("\n"), pretty.Ugly(j.Task.Result))
+	if err := store.Write(path(j.ID), data); err != nil {
+		return fault.New(fault.Usage, "cannot store the job in %s: %v", dir(), fault.Reason(err)).
+			Suggest("set XDG_STATE_HOME to a folder that you can write")
 	}
 	return nil
 }
@@ -95,21 +99,33 @@ func (j *Job) Remove() { _ = os.Remove(path(j.ID)) }
 func Load(id string) (*Job, error) { return load(id, true) }
 
 func load(id string, withResult bool) (*Job, error) {
-	file, err := os.Open(path(id))
-	if err == nil {
-		defer file.Close()
+	if filepath.Base(id) != id {
+		return nil, notFound(id)
 	}
+	file, err := os.Open(path(id))
+	if err != nil {
+		return nil, notFound(id)
+	}
+	defer file.Close()
 	job, lines := new(Job), json.NewDecoder(file)
+	err = lines.Decode(job)
+	if err == nil && withResult && job.Task.Result != nil {
+		err = lines.Decode(&job.Task.Result)
+	}
 	switch {
-	case err != nil || filepath.Base(id) != id:
-	case lines.Decode(job) != nil, withResult && job.Task.Result != nil && lines.Decode(&job.Task.Result) != nil:
+	case err != nil:
 		return nil, fault.New(fault.Usage, "the file of job %s is damaged", id).Suggest("remove %s", path(id))
 	case job.Version != version:
-		return nil, fault.New(fault.Usage, "job %s is of another version of mcp-cli", id).Suggest("use the version that started it")
-	case job.Task.Status != "":
-		return job, nil
+		return nil, fault.New(fault.Usage, "job %s is of another version of mcp-cli", id).
+			Suggest("use the version that started it")
+	case job.Task.Status == "": // Its call has not been answered yet.
+		return nil, notFound(id)
 	}
-	return nil, fault.New(fault.Usage, "there is no job %q", id).Suggest("mcp-cli jobs")
+	return job, nil
+}
+
+func notFound(id string) error {
+	return fault.New(fault.Usage, "there is no job %q", id).Suggest("mcp-cli jobs")
 }
 
 // All returns the jobs that can be read, the oldest first, with {} for each result.

@@ -66,7 +66,8 @@ func load(name string) (*Link, error) {
 	}
 	link := new(Link)
 	if json.Unmarshal(data, link) != nil || link.Version != version {
-		return nil, fault.New(fault.ConfigInvalid, "the record of the link %s is damaged, or of another version", name).
+		return nil, fault.New(fault.ConfigInvalid,
+			"the record of the link %s is damaged, or of another version", name).
 			Suggest("remove %s, and run mcp-cli link again", recordPath(name))
 	}
 	return link, nil
@@ -79,21 +80,25 @@ func At(path string) *Link {
 		return nil
 	}
 	self, _ := executable()
-	if target, err := filepath.EvalSymlinks(path); err != nil || target != self && commandName(target) != build.Name {
+	target, err := filepath.EvalSymlinks(path)
+	isOurBinary := target == self || commandName(target) == build.Name
+	if err != nil || !isOurBinary {
 		return nil
 	}
 	return link
 }
 
-// Hidden returns the program that has the link's name and is no link. It
+// Hidden returns the real program that the link hides by having its name. It
 // searches the folders in path before the caller's PATH.
 func (l *Link) Hidden(path string) (string, error) {
 	for _, dir := range append(filepath.SplitList(path), filepath.SplitList(os.Getenv("PATH"))...) {
-		if program, err := exec.LookPath(filepath.Join(dir, l.Name)); err == nil && filepath.IsAbs(program) && At(program) == nil {
+		program, err := exec.LookPath(filepath.Join(dir, l.Name))
+		if err == nil && filepath.IsAbs(program) && At(program) == nil {
 			return program, nil
 		}
 	}
-	return "", fault.New(fault.ConnectionFailed, "the only %s on the PATH is the link %s", l.Name, l.Path).Suggest("install the program, or give its full path")
+	return "", fault.New(fault.ConnectionFailed, "the only %s on the PATH is the link %s", l.Name, l.Path).
+		Suggest("install the program, or give its full path")
 }
 
 // Create makes the link in dir, and sets its Path. It overwrites nothing.
@@ -103,10 +108,11 @@ func (l *Link) Create(dir string) error {
 		return err
 	}
 	const rename = "choose another name with --name"
-	if l.Name != filepath.Base(l.Name) || strings.IndexAny(l.Name, ".-") == 0 || commandName(l.Name) != l.Name || l.Name == build.Name || l.Name == commandName(self) {
+	if !isValidName(l.Name) || l.Name == commandName(self) {
 		return fault.New(fault.Usage, "%q cannot be the name of a link", l.Name).Suggest(rename)
 	}
-	l.Version, l.Path = version, filepath.Join(dir, l.Name)
+	l.Version = version
+	l.Path = filepath.Join(dir, l.Name)
 	if runtime.GOOS == "windows" {
 		l.Path += ".exe"
 	}
@@ -116,23 +122,36 @@ func (l *Link) Create(dir string) error {
 	}
 	isSame := earlier != nil && earlier.Config == l.Config && earlier.Server == l.Server
 	if earlier != nil && !isSame && exists(earlier.Path) {
-		return fault.New(fault.Usage, "%s already means %s in %s", earlier.Path, earlier.Server, earlier.Config).Suggest("remove it, or " + rename)
+		return fault.New(fault.Usage, "%s already means %s in %s", earlier.Path, earlier.Server, earlier.Config).
+			Suggest("remove it, or " + rename)
 	}
 	if err = os.MkdirAll(dir, 0o755); err == nil {
 		err = os.Symlink(self, l.Path)
 	}
-	if target, _ := filepath.EvalSymlinks(l.Path); errors.Is(err, fs.ErrExist) && isSame && target == self {
-		return nil
-	} else if errors.Is(err, fs.ErrExist) {
+	if errors.Is(err, fs.ErrExist) {
+		if target, _ := filepath.EvalSymlinks(l.Path); isSame && target == self {
+			return nil
+		}
 		return fault.New(fault.Usage, "%s exists", l.Path).Suggest("remove it, or " + rename)
-	} else if err != nil {
-		return fault.New(fault.Usage, "cannot make %s: %v", l.Path, errors.Unwrap(err)).Suggest("name a folder that you can write with --dir")
+	}
+	if err != nil {
+		return fault.New(fault.Usage, "cannot make %s: %v", l.Path, errors.Unwrap(err)).
+			Suggest("name a folder that you can write with --dir")
 	}
 	if err := store.Write(recordPath(l.Name), rawjson.Marshal(l)); err != nil {
 		_ = os.Remove(l.Path)
-		return fault.New(fault.Usage, "cannot store what %s means: %v", l.Name, err).Suggest("set XDG_DATA_HOME to a folder that you can write")
+		return fault.New(fault.Usage, "cannot store what %s means: %v", l.Name, err).
+			Suggest("set XDG_DATA_HOME to a folder that you can write")
 	}
 	return nil
+}
+
+func isValidName(name string) bool {
+	if strings.HasPrefix(name, ".") || strings.HasPrefix(name, "-") {
+		return false
+	}
+	// A name with a folder or with .exe would not be found again by Invoked.
+	return name == filepath.Base(name) && name == commandName(name) && name != build.Name
 }
 
 func exists(path string) bool {

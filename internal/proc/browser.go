@@ -19,7 +19,8 @@ func OpenBrowser(page string) (err error) {
 	chosen := cmp.Or(os.Getenv("BROWSER"), system, "xdg-open")
 	for _, command := range append([]string{chosen}, filepath.SplitList(chosen)...) {
 		words, _ := shellwords.Parse(command)
-		if _, missing := exec.LookPath(command); missing == nil || len(words) == 0 { // Its path may hold spaces.
+		_, lookErr := exec.LookPath(command)
+		if lookErr == nil || len(words) == 0 { // The whole may be a program's path with spaces.
 			words = []string{command}
 		}
 		if at := slices.IndexFunc(words, func(word string) bool { return strings.Contains(word, "%s") }); at > 0 {

@@ -28,7 +28,7 @@ func Detach(cmd *exec.Cmd) error {
 	return nil
 }
 
-// FileID tells a file from another that has taken its path.
+// FileID returns a text that differs between a file and another that has taken its path.
 func FileID(info fs.FileInfo) string {
 	if stat, ok := info.Sys().(*syscall.Stat_t); ok {
 		return fmt.Sprint(stat.Dev, stat.Ino)

@@ -16,24 +16,26 @@ const guardScript = `trap '' TERM INT HUP; read -r _; kill -TERM 0; sleep 1; kil
 
 // Group is a started command with all its descendants.
 type Group struct {
-	id       int
-	lifeline *os.File
-	guard    *exec.Cmd
-	killed   sync.Once
+	id         int
+	guardStdin *os.File
+	guard      *exec.Cmd
+	killed     sync.Once
 }
 
 // Start runs cmd in a process group of its own, which ends when this process
 // does, even by SIGKILL.
 func Start(cmd *exec.Cmd) (*Group, error) {
-	guardEnd, lifeline, err := os.Pipe()
+	guardEnd, guardStdin, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
 	defer guardEnd.Close()
-	group := &Group{lifeline: lifeline, guard: exec.Command("/bin/sh", "-c", guardScript)}
-	group.guard.Stdin, group.guard.Dir, group.guard.Env = guardEnd, "/", []string{"PATH=/usr/bin:/bin"}
+	group := &Group{guardStdin: guardStdin, guard: exec.Command("/bin/sh", "-c", guardScript)}
+	group.guard.Stdin = guardEnd
+	group.guard.Dir = "/"
+	group.guard.Env = []string{"PATH=/usr/bin:/bin"}
 	group.guard.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	if group.guard.Start() == nil { // An image without a shell goes unguarded.
+	if group.guard.Start() == nil { // On a system without a shell, the group has no guard.
 		group.id = group.guard.Process.Pid
 	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: group.id}
@@ -57,6 +59,6 @@ func (g *Group) Kill() {
 			_ = syscall.Kill(-g.id, syscall.SIGKILL)
 		}
 		_ = g.guard.Wait()
-		_ = g.lifeline.Close()
+		_ = g.guardStdin.Close()
 	})
 }

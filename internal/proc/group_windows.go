@@ -34,7 +34,9 @@ func Start(cmd *exec.Cmd) (*Group, error) {
 		return nil, err
 	}
 	// This fails only for a process that has already ended.
-	_ = cmd.Process.WithHandle(func(handle uintptr) { _ = windows.AssignProcessToJobObject(job, windows.Handle(handle)) })
+	_ = cmd.Process.WithHandle(func(handle uintptr) {
+		_ = windows.AssignProcessToJobObject(job, windows.Handle(handle))
+	})
 	return group, nil
 }
 

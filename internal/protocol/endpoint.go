@@ -41,20 +41,28 @@ func CheckAPI(document, base string, headers map[string]string) (err error) {
 }
 
 func checkURL(what, address string) error {
-	if parsed, err := url.Parse(address); err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.Host == "" {
+	parsed, err := url.Parse(address)
+	if err != nil || !isWebAddress(parsed) {
 		return errors.New(what + " must be a valid one that starts with http:// or https://")
-	} else if strings.HasSuffix(parsed.Host, ":") { // An empty $PORT must not mean 80.
+	}
+	if strings.HasSuffix(parsed.Host, ":") { // An empty $PORT must not mean 80.
 		return errors.New(what + " has no port after its colon")
 	}
 	return nil
 }
+
+func isWebAddress(address *url.URL) bool {
+	return (address.Scheme == "http" || address.Scheme == "https") && address.Host != ""
+}
+
+func isControl(r rune) bool { return r < ' ' && r != '\t' || r == 0x7f }
 
 func checkHeaders(headers map[string]string) error {
 	for name, value := range headers {
 		if !IsToken(name) {
 			return errors.New("a header's name holds a space or another character that HTTP forbids")
 		}
-		if strings.ContainsFunc(strings.TrimSpace(value), func(r rune) bool { return r < ' ' && r != '\t' || r == 0x7f }) {
+		if strings.ContainsFunc(strings.TrimSpace(value), isControl) {
 			return fmt.Errorf("the value of header %s holds a line break or a control character", name)
 		}
 	}

@@ -20,7 +20,7 @@ type Handshake struct {
 	SSE bool `json:"sse,omitempty"`
 }
 
-// ReadHandshake decodes a Handshake faster than encoding/json, on first use.
+// ReadHandshake decodes a Handshake. It avoids encoding/json, whose first use is slow.
 func ReadHandshake(value gjson.Result) (h Handshake) {
 	for key, member := range value.All() {
 		switch key.Str {

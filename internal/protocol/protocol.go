@@ -43,8 +43,8 @@ func WithMeta(params rawjson.Object, key string, value any) rawjson.Object {
 	return slices.Clone(params).With("_meta", rawjson.Members(params.Get("_meta")).With(key, value).JSON())
 }
 
-// LeftOut is our own key in a list's result: what a server made from a document
-// could not offer.
+// LeftOut is our own key in a list's result. Under it, a server that we make from
+// a document or a program lists what it could not offer as a tool.
 const LeftOut = "mcp-cli/leftOut"
 
 // Implementation is how we introduce ourselves, as a client or as a server.

@@ -37,7 +37,7 @@ func (e *SyntaxError) Error() string {
 // Check returns a TOO_LARGE error that names what, a *SyntaxError, or nil if
 // data is one JSON value.
 func Check(what string, data []byte) error {
-	if isDeeper(data, MaxDepth) { // Before any parser, because parsers recurse.
+	if isDeeper(data, MaxDepth) { // This comes first, because the parsers recurse.
 		return fault.New(fault.TooLarge, "%s nests deeper than the limit of 10,000 levels", what)
 	}
 	if gjson.ValidBytes(data) {

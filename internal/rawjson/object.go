@@ -60,7 +60,8 @@ func (o Object) WithAll(members Object) Object {
 		if i, found := at[member.Key]; found {
 			o[i] = member
 		} else {
-			at[member.Key], o = len(o), append(o, member)
+			at[member.Key] = len(o)
+			o = append(o, member)
 		}
 	}
 	return o

@@ -8,8 +8,8 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// Document follows JSON pointers. It keeps the members of each value that one
-// has passed through, so that the next does not scan the text again.
+// Document follows JSON pointers. It caches the members of each value on a
+// pointer's way, so that later pointers do not scan the text again.
 type Document struct {
 	Root     gjson.Result
 	children sync.Map // pointer → map[string]gjson.Result
@@ -29,7 +29,8 @@ func (d *Document) At(pointer string) gjson.Result {
 			d.children.Store(pointer[:passed], children)
 		}
 		key := strings.ReplaceAll(strings.ReplaceAll(step, "~1", "/"), "~0", "~")
-		if current = children.(map[string]gjson.Result)[key]; !current.Exists() {
+		current = children.(map[string]gjson.Result)[key]
+		if !current.Exists() {
 			break
 		}
 		passed += 1 + len(step)

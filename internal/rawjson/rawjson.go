@@ -66,8 +66,8 @@ func Marshal(value any) json.RawMessage {
 // Indent lays a value out, and ends its last line. A very deep one stays
 // compact, since its indentation would grow with the square of its depth.
 func Indent(value []byte, options *pretty.Options) []byte {
-	const deepest = 100
-	if isDeeper(value, deepest) {
+	const maxIndentedDepth = 100
+	if isDeeper(value, maxIndentedDepth) {
 		return append(pretty.Ugly(value), '\n')
 	}
 	return pretty.PrettyOptions(value, options)

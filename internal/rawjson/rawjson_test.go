@@ -9,7 +9,8 @@ func TestDeepValuesAreNotIndented(t *testing.T) {
 	for depth, wantLines := range map[int]int{100: 201, 101: 1, MaxDepth: 1} {
 		value := strings.Repeat(`{"a":`, depth) + "1" + strings.Repeat("}", depth)
 		got := string(Indent([]byte(value), nil))
-		if lines := strings.Count(got, "\n"); lines != wantLines || strings.Join(strings.Fields(got), "") != value {
+		lines := strings.Count(got, "\n")
+		if lines != wantLines || strings.Join(strings.Fields(got), "") != value {
 			t.Errorf("%d levels took %d lines, want %d and the same value", depth, lines, wantLines)
 		}
 	}
@@ -24,7 +25,9 @@ func TestWithAllKeepsPlaces(t *testing.T) {
 
 func TestPointers(t *testing.T) {
 	document := &Document{Root: Parse([]byte(`{"a/~":[1,{"":2}]}`))}
-	for pointer, want := range map[string]string{"": document.Root.Raw, "/a~1~0/0": "1", "/a~1~0/1/": "2", "/a~1~0/2": "", "/a~1~0/0/x": "", "a": ""} {
+	for pointer, want := range map[string]string{
+		"": document.Root.Raw, "/a~1~0/0": "1", "/a~1~0/1/": "2", "/a~1~0/2": "", "/a~1~0/0/x": "", "a": "",
+	} {
 		if got := document.At(pointer).Raw; got != want {
 			t.Errorf("%q gave %q, want %q", pointer, got, want)
 		}

@@ -28,18 +28,18 @@ func Lock(ctx context.Context, path string) (unlock func(), err error) {
 	}
 }
 
-// Presence marks this process as one of the users of something. Where locks do
-// not work, it counts as alone.
+// Presence is a shared lock that marks this process as one of the users of
+// something. Where locks do not work, the process counts as alone.
 type Presence struct{ lock *flock.Flock }
 
-// Attend joins the users of path, until Leave or our death.
+// Attend takes the shared lock at path, until Leave or the end of the process.
 func Attend(path string) Presence {
 	p := Presence{flock.New(path)}
 	_ = p.lock.RLock()
 	return p
 }
 
-// IsAlone reports whether no other process attends.
+// IsAlone reports whether no other process holds the lock.
 func (p Presence) IsAlone() bool {
 	_ = p.lock.Unlock()
 	alone, err := p.lock.TryLock()
@@ -48,7 +48,7 @@ func (p Presence) IsAlone() bool {
 	return alone || err != nil
 }
 
-// Leave may be called on the zero Presence.
+// Leave releases the lock. It may be called on the zero Presence.
 func (p Presence) Leave() {
 	if p.lock != nil {
 		_ = p.lock.Close()

@@ -15,11 +15,12 @@ func TestPrune(t *testing.T) {
 		stays bool
 	}
 	files := map[string]file{
-		"recent": {time.Minute, 1 << 20, true}, "fits": {time.Hour, 1, true}, "large": {2 * time.Hour, 2 << 20, false}, "old": {48 * time.Hour, 1, false},
+		"recent": {time.Minute, 1 << 20, true}, "fits": {time.Hour, 1, true},
+		"large": {2 * time.Hour, 2 << 20, false}, "old": {48 * time.Hour, 1, false},
 		draftPrefix + "busy": {time.Minute, 1, true}, draftPrefix + "left": {90 * time.Minute, 1, false},
 	}
-	for i := range mostInFamily + 2 {
-		files[fmt.Sprint("edited-", i)] = file{time.Duration(i) * time.Second, 1, i < mostInFamily}
+	for i := range maxPerPrefix + 2 {
+		files[fmt.Sprint("edited-", i)] = file{time.Duration(i) * time.Second, 1, i < maxPerPrefix}
 	}
 	dir := t.TempDir()
 	for name, f := range files {

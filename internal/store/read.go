@@ -9,7 +9,7 @@ import (
 // Read returns a file that Write made. It takes half the system calls of
 // os.ReadFile, which counts when a listing reads a file for each server.
 func Read(path string) ([]byte, error) {
-	// Without this flag, os sets it and clears it again.
+	// Without O_NONBLOCK, package os spends system calls on setting and clearing it.
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, err

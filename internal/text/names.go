@@ -6,8 +6,8 @@ import (
 	"unicode"
 )
 
-// longestName bounds the work of comparing two names.
-const longestName = 200
+// maxNameLength bounds the work of comparing two names.
+const maxNameLength = 200
 
 // Fold returns the form in which names are equal if they differ only in case
 // or in their choice of "-", "_", "." and space.
@@ -28,12 +28,12 @@ func isSeparator(r rune) bool { return r == '-' || r == '_' || r == '.' || r == 
 // Nearest returns the candidate that name most likely misspells or shortens,
 // or "". It is for suggestions only, and is never the name's opposite.
 func Nearest(name string, candidates []string) string {
-	typed := []rune(Squash(Clip(name, longestName)))
+	typed := []rune(Squash(Clip(name, maxNameLength)))
 	best, bestScore := "", len(typed)/3+2
 	for _, candidate := range candidates {
-		known := []rune(Squash(Clip(candidate, longestName)))
+		known := []rune(Squash(Clip(candidate, maxNameLength)))
 		score := Distance(typed, known)
-		if min(len(typed), len(known)) >= 3 && (strings.Contains(string(known), string(typed)) || strings.Contains(string(typed), string(known))) {
+		if min(len(typed), len(known)) >= 3 && eitherContains(string(typed), string(known)) {
 			score = min(score, 2)
 		}
 		if score < bestScore && score < len(known) && !isOpposite(string(typed), string(known)) {
@@ -43,14 +43,17 @@ func Nearest(name string, candidates []string) string {
 	return best
 }
 
+func eitherContains(a, b string) bool { return strings.Contains(a, b) || strings.Contains(b, a) }
+
 func isOpposite(a, b string) bool {
-	return slices.ContainsFunc([]string{"no", "non", "un", "dis"}, func(not string) bool { return a == not+b || b == not+a })
+	negations := []string{"no", "non", "un", "dis"}
+	return slices.ContainsFunc(negations, func(not string) bool { return a == not+b || b == not+a })
 }
 
 // IsTypo reports whether typed is so close to known that it can hardly be
 // meant as another name.
 func IsTypo(typed, known string) bool {
-	a, b := []rune(Squash(Clip(typed, longestName))), []rune(Squash(Clip(known, longestName)))
+	a, b := []rune(Squash(Clip(typed, maxNameLength))), []rune(Squash(Clip(known, maxNameLength)))
 	return Distance(a, b) <= min(2, max(len(a), len(b))/4)
 }
 
@@ -80,9 +83,9 @@ func Distance(a, b []rune) int {
 
 // JoinFirst joins the first few names, for an error's details.
 func JoinFirst(names []string) string {
-	const most = 12
-	if len(names) > most {
-		names = append(slices.Clone(names[:most]), "…")
+	const maxNames = 12
+	if len(names) > maxNames {
+		names = append(slices.Clone(names[:maxNames]), "…")
 	}
 	return strings.Join(names, ", ")
 }

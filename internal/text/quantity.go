@@ -24,7 +24,12 @@ func Duration(s string) (time.Duration, error) {
 // Bytes reads a count of bytes, such as 4000, 20k or 1M.
 func Bytes(s string) (int, error) {
 	digits := strings.TrimRight(s, "kKmMiIbB")
-	unit, known := map[string]int{"": 1, "b": 1, "k": 1 << 10, "kb": 1 << 10, "kib": 1 << 10, "m": 1 << 20, "mb": 1 << 20, "mib": 1 << 20}[strings.ToLower(s[len(digits):])]
+	units := map[string]int{
+		"": 1, "b": 1,
+		"k": 1 << 10, "kb": 1 << 10, "kib": 1 << 10,
+		"m": 1 << 20, "mb": 1 << 20, "mib": 1 << 20,
+	}
+	unit, known := units[strings.ToLower(s[len(digits):])]
 	count, err := strconv.ParseUint(digits, 10, 32)
 	if err != nil || !known {
 		return 0, errors.New("must be a number of bytes, such as 4000 or 20k")

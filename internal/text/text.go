@@ -52,21 +52,22 @@ func Clip(s string, limit int) string {
 // FirstSentence returns the opening of a description, on one short line. It
 // passes over a Markdown heading that has text below it.
 func FirstSentence(s string) string {
-	const longest = 160
+	const maxLength = 160
 	s = strings.TrimSpace(s)
 	if heading, body, found := strings.Cut(s, "\n"); found && strings.HasPrefix(heading, "#") {
 		s = strings.TrimSpace(body)
 	}
 	paragraph, _, _ := strings.Cut(s, "\n\n")
-	s = OneLine(Clip(paragraph, 4*longest))
+	s = OneLine(Clip(paragraph, 4*maxLength))
 	for i, r := range s {
 		end := i + utf8.RuneLen(r)
 		abbreviated := i >= 2 && s[i-2] == '.' // e.g. and i.e.
-		if strings.ContainsRune("。！？", r) || strings.ContainsRune(".!?", r) && strings.HasPrefix(s[end:], " ") && !abbreviated {
-			return Clip(s[:end], longest)
+		isFullStop := strings.ContainsRune(".!?", r) && strings.HasPrefix(s[end:], " ") && !abbreviated
+		if isFullStop || strings.ContainsRune("。！？", r) {
+			return Clip(s[:end], maxLength)
 		}
 	}
-	return Clip(s, longest)
+	return Clip(s, maxLength)
 }
 
 // Quote returns s as one word of a POSIX shell.
