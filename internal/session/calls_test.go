@@ -136,7 +136,7 @@ func TestSecretsAreMaskedInErrors(t *testing.T) {
 	refusing.handlers["initialize"] = server.handlers["tools/call"]
 	_, connectErr := Open(t.Context(), withSecret(newEntry()), Options{Transport: refusing})
 
-	for _, failure := range []*fault.Error{
+	for _, failure := range []fault.Error{
 		wantFault(t, callErr, fault.ServerError, "bad key"),
 		wantFault(t, connectErr, fault.ConnectionFailed, "bad key"),
 		wantFault(t, s.Ping(t.Context()), fault.ConnectionFailed, "HTTP 403"),

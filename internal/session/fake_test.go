@@ -321,12 +321,12 @@ func wantEqual[T comparable](t *testing.T, what string, got, want T) {
 }
 
 // wantFault returns err as a fault, which must have that code and a part of its message.
-func wantFault(t *testing.T, err error, code fault.Code, part string) *fault.Error {
+func wantFault(t *testing.T, err error, code fault.Code, part string) fault.Error {
 	t.Helper()
 	if !fault.Is(err, code) || !strings.Contains(err.Error(), part) {
 		t.Fatalf("got %#v, want %s with %q", err, code, part)
 	}
-	return fault.From(err)
+	return *fault.From(err)
 }
 
 func waitUntil(t *testing.T, what string, holds func() bool) {
