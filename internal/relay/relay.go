@@ -68,8 +68,8 @@ func Serve(ctx context.Context, stdin io.Reader, host Host) error {
 	// threads, and early collection keeps 4 MB of garbage from staying resident.
 	runtime.GOMAXPROCS(1)
 	debug.SetGCPercent(25)
-	r := &relay{host: host, opened: make(chan struct{}), closed: make(chan struct{}), callers: map[*caller]bool{}}
-	if err := gob.NewDecoder(stdin).Decode(&r.handover); err != nil {
+	var given handover
+	if err := gob.NewDecoder(stdin).Decode(&given); err != nil {
 		return fmt.Errorf("%s is for mcp-cli's own use", Flag)
 	}
 	inherited := os.NewFile(3, "listener")
@@ -78,12 +78,33 @@ func Serve(ctx context.Context, stdin io.Reader, host Host) error {
 		return err
 	}
 	_ = inherited.Close()
-	own, _ := os.Lstat(r.Socket)
-	r.ctx, r.end = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	r.status = Status{Identity: r.Identity, PID: os.Getpid(), RelayPID: os.Getpid(), Started: time.Now(), Used: time.Now()}
+	ctx, end := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	newRelay(ctx, end, given, host).run(listener)
+	return nil
+}
+
+// newRelay returns a relay that runs until ctx ends. It calls end to bring that about itself.
+func newRelay(ctx context.Context, end context.CancelFunc, given handover, host Host) *relay {
+	now := time.Now()
+	r := &relay{
+		handover: given,
+		host:     host,
+		ctx:      ctx,
+		end:      end,
+		opened:   make(chan struct{}),
+		closed:   make(chan struct{}),
+		status:   Status{Identity: given.Identity, PID: os.Getpid(), RelayPID: os.Getpid(), Started: now, Used: now},
+		callers:  map[*caller]bool{},
+	}
 	r.expiry = time.AfterFunc(firstCallerTime, r.endIfIdle)
 	r.collection = time.AfterFunc(collectTime, r.collect)
 	r.open = sync.OnceFunc(func() { go r.runServer() })
+	return r
+}
+
+// run serves callers, and returns once the relay and its server have ended.
+func (r *relay) run(listener net.Listener) {
+	own, _ := os.Lstat(r.Socket)
 	go r.accept(listener)
 
 	<-r.ctx.Done()
@@ -95,7 +116,6 @@ func Serve(ctx context.Context, stdin io.Reader, host Host) error {
 	r.open()
 	<-r.closed
 	r.flush()
-	return nil
 }
 
 func (r *relay) runServer() {

@@ -30,12 +30,18 @@ func socketDir() (string, error) {
 	if !filepath.IsAbs(parent) {
 		parent = os.TempDir()
 	}
+	return socketDirUnder(parent, "/tmp")
+}
+
+// socketDirUnder makes the folder under parent. If that is too long or cannot be
+// used, it makes one under fallback that is only for this parent.
+func socketDirUnder(parent, fallback string) (string, error) {
 	if len(parent) <= longestParent && filepath.IsAbs(parent) {
 		if dir, err := store.PrivateDir(parent); err == nil {
 			return dir, nil
 		}
 	}
-	shared, err := store.PrivateDir("/tmp")
+	shared, err := store.PrivateDir(fallback)
 	if err != nil {
 		return "", err
 	}
