@@ -18,8 +18,11 @@ import (
 	"mcp-cli/internal/wire"
 )
 
-// largeMessage is the size past which a relay hands its memory back at once.
-const largeMessage = 1 << 20
+// largeMessageBytes is the size past which a relay hands its memory back at once.
+const largeMessageBytes = 1 << 20
+
+// freeMemorySoon waits a moment, so that the large message has become garbage.
+func freeMemorySoon() { time.AfterFunc(time.Second/4, debug.FreeOSMemory) }
 
 // maxBacklog bounds the bytes of notifications that wait for one caller.
 const maxBacklog = 16 << 20
@@ -46,17 +49,18 @@ func newCaller(r *relay, connection net.Conn, stream *wire.Stream, debug bool) *
 	return c
 }
 
+// serve returns once the caller has left, or the server has ended.
 func (c *caller) serve(idle time.Duration) {
 	r := c.relay
-	if !r.join(c, idle) {
+	if !r.addCaller(c, idle) {
 		return
 	}
-	r.open()
-	c.rpc.Go(c.greet)
+	r.startServer()
+	c.rpc.Go(c.sendReady)
 	// Once the server has ended, stop reading, so that the relay can end too.
 	go func() {
 		select {
-		case <-r.closed:
+		case <-r.serverEnded:
 			_ = c.connection.SetReadDeadline(time.Now())
 		case <-c.rpc.InputEnded():
 		}
@@ -67,64 +71,68 @@ func (c *caller) serve(idle time.Duration) {
 		c.rpc.CancelHandlers()
 	}
 	c.rpc.Wait()
-	r.leave(c)
+	r.removeCaller(c)
 	c.withdrawQuestions()
 	c.rpc.Close()
 	if r.ctx.Err() != nil {
-		<-r.closed
+		<-r.serverEnded
 	}
 }
 
 // write never fails, since what a caller sent before it left must still be read.
 func (c *caller) write(message jsonrpc.Message) error {
 	_ = c.stream.Write(context.Background(), message)
-	if response, ok := message.(*jsonrpc.Response); ok && len(response.Result) > largeMessage {
-		time.AfterFunc(time.Second/4, debug.FreeOSMemory)
+	if response, ok := message.(*jsonrpc.Response); ok && len(response.Result) > largeMessageBytes {
+		freeMemorySoon()
 	}
 	return nil
 }
 
-func (c *caller) greet(present context.Context) {
+// sendReady gives the caller the server's handshake once that is made, or else the reason why not.
+func (c *caller) sendReady(ctx context.Context) {
 	r := c.relay
 	select {
 	case <-r.opened:
 	default:
-		c.rpc.Send(notification(attachMethod, nil)) // A sign of life.
+		c.rpc.Send(notification(attachMethod, nil)) // This tells the caller that it is attached.
 		select {
 		case <-r.opened:
-		case <-present.Done():
+		case <-ctx.Done():
 			return
 		}
 	}
-	if r.refusal != nil {
-		c.fail(nil, r.refusal)
+	if r.openErr != nil {
+		c.fail(nil, r.openErr)
 		return
 	}
 	r.mu.Lock()
-	fresh := !r.wanted
+	fresh := !r.wasUsed
 	r.mu.Unlock()
 	handshake := r.session.Handshake()
 	handshake.SessionID = r.Spec.Instance
-	c.rpc.Send(notification(readyMethod, rawjson.Object{}.With("handshake", handshake).With("fresh", fresh).JSON()))
+	params := rawjson.Object{}.With("handshake", handshake).With("fresh", fresh)
+	c.rpc.Send(notification(readyMethod, params.JSON()))
 }
 
 func (c *caller) accept(request *jsonrpc.Request) (rpcserve.Handler, *jsonrpc.Error) {
 	return func(ctx context.Context) { c.forward(ctx, request) }, nil
 }
 
+// forward sends a request to the server, and the outcome back. A cancelled request gets none.
 func (c *caller) forward(ctx context.Context, request *jsonrpc.Request) {
 	r := c.relay
-	r.count(request)
-	if len(request.Params) > largeMessage {
-		defer time.AfterFunc(time.Second/4, debug.FreeOSMemory)
+	r.recordRequest(request)
+	if len(request.Params) > largeMessageBytes {
+		defer freeMemorySoon()
 	}
 	if request.Method == "logging/setLevel" {
 		r.session.SetLogLevel(ctx, rawjson.Get(request.Params, "level").Str)
 		c.rpc.Send(&jsonrpc.Response{ID: request.ID, Result: json.RawMessage("{}")})
 		return
 	}
-	listener := &session.Listener{Notify: func(notification *jsonrpc.Request) { c.rpc.Notify(renumbered(notification, request.ID)) }}
-	result, err := r.session.Forward(session.WithCaller(ctx, session.Caller{Listener: listener, Ask: c.ask}), request.Method, request.Params)
+	notify := func(message *jsonrpc.Request) { c.rpc.Notify(withSubscriptionID(message, request.ID)) }
+	upstream := session.WithCaller(ctx, session.Caller{Listener: &session.Listener{Notify: notify}, Ask: c.ask})
+	result, err := r.session.Forward(upstream, request.Method, request.Params)
 	refusal, answered := errors.AsType[*jsonrpc.Error](err)
 	switch {
 	case err == nil:
@@ -136,22 +144,26 @@ func (c *caller) forward(ctx context.Context, request *jsonrpc.Request) {
 	}
 }
 
+// fail reports an error that is not the server's answer. A nil id means that the server did not start.
 func (c *caller) fail(id any, err error) {
 	failed := failure{ID: id, Reason: err.Error(), Unsent: wire.IsUnsent(err), Log: c.relay.redactedLog()}
 	failed.Ended = id == nil || c.relay.session.IsBroken()
 	failed.Fault, _ = errors.AsType[*fault.Error](err)
 	if fault.Is(err, fault.Interrupted) || errors.Is(err, context.Canceled) {
-		failed.Fault = fault.New(fault.ConnectionFailed, "%s was stopped as it started", c.relay.Identity.Server).Suggest("run the command again")
+		failed.Fault = fault.New(fault.ConnectionFailed, "%s was stopped as it started", c.relay.Identity.Server).
+			Suggest("run the command again")
 	}
 	c.rpc.Send(notificationOf(failedMethod, failed))
 }
 
-// renumbered names a notification's subscription, if it has one, by id.
-func renumbered(message *jsonrpc.Request, id jsonrpc.ID) *jsonrpc.Request {
+// withSubscriptionID replaces a notification's subscription id, if it has one,
+// since the server knows the request by the relay's id and not the caller's.
+func withSubscriptionID(message *jsonrpc.Request, id jsonrpc.ID) *jsonrpc.Request {
 	if !protocol.Meta(message.Params, "subscriptionId").Exists() {
 		return message
 	}
-	return notification(message.Method, protocol.WithMeta(rawjson.Members(message.Params), protocol.MetaPrefix+"subscriptionId", id.Raw()).JSON())
+	params := protocol.WithMeta(rawjson.Members(message.Params), protocol.MetaPrefix+"subscriptionId", id.Raw())
+	return notification(message.Method, params.JSON())
 }
 
 // ask passes a question on under the server's own id, so that a later caller
@@ -163,6 +175,7 @@ func (c *caller) ask(_ context.Context, question session.Question) (json.RawMess
 
 func (c *caller) respond(response *jsonrpc.Response) { c.relay.session.Respond(response) }
 
+// withdrawQuestions tells the server which questions will get no answer. A task's stay open for a later caller.
 func (c *caller) withdrawQuestions() {
 	for _, request := range c.rpc.Unanswered() {
 		if session.RelatedTask(request.Params) == "" {

@@ -17,8 +17,8 @@ import (
 	"mcp-cli/internal/wire"
 )
 
-// controlTime is how long a relay gets to answer or to end.
-const controlTime = 3 * time.Second
+// controlTimeout is how long a relay gets to answer or to end.
+const controlTimeout = 3 * time.Second
 
 // Running returns this user's relays, the last used first.
 func Running(ctx context.Context) []Status {
@@ -26,34 +26,37 @@ func Running(ctx context.Context) []Status {
 	if err != nil {
 		return nil
 	}
-	return statuses(ctx, dir, "", "")
+	return queryStatuses(ctx, dir, "", "")
 }
 
-// statuses asks the relays whose names start with prefix, and clears away the
-// sockets of dead ones.
-func statuses(ctx context.Context, dir, prefix, except string) []Status {
+// queryStatuses asks each relay whose socket's name starts with prefix, except
+// the one at the path skip. It removes the sockets of dead relays.
+func queryStatuses(ctx context.Context, dir, prefix, skip string) []Status {
 	entries, _ := os.ReadDir(dir)
 	all := make([]Status, len(entries))
-	var asking sync.WaitGroup
+	var queries sync.WaitGroup
 	for i, entry := range entries {
 		socket := filepath.Join(dir, entry.Name())
-		if strings.HasPrefix(entry.Name(), prefix) && strings.HasSuffix(socket, socketSuffix) && socket != except {
-			asking.Go(func() {
-				if err := ask(socket, statusMethod, &all[i]); err == nil {
-					all[i].socket = socket
-				} else if isVacant(err) {
-					sweep(ctx, socket)
-				}
-			})
+		isWanted := strings.HasPrefix(entry.Name(), prefix) && strings.HasSuffix(entry.Name(), socketSuffix)
+		if !isWanted || socket == skip {
+			continue
 		}
+		queries.Go(func() {
+			if err := query(socket, statusMethod, &all[i]); err == nil {
+				all[i].socket = socket
+			} else if hasNoListener(err) {
+				removeIfStale(ctx, socket)
+			}
+		})
 	}
-	asking.Wait()
+	queries.Wait()
 	all = slices.DeleteFunc(all, func(status Status) bool { return status.socket == "" })
 	slices.SortFunc(all, func(a, b Status) int { return b.Used.Compare(a.Used) })
 	return all
 }
 
-func sweep(ctx context.Context, socket string) {
+// removeIfStale dials again under the lock, since a new relay may have taken the path.
+func removeIfStale(ctx context.Context, socket string) {
 	unlock, err := lock(ctx, filepath.Dir(socket))
 	if err != nil {
 		return
@@ -61,18 +64,19 @@ func sweep(ctx context.Context, socket string) {
 	defer unlock()
 	if connection, err := dial(socket); err == nil {
 		_ = connection.Close()
-	} else if isVacant(err) {
+	} else if hasNoListener(err) {
 		_ = os.Remove(socket)
 	}
 }
 
-func ask(socket, method string, answer any) error {
+// query sends a relay status, log or stop, and decodes its reply into answer.
+func query(socket, method string, answer any) error {
 	connection, err := dial(socket)
 	if err != nil {
 		return err
 	}
 	defer connection.Close()
-	_ = connection.SetDeadline(time.Now().Add(controlTime))
+	_ = connection.SetDeadline(time.Now().Add(controlTimeout))
 	stream := wire.NewStream(connection, connection, io.Discard)
 	if err := stream.Write(context.Background(), notification(method, nil)); err != nil {
 		return err
@@ -87,20 +91,22 @@ func ask(socket, method string, answer any) error {
 // Log returns the end of the server's stderr, with its secrets masked.
 func (s Status) Log() string {
 	var log string
-	_ = ask(s.socket, logMethod, &log)
+	_ = query(s.socket, logMethod, &log)
 	return log
 }
 
 // Stop ends the server and its relay, and waits for that.
-func (s Status) Stop() { _ = ask(s.socket, stopMethod, new(any)) }
+func (s Status) Stop() { _ = query(s.socket, stopMethod, new(any)) }
 
-func (id Identity) lastLog(dir string) string { return filepath.Join(dir, "logs", id.family()) }
+func (id Identity) lastLogPath(dir string) string {
+	return filepath.Join(dir, "logs", id.entryDigest())
+}
 
-// keepLog saves the stderr of a server that has ended, since that is when it
+// saveLog saves the stderr of a server that has ended, since that is when it
 // is most wanted.
-func (id Identity) keepLog(dir, log string) {
-	store.Prune(filepath.Dir(id.lastLog(dir)), 24*time.Hour, 4<<20)
-	_ = store.Write(id.lastLog(dir), []byte(log))
+func (id Identity) saveLog(dir, log string) {
+	store.Prune(filepath.Dir(id.lastLogPath(dir)), 24*time.Hour, 4<<20)
+	_ = store.Write(id.lastLogPath(dir), []byte(log))
 }
 
 // LastLog returns the stderr of the last instance of a server that has ended.
@@ -109,6 +115,6 @@ func LastLog(configPath, server string) (string, bool) {
 	if err != nil {
 		return "", false
 	}
-	log, err := os.ReadFile(Identity{Config: configPath, Server: server}.lastLog(dir))
+	log, err := os.ReadFile(Identity{Config: configPath, Server: server}.lastLogPath(dir))
 	return string(log), err == nil
 }

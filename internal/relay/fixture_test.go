@@ -142,9 +142,10 @@ func startRelayFor(t *testing.T, identity Identity) *fixture {
 
 	server := &config.Server{Name: identity.Server, Headers: map[string]string{"X-Key": secret}}
 	spec := Spec{Server: server, Instance: "first"}
-	host := Host{Open: f.open, HasWork: func(context.Context, Spec, *session.Session) bool { return f.hasWork.Load() }}
+	hasWork := func(context.Context, Spec, *session.Session) bool { return f.hasWork.Load() }
+	host := Host{Open: f.open, HasWork: hasWork}
 	ctx, end := context.WithCancel(t.Context())
-	f.relay = newRelay(ctx, end, handover{identity.veiled(), socket, spec}, host)
+	f.relay = newRelay(ctx, end, launchConfig{identity.hashed(), socket, spec}, host)
 	go func() {
 		defer close(f.ended)
 		f.relay.run(listener)

@@ -23,26 +23,35 @@ type Identity struct {
 	// Config is the path of the config file, or "".
 	Config string
 	// Definition is a digest of the server's expanded entry.
-	Definition       string
+	Definition string
+	// Folder is where the server runs. FolderID is the same by every path to it.
 	Folder, FolderID string
-	Build            string
-	Roots            []string
+	// Build tells one binary of mcp-cli from another.
+	Build string
+	Roots []string
 	// Variables are the caller's that reach the server or its entry. A relay
 	// keeps only a digest of each value.
 	Variables map[string]string
 }
 
-// passingVariables change from one shell or command to the next, or are our own.
-var passingVariables = strings.Fields(`_ SHLVL PWD OLDPWD COLUMNS LINES RANDOM NO_COLOR
+// ignoredVariables do not set callers apart. They change from one shell or
+// command to the next, or are our own.
+var ignoredVariables = strings.Fields(`_ SHLVL PWD OLDPWD COLUMNS LINES RANDOM NO_COLOR
 	TERM_SESSION_ID ITERM_SESSION_ID WINDOWID TMUX_PANE GPG_TTY SSH_TTY SSH_CLIENT SSH_CONNECTION XDG_SESSION_ID
 	HYPERFINE_RANDOMIZED_ENVIRONMENT_OFFSET
 	MCP_CONFIG_PATH MCP_TIMEOUT MCP_CONCURRENCY MCP_MAX_RETRIES MCP_RETRY_DELAY MCP_STRICT_ENV
 	MCP_NO_DAEMON MCP_DAEMON_TIMEOUT MCP_DEBUG MCP_READ_ONLY MCP_MAX_OUTPUT`)
 
-// Identify returns the identity of a server for this caller. One that is no
-// program of its own has no folder and takes no variables.
+// Identify returns the identity of a server for this caller. A server without
+// a command has no folder, and only the variables that its entry names.
 func Identify(server *config.Server, configPath, definition string) (Identity, error) {
-	id := Identity{Server: server.Name, Config: configPath, Definition: definition, Roots: server.Roots, Variables: map[string]string{}}
+	id := Identity{
+		Server:     server.Name,
+		Config:     configPath,
+		Definition: definition,
+		Roots:      server.Roots,
+		Variables:  map[string]string{},
+	}
 	self, err := os.Executable()
 	if err != nil {
 		return id, err
@@ -66,7 +75,7 @@ func Identify(server *config.Server, configPath, definition string) (Identity, e
 	id.FolderID = proc.FileID(folder)
 	for _, pair := range server.Environ() {
 		name, value, _ := strings.Cut(pair, "=")
-		if _, fromEntry := server.Env[name]; !fromEntry && !slices.Contains(passingVariables, name) {
+		if _, fromEntry := server.Env[name]; !fromEntry && !slices.Contains(ignoredVariables, name) {
 			id.Variables[name] = value
 		}
 	}
@@ -82,16 +91,16 @@ func (id Identity) Digest() string {
 	return store.Digest(parts...)
 }
 
-// family is equal for the instances of one entry.
-func (id Identity) family() string { return store.Digest(id.Config, id.Server)[:8] }
+// entryDigest is equal for the instances of one entry.
+func (id Identity) entryDigest() string { return store.Digest(id.Config, id.Server)[:8] }
 
 // IsOf reports whether a relay is the one for this identity.
 func (id Identity) IsOf(relay Status) bool {
 	return relay.socket == id.socket(filepath.Dir(relay.socket))
 }
 
-// veiled returns the identity as a relay reports it.
-func (id Identity) veiled() Identity {
+// hashed returns the identity as a relay reports it: with a digest in place of each variable's value.
+func (id Identity) hashed() Identity {
 	id.Variables = maps.Clone(id.Variables)
 	for name, value := range id.Variables {
 		id.Variables[name] = store.Digest(name, value)
@@ -99,23 +108,16 @@ func (id Identity) veiled() Identity {
 	return id
 }
 
-// differences says how two veiled identities differ, and what would make them
+// differences says how two hashed identities differ, and what would make them
 // one. A different definition alone, which means an edit, gives "".
 func (id Identity) differences(other Identity) string {
-	var causes, variables []string
+	var causes []string
 	if id.FolderID != other.FolderID {
 		causes = append(causes, fmt.Sprintf(`the other runs in %s (set "cwd" to share it)`, other.Folder))
 	}
-	for _, side := range []Identity{id, other} {
-		for name := range side.Variables {
-			if id.Variables[name] != other.Variables[name] {
-				variables = append(variables, name)
-			}
-		}
-	}
-	slices.Sort(variables)
-	if len(variables) > 0 {
-		causes = append(causes, fmt.Sprintf(`the other differs in %s (set "inheritEnv": false to share it)`, text.JoinFirst(slices.Compact(variables))))
+	if names := id.differingVariables(other); len(names) > 0 {
+		const format = `the other differs in %s (set "inheritEnv": false to share it)`
+		causes = append(causes, fmt.Sprintf(format, text.JoinFirst(names)))
 	}
 	if !slices.Equal(id.Roots, other.Roots) {
 		causes = append(causes, "the other has other roots")
@@ -124,4 +126,16 @@ func (id Identity) differences(other Identity) string {
 		causes = append(causes, "another build of mcp-cli started the other")
 	}
 	return strings.Join(causes, "; ")
+}
+
+func (id Identity) differingVariables(other Identity) (names []string) {
+	for _, side := range []Identity{id, other} {
+		for name := range side.Variables {
+			if id.Variables[name] != other.Variables[name] {
+				names = append(names, name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }

@@ -9,7 +9,8 @@ import (
 
 func TestWhatSetsIdentitiesApart(t *testing.T) {
 	base := func() Identity {
-		return Identity{Server: "s", Config: "c", Definition: "d", FolderID: "1", Variables: map[string]string{"A": "1"}}
+		variables := map[string]string{"A": "1"}
+		return Identity{Server: "s", Config: "c", Definition: "d", FolderID: "1", Variables: variables}
 	}
 	tests := []struct {
 		name       string
@@ -33,11 +34,11 @@ func TestWhatSetsIdentitiesApart(t *testing.T) {
 		if shares := base().Digest() == other.Digest(); shares != test.shares {
 			t.Errorf("%s: shares is %t", test.name, shares)
 		}
-		got := base().veiled().differences(other.veiled())
+		got := base().hashed().differences(other.hashed())
 		if !strings.Contains(got, test.difference) || (got == "") != (test.difference == "") {
 			t.Errorf("%s: the difference is %q, want %q", test.name, got, test.difference)
 		}
-		if base().family() != other.family() {
+		if base().entryDigest() != other.entryDigest() {
 			t.Errorf("%s: they are no longer instances of one entry", test.name)
 		}
 	}

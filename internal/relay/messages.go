@@ -2,23 +2,26 @@ package relay
 
 import (
 	"encoding/json"
+	"errors"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/rawjson"
+	"mcp-cli/internal/wire"
 )
 
 // The notifications that callers and relays add to MCP. A connection opens
-// with attach, status, log or stop. The last three are answered in kind, and
-// must keep their meaning, since they pass between builds.
+// with attach, status, log or stop. Status and log are answered under the same
+// method, and stop by closing the connection. Those three must keep their
+// meaning, since they pass between builds.
 const (
 	ownPrefix = "relay/"
 
 	attachMethod = ownPrefix + "attach" // {idle, debug}
-	readyMethod  = ownPrefix + "ready"  // {handshake, fresh}: the greeting
-	failedMethod = ownPrefix + "failed" // a failure: of one request, or in place of the greeting
+	readyMethod  = ownPrefix + "ready"  // {handshake, fresh}: the server takes requests
+	failedMethod = ownPrefix + "failed" // a failure: of one request, or in place of ready
 	debugMethod  = ownPrefix + "debug"  // {line}
 
 	statusMethod = ownPrefix + "status"
@@ -39,12 +42,25 @@ type failure struct {
 	ID     any          `json:"id,omitempty"`
 	Reason string       `json:"reason"`
 	Fault  *fault.Error `json:"fault,omitempty"`
-	Unsent bool         `json:"unsent,omitempty"`
-	Ended  bool         `json:"ended,omitempty"`
+	Unsent bool         `json:"unsent,omitempty"` // the server never got the request
+	Ended  bool         `json:"ended,omitempty"`  // the server has ended
 	Log    string       `json:"log,omitempty"`
 }
 
-// Status describes a running relay.
+// err rebuilds the error on the caller's side.
+func (f failure) err() error {
+	switch {
+	case f.Fault != nil && f.Unsent:
+		return wire.Unsent{Err: f.Fault, IsFinal: true}
+	case f.Fault != nil:
+		return f.Fault
+	case f.Unsent:
+		return wire.Unsent{Err: errors.New(f.Reason)}
+	}
+	return errors.New(f.Reason)
+}
+
+// Status describes a running relay. Its fields' names are JSON keys that other builds read.
 type Status struct {
 	Identity
 	// PID is the server's process, or the relay's if the server has none.

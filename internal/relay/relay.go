@@ -23,13 +23,6 @@ import (
 	"mcp-cli/internal/wire"
 )
 
-// firstCallerTime is how long a new relay waits for whoever started it.
-const firstCallerTime = 15 * time.Second
-
-// collectTime is how often a quiet relay looks after its jobs, since a
-// server may keep a result for less than the idle time.
-const collectTime = 20 * time.Second
-
 // Host is what a relay knows of the rest of the program.
 type Host struct {
 	// Open opens the session that a spec describes, with the relay's options.
@@ -40,36 +33,37 @@ type Host struct {
 
 // relay shares one session among callers.
 type relay struct {
-	handover
+	launchConfig
 	host Host
-	ctx  context.Context
+	ctx  context.Context // ends when the relay begins to end
 	end  context.CancelFunc
-	open func() // starts the server, once
-	log  wire.Tail
+	log  wire.Tail // the end of the server's stderr
 
-	opened  chan struct{} // closed once session or refusal is set
-	session *session.Session
-	refusal error
-	closed  chan struct{} // closed once the server has ended
-	serving sync.WaitGroup
+	startServer func()        // does nothing after the first call
+	opened      chan struct{} // closed once session or openErr is set
+	session     *session.Session
+	openErr     error
+	serverEnded chan struct{}
+	connections sync.WaitGroup
 
-	mu         sync.Mutex
-	status     Status
-	callers    map[*caller]bool
-	wanted     bool // someone has done more than list
-	idle       time.Duration
-	expiry     *time.Timer
-	collection *time.Timer
+	mu        sync.Mutex
+	status    Status
+	callers   map[*caller]bool
+	wasUsed   bool          // someone has done more than list
+	idle      time.Duration // as the latest caller set it; zero is for ever
+	idleTimer *time.Timer
+	jobPoll   *time.Timer
 }
 
-// Serve is the life of a relay's process.
+// Serve runs this process as a relay, and returns once that has ended. It takes
+// what Transport gave the process: its settings on stdin, and its listener.
 func Serve(ctx context.Context, stdin io.Reader, host Host) error {
 	// A relay mostly waits. One processor saves each message a hop between
 	// threads, and early collection keeps 4 MB of garbage from staying resident.
 	runtime.GOMAXPROCS(1)
 	debug.SetGCPercent(25)
-	var given handover
-	if err := gob.NewDecoder(stdin).Decode(&given); err != nil {
+	var launch launchConfig
+	if err := gob.NewDecoder(stdin).Decode(&launch); err != nil {
 		return fmt.Errorf("%s is for mcp-cli's own use", Flag)
 	}
 	inherited := os.NewFile(3, "listener")
@@ -79,26 +73,27 @@ func Serve(ctx context.Context, stdin io.Reader, host Host) error {
 	}
 	_ = inherited.Close()
 	ctx, end := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	newRelay(ctx, end, given, host).run(listener)
+	newRelay(ctx, end, launch, host).run(listener)
 	return nil
 }
 
 // newRelay returns a relay that runs until ctx ends. It calls end to bring that about itself.
-func newRelay(ctx context.Context, end context.CancelFunc, given handover, host Host) *relay {
+func newRelay(ctx context.Context, end context.CancelFunc, launch launchConfig, host Host) *relay {
 	now := time.Now()
+	pid := os.Getpid()
 	r := &relay{
-		handover: given,
-		host:     host,
-		ctx:      ctx,
-		end:      end,
-		opened:   make(chan struct{}),
-		closed:   make(chan struct{}),
-		status:   Status{Identity: given.Identity, PID: os.Getpid(), RelayPID: os.Getpid(), Started: now, Used: now},
-		callers:  map[*caller]bool{},
+		launchConfig: launch,
+		host:         host,
+		ctx:          ctx,
+		end:          end,
+		opened:       make(chan struct{}),
+		serverEnded:  make(chan struct{}),
+		status:       Status{Identity: launch.Identity, PID: pid, RelayPID: pid, Started: now, Used: now},
+		callers:      map[*caller]bool{},
 	}
-	r.expiry = time.AfterFunc(firstCallerTime, r.endIfIdle)
-	r.collection = time.AfterFunc(collectTime, r.collect)
-	r.open = sync.OnceFunc(func() { go r.runServer() })
+	r.idleTimer = time.AfterFunc(firstCallerTimeout, r.endIfIdle)
+	r.jobPoll = time.AfterFunc(jobPollInterval, r.pollJobs)
+	r.startServer = sync.OnceFunc(func() { go r.runServer() })
 	return r
 }
 
@@ -113,43 +108,50 @@ func (r *relay) run(listener net.Listener) {
 		_ = os.Remove(r.Socket)
 	}
 	_ = listener.Close()
-	r.open()
-	<-r.closed
-	r.flush()
+	r.startServer() // If nobody has attached, this starts nothing and only closes serverEnded.
+	<-r.serverEnded
+	r.awaitConnections()
 }
 
+// runServer opens the session, and closes it when the relay ends. The end of the server ends the relay.
 func (r *relay) runServer() {
-	defer close(r.closed)
+	defer close(r.serverEnded)
 	defer r.end()
-	if r.refusal = r.ctx.Err(); r.refusal == nil {
-		options := session.Options{Notify: r.broadcast, Debug: r.debugStep, Stderr: &r.log, StderrLine: r.debugStderr}
-		r.session, r.refusal = r.host.Open(r.ctx, r.Spec, options)
-	}
+	defer func() { r.Identity.saveLog(filepath.Dir(r.Socket), r.redactedLog()) }()
+	r.session, r.openErr = r.openSession()
 	close(r.opened)
-	if r.refusal == nil {
-		r.mu.Lock()
-		r.status.PID = cmp.Or(r.session.PID(), r.status.PID)
-		r.mu.Unlock()
-		select {
-		case <-r.ctx.Done():
-		case <-r.session.Broken():
-			r.end()
-		}
-		r.session.Close()
+	if r.openErr != nil {
+		return
 	}
-	r.Identity.keepLog(filepath.Dir(r.Socket), r.redactedLog())
+	defer r.session.Close()
+	r.mu.Lock()
+	r.status.PID = cmp.Or(r.session.PID(), r.status.PID)
+	r.mu.Unlock()
+	select {
+	case <-r.ctx.Done():
+	case <-r.session.Broken():
+		r.end()
+	}
 }
 
-// flush lets callers hear how their requests ended, but waits for no slow one.
-func (r *relay) flush() {
+func (r *relay) openSession() (*session.Session, error) {
+	if err := r.ctx.Err(); err != nil {
+		return nil, err
+	}
+	options := session.Options{Notify: r.broadcast, Debug: r.debugStep, Stderr: &r.log, StderrLine: r.debugStderr}
+	return r.host.Open(r.ctx, r.Spec, options)
+}
+
+// awaitConnections lets callers hear how their requests ended, but waits for no slow one.
+func (r *relay) awaitConnections() {
 	done := make(chan struct{})
 	go func() {
-		r.serving.Wait()
+		r.connections.Wait()
 		close(done)
 	}()
 	select {
 	case <-done:
-	case <-time.After(controlTime):
+	case <-time.After(controlTimeout):
 	}
 }
 
@@ -163,128 +165,65 @@ func (r *relay) accept(listener net.Listener) {
 	}
 }
 
+// serve acts on the first message of a connection, which says what that is for.
 func (r *relay) serve(connection net.Conn) {
 	defer connection.Close()
 	stream := wire.NewStream(connection, connection, io.Discard)
 	message, _ := stream.Read(r.ctx)
-	opening, isRequest := message.(*jsonrpc.Request)
-	if !isRequest || !r.admit() {
+	request, isRequest := message.(*jsonrpc.Request)
+	if !isRequest || !r.addConnection() {
 		return
 	}
-	defer r.serving.Done()
-	switch opening.Method {
+	defer r.connections.Done()
+	switch request.Method {
 	case attachMethod:
-		hello := rawjson.Parse(opening.Params)
-		newCaller(r, connection, stream, hello.Get("debug").Bool()).serve(time.Duration(hello.Get("idle").Int()))
+		params := rawjson.Parse(request.Params)
+		c := newCaller(r, connection, stream, params.Get("debug").Bool())
+		c.serve(time.Duration(params.Get("idle").Int()))
 	case statusMethod:
-		r.mu.Lock()
-		status := r.status
-		status.Busy = len(r.callers) > 0
-		r.mu.Unlock()
-		status.Busy = r.hasWork() || status.Busy
-		_ = stream.Write(r.ctx, notificationOf(statusMethod, status))
+		_ = stream.Write(r.ctx, notificationOf(statusMethod, r.currentStatus()))
 	case logMethod:
 		_ = stream.Write(r.ctx, notificationOf(logMethod, r.redactedLog()))
 	case stopMethod:
 		r.end()
-		<-r.closed
+		<-r.serverEnded
 	}
 }
 
-func (r *relay) admit() bool {
+func (r *relay) currentStatus() Status {
+	r.mu.Lock()
+	status := r.status
+	hasCallers := len(r.callers) > 0
+	r.mu.Unlock()
+	status.Busy = r.hasWork() || hasCallers
+	return status
+}
+
+// addConnection counts a connection for awaitConnections. It reports false once the relay is ending.
+func (r *relay) addConnection() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.ctx.Err() != nil {
 		return false
 	}
-	r.serving.Add(1)
+	r.connections.Add(1)
 	return true
-}
-
-// join reports whether the caller is in time: an ending relay takes nobody.
-func (r *relay) join(c *caller, idle time.Duration) bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.ctx.Err() != nil {
-		return false
-	}
-	r.callers[c], r.idle = true, idle
-	r.expiry.Stop()
-	return true
-}
-
-// leave starts the idle time once the last caller has gone. A server that was
-// only listed ends at once.
-func (r *relay) leave(c *caller) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	delete(r.callers, c)
-	r.collection.Reset(collectTime)
-	switch {
-	case len(r.callers) > 0:
-	case !r.wanted:
-		r.end()
-	case r.idle > 0:
-		r.expiry.Reset(r.idle)
-	}
-}
-
-func (r *relay) endIfIdle() {
-	hasWork := r.hasWork()
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	switch {
-	case len(r.callers) > 0:
-	case hasWork:
-		r.expiry.Reset(r.idle)
-	default:
-		r.end()
-	}
-}
-
-func (r *relay) collect() {
-	if r.hasWork() {
-		r.collection.Reset(collectTime)
-	}
-}
-
-func (r *relay) hasWork() bool {
-	select {
-	case <-r.opened:
-		ctx, cancel := context.WithTimeout(r.ctx, controlTime/2)
-		defer cancel()
-		return r.refusal == nil && r.host.HasWork(ctx, r.Spec, r.session)
-	default:
-		return false
-	}
 }
 
 // broadcast passes on a notification that is for no request in particular.
 func (r *relay) broadcast(message *jsonrpc.Request) {
 	if message.Method != "notifications/subscriptions/acknowledged" {
-		message = renumbered(message, jsonrpc.ID{})
-		r.each(func(c *caller) { c.rpc.Notify(message) })
+		message = withSubscriptionID(message, jsonrpc.ID{})
+		r.forEachCaller(func(c *caller) { c.rpc.Notify(message) })
 	}
 }
 
-// count records a request on its way to the server.
-func (r *relay) count(request *jsonrpc.Request) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if isUse(request) {
-		r.wanted, r.status.Used = true, time.Now()
-	}
-	if request.Method == "tools/call" {
-		r.status.Calls++
-	}
-}
-
-// each visits the attached callers.
-func (r *relay) each(visit func(*caller)) {
+// forEachCaller holds the lock, so do must not block.
+func (r *relay) forEachCaller(do func(*caller)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for c := range r.callers {
-		visit(c)
+		do(c)
 	}
 }
 
@@ -293,10 +232,12 @@ func (r *relay) debugStep(format string, args ...any) { r.debugf("relay: "+forma
 
 func (r *relay) debugStderr(line string) { r.debugf("stderr: %s", line) }
 
+// debugf sends a line to the callers that run with --debug. They mask its secrets.
 func (r *relay) debugf(format string, args ...any) {
-	r.each(func(c *caller) {
+	r.forEachCaller(func(c *caller) {
 		if c.debug {
-			c.rpc.Notify(notification(debugMethod, rawjson.Object{}.With("line", fmt.Sprintf(format, args...)).JSON()))
+			params := rawjson.Object{}.With("line", fmt.Sprintf(format, args...))
+			c.rpc.Notify(notification(debugMethod, params.JSON()))
 		}
 	})
 }

@@ -268,7 +268,7 @@ func TestANewInstanceStopsThoseThatAnEditOutdated(t *testing.T) {
 	var warning string
 	dir := filepath.Dir(outdated.relay.Socket)
 	transport := &Transport{Identity: id, Warn: func(message string) { warning = message }}
-	transport.makeRoom(t.Context(), dir, id.socket(dir))
+	transport.evictInstances(t.Context(), dir, id.socket(dir))
 	receive(t, outdated.ended)
 	if elsewhere.isEnding() || unrelated.isEnding() || busy.isEnding() {
 		t.Error("a relay that is busy, or not outdated, was stopped")
@@ -281,7 +281,7 @@ func TestANewInstanceStopsThoseThatAnEditOutdated(t *testing.T) {
 func TestANewInstanceStopsTheIdlestPastTheCap(t *testing.T) {
 	useTempSocketDir(t)
 	var relays []*fixture
-	for i := range mostInstances {
+	for i := range maxInstances {
 		f := startRelayFor(t, Identity{Server: "s", Config: "config.json", FolderID: fmt.Sprint(i)})
 		f.relay.mu.Lock()
 		f.relay.status.Used = time.Unix(int64(i), 0)
@@ -292,7 +292,7 @@ func TestANewInstanceStopsTheIdlestPastTheCap(t *testing.T) {
 
 	id := Identity{Server: "s", Config: "config.json", FolderID: "new"}
 	dir := filepath.Dir(relays[0].relay.Socket)
-	(&Transport{Identity: id, Warn: func(string) {}}).makeRoom(t.Context(), dir, id.socket(dir))
+	(&Transport{Identity: id, Warn: func(string) {}}).evictInstances(t.Context(), dir, id.socket(dir))
 	for i, f := range relays {
 		if f.isEnding() != (i == 1) {
 			t.Errorf("relay %d is ending: %t", i, f.isEnding())

@@ -16,9 +16,9 @@ import (
 
 const (
 	socketSuffix = ".sock"
-	// longestParent leaves room for our folder and a socket's name in the 104
+	// maxParentLength leaves room for our folder and a socket's name in the 104
 	// bytes of sun_path.
-	longestParent = 48
+	maxParentLength = 48
 )
 
 // socketDir returns the private folder of this user's relays.
@@ -36,7 +36,7 @@ func socketDir() (string, error) {
 // socketDirUnder makes the folder under parent. If that is too long or cannot be
 // used, it makes one under fallback that is only for this parent.
 func socketDirUnder(parent, fallback string) (string, error) {
-	if len(parent) <= longestParent && filepath.IsAbs(parent) {
+	if len(parent) <= maxParentLength && filepath.IsAbs(parent) {
 		if dir, err := store.PrivateDir(parent); err == nil {
 			return dir, nil
 		}
@@ -50,15 +50,15 @@ func socketDirUnder(parent, fallback string) (string, error) {
 }
 
 func (id Identity) socket(dir string) string {
-	return filepath.Join(dir, id.family()+"-"+id.Digest()+socketSuffix)
+	return filepath.Join(dir, id.entryDigest()+"-"+id.Digest()+socketSuffix)
 }
 
 func dial(socket string) (*net.UnixConn, error) {
 	return net.DialUnix("unix", nil, &net.UnixAddr{Name: socket, Net: "unix"})
 }
 
-// isVacant tells a socket that nobody listens on from one that is only busy.
-func isVacant(err error) bool {
+// hasNoListener tells a socket that nobody listens on from one that is only busy.
+func hasNoListener(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, syscall.ENOTSOCK)
 }
 

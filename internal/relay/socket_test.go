@@ -32,7 +32,7 @@ func TestSocketsAreInTheRuntimeFolderOrElseTheTemporaryOne(t *testing.T) {
 
 func TestAnUnusableParentGetsItsOwnFallback(t *testing.T) {
 	fallback := shortTempDir(t)
-	tooLong := filepath.Join(shortTempDir(t), strings.Repeat("a", longestParent))
+	tooLong := filepath.Join(shortTempDir(t), strings.Repeat("a", maxParentLength))
 	openToOthers := shortTempDir(t)
 	dir, err := socketDirUnder(openToOthers, fallback)
 	must(t, err)
@@ -56,7 +56,7 @@ func TestASocketsPathFits(t *testing.T) {
 		t.Errorf("the name is %s", name)
 	}
 	const sunPathSize = 104
-	if length := longestParent + len("/mcp-cli-4294967295/") + len(name); length >= sunPathSize {
+	if length := maxParentLength + len("/mcp-cli-4294967295/") + len(name); length >= sunPathSize {
 		t.Errorf("a path may take %d bytes", length)
 	}
 }

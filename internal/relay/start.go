@@ -17,8 +17,8 @@ import (
 // Flag is the first argument of a relay's process.
 const Flag = "--relay"
 
-// mostInstances caps the instances of one server.
-const mostInstances = 8
+// maxInstances caps the instances of one server.
+const maxInstances = 8
 
 // Spec is what a relay needs to open its server.
 type Spec struct {
@@ -33,8 +33,8 @@ type Spec struct {
 	Retry         session.Retry
 }
 
-// handover is what a relay reads from its stdin. Its listener is descriptor 3.
-type handover struct {
+// launchConfig is what a relay reads from its stdin. Its listener is descriptor 3.
+type launchConfig struct {
 	Identity Identity
 	Socket   string
 	Spec     Spec
@@ -49,7 +49,7 @@ func (t *Transport) start(ctx context.Context, dir string) (*net.UnixConn, error
 	}
 	socket := t.Identity.socket(dir)
 	connection, err := dial(socket)
-	if !isVacant(err) {
+	if !hasNoListener(err) {
 		unlock()
 		return connection, err
 	}
@@ -60,10 +60,11 @@ func (t *Transport) start(ctx context.Context, dir string) (*net.UnixConn, error
 		return nil, err
 	}
 	// The new relay starts its server only once we attach.
-	t.makeRoom(ctx, dir, socket)
+	t.evictInstances(ctx, dir, socket)
 	return dial(socket)
 }
 
+// spawn starts a relay's process. The socket is made here, so that a caller may dial it at once.
 func (t *Transport) spawn(socket string) error {
 	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: socket, Net: "unix"})
 	if err != nil {
@@ -90,25 +91,30 @@ func (t *Transport) spawn(socket string) error {
 		return err
 	}
 	listener.SetUnlinkOnClose(false)
-	return gob.NewEncoder(stdin).Encode(handover{t.Identity.veiled(), socket, *t.Spec})
+	return gob.NewEncoder(stdin).Encode(launchConfig{t.Identity.hashed(), socket, *t.Spec})
 }
 
-// makeRoom retires the instances that an edit of the config has outdated, and
-// the idlest past the cap. It says why those that stay are not shared.
-func (t *Transport) makeRoom(ctx context.Context, dir, own string) {
-	id := t.Identity.veiled()
-	others := slices.DeleteFunc(statuses(ctx, dir, id.family(), own), func(other Status) bool {
-		outdated := id.differences(other.Identity) == ""
-		if outdated && id.Config != "" && !other.Busy {
+// evictInstances stops the instances that an edit of the config has outdated, and
+// the idlest past the cap, unless they are busy. It warns why the others are not shared.
+func (t *Transport) evictInstances(ctx context.Context, dir, ownSocket string) {
+	id := t.Identity.hashed()
+	var others []Status
+	for _, other := range queryStatuses(ctx, dir, id.entryDigest(), ownSocket) {
+		if id.Config == "" && id.Definition != other.Definition {
+			continue // Without a config, another definition is another server.
+		}
+		isOutdated := id.differences(other.Identity) == ""
+		if !isOutdated {
+			others = append(others, other)
+		} else if id.Config != "" && !other.Busy {
 			other.Stop()
 		}
-		return outdated || id.Config == "" && id.Definition != other.Definition
-	})
+	}
 	if len(others) == 0 {
 		return
 	}
 	t.Warn("started a second instance, without the first one's state: " + id.differences(others[0].Identity))
-	excess := len(others) + 1 - mostInstances
+	excess := len(others) + 1 - maxInstances
 	for _, other := range slices.Backward(others) {
 		if excess > 0 && !other.Busy {
 			other.Stop()

@@ -1,0 +1,100 @@
+package relay
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+)
+
+// firstCallerTimeout is how long a new relay waits for whoever started it.
+const firstCallerTimeout = 15 * time.Second
+
+// jobPollInterval is how often a quiet relay has its host poll unfinished jobs,
+// since a server may keep a result for less than the idle time.
+const jobPollInterval = 20 * time.Second
+
+// addCaller stops the idle timer. It reports false once the relay is ending.
+func (r *relay) addCaller(c *caller, idle time.Duration) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.ctx.Err() != nil {
+		return false
+	}
+	r.callers[c] = true
+	r.idle = idle
+	r.idleTimer.Stop()
+	return true
+}
+
+// removeCaller starts the idle time once the last caller has gone. A server that was
+// only listed ends at once.
+func (r *relay) removeCaller(c *caller) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	delete(r.callers, c)
+	r.jobPoll.Reset(jobPollInterval)
+	if len(r.callers) > 0 {
+		return
+	}
+	switch {
+	case !r.wasUsed:
+		r.end()
+	case r.idle > 0:
+		r.idleTimer.Reset(r.idle)
+	}
+}
+
+func (r *relay) endIfIdle() {
+	hasWork := r.hasWork()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.callers) > 0 {
+		return
+	}
+	if hasWork {
+		r.idleTimer.Reset(r.idle)
+		return
+	}
+	r.end()
+}
+
+func (r *relay) pollJobs() {
+	if r.hasWork() {
+		r.jobPoll.Reset(jobPollInterval)
+	}
+}
+
+// hasWork asks the host, which may ask the server. Call it without the lock.
+func (r *relay) hasWork() bool {
+	select {
+	case <-r.opened:
+		ctx, cancel := context.WithTimeout(r.ctx, controlTimeout/2)
+		defer cancel()
+		return r.openErr == nil && r.host.HasWork(ctx, r.Spec, r.session)
+	default:
+		return false
+	}
+}
+
+// recordRequest notes a request on its way to the server.
+func (r *relay) recordRequest(request *jsonrpc.Request) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if keepsServerWarm(request) {
+		r.wasUsed = true
+		r.status.Used = time.Now()
+	}
+	if request.Method == "tools/call" {
+		r.status.Calls++
+	}
+}
+
+// keepsServerWarm reports whether a request is a reason to keep the server. Lists and probes are none.
+func keepsServerWarm(request *jsonrpc.Request) bool {
+	if !request.IsCall() || strings.HasSuffix(request.Method, "/list") {
+		return false
+	}
+	return request.Method != "ping" && request.Method != "server/discover"
+}
