@@ -15,7 +15,8 @@ const keepAliveInterval = 15 * time.Second
 type Limits struct {
 	// Messages bounds the queue. At the bound, Notify drops and Send waits.
 	Messages int
-	// NotificationBytes bounds what Notify has queued. At the bound, it drops.
+	// NotificationBytes bounds what Notify has queued behind the batch that is
+	// being written. At the bound, Notify drops.
 	NotificationBytes int
 }
 
@@ -27,14 +28,9 @@ type Outbox struct {
 	wake   chan struct{} // tells Drain to look again
 
 	mu                sync.Mutex
-	queue             []queued
+	queue             []jsonrpc.Message
 	notificationBytes int
 	closed            bool
-}
-
-type queued struct {
-	message jsonrpc.Message
-	size    int // what it adds to notificationBytes
 }
 
 // NewOutbox returns an empty outbox.
@@ -57,7 +53,7 @@ func (o *Outbox) Send(ctx context.Context, message jsonrpc.Message) {
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.push(queued{message: message})
+	o.push(message)
 }
 
 // Notify queues a notification, or drops it if there is no room. It never blocks.
@@ -65,7 +61,8 @@ func (o *Outbox) Notify(notification *jsonrpc.Request) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.reserveForNotification() {
-		o.push(queued{notification, len(notification.Method) + len(notification.Params)})
+		o.notificationBytes += len(notification.Method) + len(notification.Params)
+		o.push(notification)
 	}
 }
 
@@ -85,29 +82,23 @@ func (o *Outbox) reserveForNotification() bool {
 }
 
 // push needs the lock, and a slot.
-func (o *Outbox) push(next queued) {
+func (o *Outbox) push(message jsonrpc.Message) {
 	if o.closed {
 		o.freeSlot()
 		return
 	}
-	o.queue = append(o.queue, next)
-	o.notificationBytes += next.size
+	o.queue = append(o.queue, message)
 	o.wakeWriter()
 }
 
-// pop returns the oldest message, or nil if there is none.
-func (o *Outbox) pop() (_ jsonrpc.Message, closed bool) {
+// takeBatch empties the queue. The messages keep their slots.
+func (o *Outbox) takeBatch() (batch []jsonrpc.Message, closed bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if len(o.queue) == 0 {
-		return nil, o.closed
-	}
-	oldest := o.queue[0]
-	o.queue[0] = queued{} // The array would keep a large message alive.
-	o.queue = o.queue[1:]
-	o.notificationBytes -= oldest.size
-	o.freeSlot()
-	return oldest.message, o.closed
+	batch = o.queue
+	o.queue = nil
+	o.notificationBytes = 0
+	return batch, o.closed
 }
 
 func (o *Outbox) freeSlot() {
@@ -140,22 +131,24 @@ func (o *Outbox) Drain(ctx context.Context, write func(jsonrpc.Message) error, k
 		defer ticker.Stop()
 		ticks = ticker.C
 	}
-	for ctx.Err() == nil {
-		message, closed := o.pop()
-		if message != nil {
-			if write(message) != nil {
-				return
-			}
-			continue
-		}
-		if closed {
-			return
-		}
+	for {
 		select {
 		case <-o.wake:
 		case <-ticks:
 			keepAlive()
+			continue
 		case <-ctx.Done():
+			return
+		}
+		batch, closed := o.takeBatch()
+		for _, message := range batch {
+			o.freeSlot()
+			if ctx.Err() != nil || write(message) != nil {
+				return
+			}
+		}
+		if closed {
+			return
 		}
 	}
 }

@@ -26,16 +26,48 @@ func wantDrained(t *testing.T, outbox *Outbox, want ...string) {
 	}
 }
 
-func TestNotificationsAreDroppedAtEitherBound(t *testing.T) {
-	for _, limits := range []Limits{{Messages: 2}, {NotificationBytes: len("one" + "two")}} {
-		outbox := NewOutbox(limits)
-		for _, method := range []string{"one", "two", "dropped"} {
-			outbox.Notify(named(method))
+// slowReader drains an outbox, for use inside synctest.Test. Each write lasts
+// until the test takes its method from the channel.
+func slowReader(t *testing.T, outbox *Outbox) <-chan string {
+	methods := make(chan string)
+	go func() {
+		defer close(methods)
+		outbox.Drain(t.Context(), func(message jsonrpc.Message) error {
+			methods <- message.(*jsonrpc.Request).Method
+			return nil
+		}, nil)
+	}()
+	return methods
+}
+
+func wantNext(t *testing.T, methods <-chan string, want ...string) {
+	t.Helper()
+	for _, method := range want {
+		if got := <-methods; got != method {
+			t.Errorf("got %q, want %q", got, method)
 		}
-		outbox.pop()
-		outbox.Notify(named("six"))
-		outbox.Notify(named("dropped"))
-		wantDrained(t, outbox, "two", "six")
+	}
+}
+
+func TestNotificationsAreDroppedAtEitherBound(t *testing.T) {
+	tests := map[Limits][]string{
+		{Messages: 2}:                           {"one", "two", "six"},
+		{NotificationBytes: len("one" + "two")}: {"one", "two", "six", "ten"},
+	}
+	for limits, want := range tests {
+		synctest.Test(t, func(t *testing.T) {
+			outbox := NewOutbox(limits)
+			for _, method := range []string{"one", "two", "dropped"} {
+				outbox.Notify(named(method))
+			}
+			methods := slowReader(t, outbox)
+			synctest.Wait() // It is writing "one", and "two" is in the same batch.
+			for _, method := range []string{"six", "ten", "dropped"} {
+				outbox.Notify(named(method))
+			}
+			outbox.Close()
+			wantNext(t, methods, append(want, "")...)
+		})
 	}
 }
 
@@ -57,9 +89,10 @@ func TestSendWaitsForRoom(t *testing.T) {
 
 		go outbox.Send(t.Context(), named("second"))
 		synctest.Wait()
-		outbox.pop()
-		synctest.Wait()
-		wantDrained(t, outbox, "second")
+		methods := slowReader(t, outbox)
+		wantNext(t, methods, "first", "second")
+		outbox.Close()
+		wantNext(t, methods, "")
 	})
 }
 
