@@ -14,6 +14,10 @@ type DepthMeter struct {
 
 // Scan takes the next piece of the text.
 func (m *DepthMeter) Scan(data []byte) {
+	// Most pieces of a large message lie within one string, and change nothing.
+	if m.inString && !m.isEscaped && bytes.IndexByte(data, '"') < 0 && !bytes.HasSuffix(data, []byte(`\`)) {
+		return
+	}
 	for _, c := range data {
 		switch {
 		case m.isEscaped:

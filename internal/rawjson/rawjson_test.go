@@ -1,6 +1,7 @@
 package rawjson
 
 import (
+	"slices"
 	"strings"
 	"testing"
 )
@@ -43,6 +44,19 @@ func TestCheckSaysWhereJSONEnds(t *testing.T) {
 	} {
 		if err := Check("", []byte(data)); err == nil || err.Error() != want {
 			t.Errorf("%q: got %v, want %s", data, err, want)
+		}
+	}
+}
+
+func TestDepthIsTheSameInAnyPieces(t *testing.T) {
+	const text = `{"a\\":["[[\n\"[{\\\"",[],{"b":"\\"}],"c":[]}`
+	for size := 1; size <= len(text); size++ {
+		var meter DepthMeter
+		for piece := range slices.Chunk([]byte(text), size) {
+			meter.Scan(piece)
+		}
+		if meter.Max != 3 {
+			t.Errorf("pieces of %d bytes gave %d levels, want 3", size, meter.Max)
 		}
 	}
 }
