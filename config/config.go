@@ -28,4 +28,6 @@ func (c *Config) Server(name string) (*Server, error) { return config.Seal(c.loa
 
 // Parse returns the server of one entry's JSON, such as {"url": "…"}. Relative
 // paths start at the working folder.
-func Parse(name string, entry []byte) (*Server, error) { return config.Seal(config.Parse(name, entry)) }
+func Parse(name string, entry []byte) (*Server, error) {
+	return config.Seal(config.Parse(name, entry))
+}

@@ -7,21 +7,37 @@ import (
 // Chat names the model of the chat loop. All of it is optional.
 type Chat struct{ Model, Provider, BaseURL, APIKey string }
 
-// Chat returns the settings of the top-level "chat" object, and the LLM_
-// variables of its envFile.
-func (c *Config) Chat() (own, fromFile Chat, _ error) {
-	if c.sources[0].Dialect != nil {
-		return own, fromFile, nil
+// Chat returns the settings in the top-level "chat" object, and those that the LLM_ variables of
+// its envFile give. Another tool's config has neither.
+func (c *Config) Chat() (fromKeys, fromEnvFile Chat, _ error) {
+	root := c.root()
+	if root.Dialect != nil {
+		return Chat{}, Chat{}, nil
 	}
-	server := NewServer("chat")
-	server.Variables = map[string]string{}
-	r := &entryReader{server: server, subject: `"chat"`, entry: entry{source: c.sources[0]}, dir: c.sources[0].Dir, keys: c.sources[0].Top.Map()}
+	r := &entryReader{
+		server:  &Server{Variables: map[string]string{}},
+		entry:   entry{source: root},
+		subject: `"chat"`,
+		keys:    root.keys,
+		dir:     root.Dir,
+	}
 	object, _ := r.value("chat", "an object", gjson.Result.IsObject)
-	r.enter("chat", object)
+	defer r.enter("chat", object)()
 	r.readEnvFile()
-	own = Chat{r.text("model"), r.text("provider"), r.text("baseUrl"), r.text("apiKey")}
+	fromKeys = Chat{
+		Model:    r.text("model"),
+		Provider: r.text("provider"),
+		BaseURL:  r.text("baseUrl"),
+		APIKey:   r.text("apiKey"),
+	}
 	if r.err != nil {
 		return Chat{}, Chat{}, r.err
 	}
-	return own, Chat{r.fromFile["LLM_MODEL"], r.fromFile["LLM_PROVIDER"], r.fromFile["LLM_BASE_URL"], r.fromFile["LLM_API_KEY"]}, nil
+	fromEnvFile = Chat{
+		Model:    r.fileVariables["LLM_MODEL"],
+		Provider: r.fileVariables["LLM_PROVIDER"],
+		BaseURL:  r.fileVariables["LLM_BASE_URL"],
+		APIKey:   r.fileVariables["LLM_API_KEY"],
+	}
+	return fromKeys, fromEnvFile, nil
 }

@@ -25,7 +25,7 @@ type Config struct {
 	entries map[string]entry
 }
 
-// entry is a server as JSON text, since most are never read.
+// entry is a server as JSON text. It stays unparsed, since a command reads few of the entries.
 type entry struct {
 	json   string
 	source *source
@@ -35,34 +35,45 @@ type entry struct {
 
 // Load reads the config at path, which may be another tool's, or that tool's
 // name. With an empty path it reads the file that $MCP_CONFIG_PATH names, or
-// else the first in the usual places. An import that cannot be read is no
+// else the first of the default paths. An import that cannot be read is no
 // error; see [Config.Files].
 func Load(path string) (*Config, error) {
-	if path = cmp.Or(path, os.Getenv("MCP_CONFIG_PATH")); path != "" {
+	path = cmp.Or(path, os.Getenv("MCP_CONFIG_PATH"))
+	if path != "" {
 		config, err := read(dialect.Resolve("", path))
 		if configfile.IsMissing(err) {
 			return nil, notFound(path, "", "-c or MCP_CONFIG_PATH")
 		}
 		return config, err
 	}
-	places := configfile.Places()
-	for _, place := range places {
-		if config, err := read(configfile.Absolute("", place)); !configfile.IsMissing(err) {
+	candidates := configfile.Places()
+	for _, candidate := range candidates {
+		config, err := read(configfile.Absolute("", candidate))
+		if !configfile.IsMissing(err) {
 			return config, err
 		}
 	}
-	failure := fault.New(fault.ConfigNotFound, "no config file was found").Detail("looked for %s", strings.Join(places, ", "))
-	found := dialect.Discover(dialect.All()...)
-	for _, one := range found {
-		failure.Details += "\nsaw " + one.Tool + "'s " + one.Path + ": " + cmp.Or(text.JoinFirst(one.Servers), "it cannot be read")
-	}
-	if len(found) > 0 {
-		return nil, failure.Suggest("mcp-cli import")
-	}
-	return nil, failure.Suggest("mcp-cli add NAME URL, or mcp-cli add NAME -- COMMAND…, or try: mcp-cli --demo")
+	return nil, noConfig(candidates)
 }
 
-// notFound is for a tool's name or a path that stands in where.
+// noConfig is the error for finding none of these files. It lists the other tools' configs that
+// could be imported.
+func noConfig(searched []string) *fault.Error {
+	failure := fault.New(fault.ConfigNotFound, "no config file was found").
+		Detail("looked for %s", strings.Join(searched, ", "))
+	found := dialect.Discover(dialect.All()...)
+	for _, file := range found {
+		servers := cmp.Or(text.JoinFirst(file.Servers), "it cannot be read")
+		failure.Details += "\nsaw " + file.Tool + "'s " + file.Path + ": " + servers
+	}
+	if len(found) > 0 {
+		return failure.Suggest("mcp-cli import")
+	}
+	return failure.Suggest("mcp-cli add NAME URL, or mcp-cli add NAME -- COMMAND…, or try: mcp-cli --demo")
+}
+
+// notFound is the error for a tool's name or a path that leads to no file. A relative path starts
+// at dir, and where says where the user wrote it.
 func notFound(nameOrPath, dir, where string) *fault.Error {
 	path := dialect.Resolve(dir, nameOrPath)
 	if d := dialect.Named(nameOrPath); d != nil {
@@ -84,11 +95,14 @@ func read(path string) (*Config, error) {
 	if err := config.include(path); err != nil {
 		return nil, err
 	}
-	if own := config.sources[0]; len(own.imports) > 0 {
-		config.includeImports(own, map[string]bool{configfile.Target(path): true})
+	if root := config.root(); len(root.imports) > 0 {
+		config.includeImports(root, map[string]bool{configfile.Target(path): true})
 	}
 	return config, nil
 }
+
+// root returns the file at Path, whose imports lead to all the others.
+func (c *Config) root() *source { return c.sources[0] }
 
 // Names returns the servers that are not disabled: the file's own in its
 // order, and then those of its imports.
@@ -119,19 +133,12 @@ func (e entry) disabledIn() string {
 	return ""
 }
 
-// Server checks the named entry and expands its variables.
+// Server checks the named entry and expands its variables. Each call returns a new Server, which
+// shares nothing with any other.
 func (c *Config) Server(name string) (*Server, error) {
 	entry, found := c.entries[name]
 	if !found {
-		names := c.Names()
-		err := fault.New(fault.ServerNotFound, "there is no server %q in %s", name, c.Path)
-		if len(names) == 0 {
-			return nil, err.Suggest("mcp-cli add %s URL, or mcp-cli add %[1]s -- COMMAND…", text.Quote(name))
-		}
-		if nearest := text.Nearest(name, names); nearest != "" {
-			return nil, err.Suggest("mcp-cli %s", text.Quote(nearest+"/"))
-		}
-		return nil, err.Detail("servers: %s", text.JoinFirst(names)).Suggest("mcp-cli grep %s", text.Quote(name))
+		return nil, c.noServer(name)
 	}
 	if file := entry.disabledIn(); file != "" {
 		err := fault.New(fault.ServerNotFound, "server %q is disabled", name)
@@ -140,5 +147,17 @@ func (c *Config) Server(name string) (*Server, error) {
 		}
 		return nil, err.Suggest(`remove "disabled" from its entry in %s`, file)
 	}
-	return c.readEntry(&entryReader{}, name, entry)
+	return newEntryReader(name, entry).readServer(c.root())
+}
+
+func (c *Config) noServer(name string) *fault.Error {
+	names := c.Names()
+	err := fault.New(fault.ServerNotFound, "there is no server %q in %s", name, c.Path)
+	if len(names) == 0 {
+		return err.Suggest("mcp-cli add %s URL, or mcp-cli add %[1]s -- COMMAND…", text.Quote(name))
+	}
+	if nearest := text.Nearest(name, names); nearest != "" {
+		return err.Suggest("mcp-cli %s", text.Quote(nearest+"/"))
+	}
+	return err.Detail("servers: %s", text.JoinFirst(names)).Suggest("mcp-cli grep %s", text.Quote(name))
 }

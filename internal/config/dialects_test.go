@@ -55,7 +55,8 @@ func unpack(t *testing.T, archive *txtar.Archive) string {
 		}
 	}
 	t.Cleanup(xdg.Reload)
-	for _, name := range strings.Fields("XDG_CONFIG_HOME CLAUDE_CONFIG_DIR CODEX_HOME COPILOT_HOME GEMINI_CLI_HOME MCP_STRICT_ENV") {
+	const cleared = "XDG_CONFIG_HOME CLAUDE_CONFIG_DIR CODEX_HOME COPILOT_HOME GEMINI_CLI_HOME MCP_STRICT_ENV"
+	for name := range strings.FieldsSeq(cleared) {
 		t.Setenv(name, "")
 	}
 	t.Setenv("HOME", filepath.Join(root, "home"))
@@ -80,9 +81,9 @@ func describe(path string) string {
 			continue
 		}
 		out.WriteString(name + ":")
-		usual := fields(config.NewServer(name))
+		defaults := fields(config.NewServer(name))
 		for i, field := range fields(server) {
-			if field != usual[i] {
+			if field != defaults[i] {
 				out.WriteString(" " + field)
 			}
 		}
@@ -104,7 +105,8 @@ func describe(path string) string {
 
 func fields(s *config.Server) []string {
 	return []string{
-		s.Type, s.Command, fmt.Sprintf("%q", s.Args), fmt.Sprint(s.Env), "in " + s.Dir, s.URL, fmt.Sprint(s.Headers), fmt.Sprint(s.OAuth),
+		s.Type, s.Command, fmt.Sprintf("%q", s.Args), fmt.Sprint(s.Env), "in " + s.Dir,
+		s.URL, fmt.Sprint(s.Headers), fmt.Sprint(s.OAuth),
 		"call " + s.Timeout.String(), "start " + s.StartTimeout.String(), fmt.Sprint(s.Events),
 	}
 }

@@ -1,157 +1,119 @@
 package config
 
 import (
-	"fmt"
 	"maps"
 	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/joho/godotenv"
 	"github.com/tidwall/gjson"
 
 	configfile "mcp-cli/internal/config/file"
-	"mcp-cli/internal/fault"
 	"mcp-cli/internal/protocol"
 	"mcp-cli/internal/rawjson"
 	"mcp-cli/internal/text"
 )
 
-// entryReader reads the keys of one entry, and keeps the first fault.
-type entryReader struct {
-	server   *Server
-	subject  string // what errors call the entry, if not `server "NAME"`
-	entry    entry
-	dir      string // where relative paths start
-	keys     map[string]gjson.Result
-	fromFile map[string]string // the variables of envFile
-	err      *fault.Error
-	// asked collects the keys that were looked for, unless it is nil. Those of
-	// a nested object start with scope, such as "oauth.".
-	asked []string
-	scope string
-}
-
-// key is the only way to a key's value, so a key that is read is known.
-func (r *entryReader) key(name string) gjson.Result {
-	if r.asked != nil {
-		r.asked = append(r.asked, r.scope+name)
-	}
-	return r.keys[name]
-}
-
-// enter turns to the keys of a nested object, until leave is called.
-func (r *entryReader) enter(name string, object gjson.Result) (leave func()) {
-	keys, scope := r.keys, r.scope
-	r.keys, r.scope = object.Map(), scope+name+"."
-	return func() { r.keys, r.scope = keys, scope }
-}
-
-func (c *Config) readEntry(r *entryReader, name string, e entry) (*Server, error) {
+// newEntryReader returns a reader of a server's entry. It first translates an entry that was
+// copied into one of our files from another tool's.
+func newEntryReader(name string, e entry) *entryReader {
 	if e.foreign == nil {
-		if e.foreign = e.source.Adopt(e.json); e.foreign != nil {
+		e.foreign = e.source.TranslateIfForeign(e.json)
+		if e.foreign != nil {
 			e.json = e.foreign.JSON
 		}
 	}
-	s, object := NewServer(name), gjson.Parse(e.json)
-	s.entry, s.Variables = rawjson.Bytes(object), map[string]string{}
-	r.server, r.entry, r.dir, r.keys = s, e, e.source.Dir, object.Map()
+	server := NewServer(name)
+	server.Variables = map[string]string{}
+	return &entryReader{
+		server:      server,
+		entry:       e,
+		dir:         e.source.Dir,
+		keys:        gjson.Parse(e.json).Map(),
+		recordsKeys: e.foreign != nil,
+	}
+}
+
+// readServer checks the entry and expands its variables. The root is the config's own file, whose
+// top level holds defaults.
+func (r *entryReader) readServer(root *source) (*Server, error) {
+	object := gjson.Parse(r.entry.json)
 	if !object.IsObject() {
 		r.fail("must be an object")
 		return nil, r.err
 	}
-	if e.foreign != nil {
-		r.asked = []string{}
-		if e.foreign.Refusal != "" {
-			r.fail("%s", e.foreign.Refusal)
-		}
+	foreign := r.entry.foreign
+	if foreign != nil && foreign.Refusal != "" {
+		r.fail("%s", foreign.Refusal)
 	}
-	r.readEnvFile()
-	s.Description, s.Type, s.ProtocolVersion = r.literal("description"), r.transportType(), r.literal("protocolVersion")
-	s.Command, s.Args, s.Dir = configfile.ExpandHome(r.text("command")), r.list("args"), r.path("cwd")
-	s.Env = maps.Clone(r.fromFile) // Later keys still expand from fromFile, which "env" must not change.
-	maps.Copy(s.Env, r.table("env"))
-	s.URL, s.Headers = strings.TrimSpace(r.text("url")), r.table("headers")
-	s.AllowedTools, s.DisabledTools = r.globs("allowedTools"), r.globs("disabledTools")
+	r.readKeys(root)
+	r.checkServer()
+	if r.err != nil {
+		return nil, r.err
+	}
+
+	r.server.entry = rawjson.Bytes(object)
+	if foreign != nil {
+		// Another tool's key that we do not know may hold a secret, so it is never shown.
+		isUnknown := func(member rawjson.Member) bool { return !slices.Contains(r.knownKeys, member.Key) }
+		r.server.entry = slices.DeleteFunc(rawjson.Members(r.server.entry), isUnknown).JSON()
+	}
+	return r.server, nil
+}
+
+// readKeys fills in the server. Of several errors, the one for the key that is read first is kept.
+func (r *entryReader) readKeys(root *source) {
+	s := r.server
+	r.readEnvFile() // Every other key may use its variables.
+	s.Description = r.literal("description")
+	s.Type = r.transportType()
+	s.ProtocolVersion = r.literal("protocolVersion")
+
+	s.Command = configfile.ExpandHome(r.text("command"))
+	s.Args = r.list("args")
+	s.Dir = r.path("cwd")
+	s.Env = maps.Clone(r.fileVariables) // Later keys still expand from the original.
+	maps.Copy(s.Env, r.stringMap("env"))
+
+	s.URL = strings.TrimSpace(r.text("url"))
+	s.Headers = r.stringMap("headers")
+
+	s.AllowedTools = r.globs("allowedTools")
+	s.DisabledTools = r.globs("disabledTools")
 	r.boolean("inheritEnv", &s.InheritEnv)
-	r.boolean("disabled", new(bool))
+	r.boolean("disabled", new(bool)) // Only its type is checked here; see entry.disabledIn.
 	r.duration("timeout", &s.Timeout)
 	r.duration("startTimeout", &s.StartTimeout)
 	r.boolean("keepAlive", &s.KeepAlive)
 	r.duration("idleTimeout", &s.IdleTimeout)
 	s.Roots = r.roots()
-	r.inherit("logLevel", c.sources[0], func() { s.LogLevel = r.literal("logLevel") })
-	r.inherit("events", c.sources[0], func() { s.Events = r.events() })
+	r.inherit("logLevel", root, func() { s.LogLevel = r.literal("logLevel") })
+	r.inherit("events", root, func() { s.Events = r.events() })
+
 	r.readOAuth()
 	r.readOpenAPI()
 	s.CLI = r.path("cli")
 	r.readNames()
-	r.checkWhole()
-	if r.err != nil {
-		return nil, r.err
-	}
-	if e.foreign != nil { // A key that we do not know may hold a secret.
-		s.entry = slices.DeleteFunc(rawjson.Members(s.entry), func(m rawjson.Member) bool { return !slices.Contains(r.asked, m.Key) }).JSON()
-	}
-	return s, nil
 }
 
-// inherit runs read on a key of the entry, or else of the top level of its
-// file, or else of the config's own file.
-func (r *entryReader) inherit(key string, own *source, read func()) {
-	defer func(keys map[string]gjson.Result, dir string) { r.keys, r.dir = keys, dir }(r.keys, r.dir)
-	for _, s := range []*source{r.entry.source, own} {
+// inherit runs read where key is set: in the entry, or else at the top level of the entry's file,
+// or else at the top level of the root. Relative paths then start at that file.
+func (r *entryReader) inherit(key string, root *source, read func()) {
+	keys, dir := r.keys, r.dir
+	for _, s := range []*source{r.entry.source, root} {
 		if !r.keys[key].Exists() {
 			r.keys, r.dir = s.keys, s.Dir
 		}
 	}
 	read()
+	r.keys, r.dir = keys, dir
 }
 
-func (r *entryReader) fail(format string, args ...any) {
-	if r.err == nil {
-		r.err = fault.New(fault.ConfigInvalid, "%s: %s", r.describe(), fmt.Sprintf(format, args...)).
-			Suggest("correct its entry in %s", r.entry.source.Path)
-	}
-}
-
-func (r *entryReader) describe() string {
-	if r.subject != "" {
-		return r.subject
-	}
-	return fmt.Sprintf("server %q", r.server.Name)
-}
-
-func (r *entryReader) checkWhole() {
-	switch s := r.server; {
-	case s.Name == "" || strings.Contains(s.Name, "/"):
-		r.fail(`a name cannot be empty or hold "/", which starts a tool's name`)
-	case s.CLI != "":
-		r.checkProgram()
-	case s.OpenAPI != "":
-		r.checkOpenAPI()
-	case s.Command == "" && s.URL == "":
-		r.fail(`needs a "command" or a "url"`)
-	case s.Command != "" && s.URL != "":
-		r.fail(`has both "command" and "url"; keep one`)
-	case s.Type == "stdio" && s.Command == "":
-		r.fail(`type "stdio" needs a "command"`)
-	case s.Type != "stdio" && s.Type != "" && s.URL == "":
-		r.fail(`type %q needs a "url"`, s.Type)
-	case s.ProtocolVersion != "" && !slices.Contains(protocol.Revisions, s.ProtocolVersion):
-		r.fail(`"protocolVersion" must be one of %s`, strings.Join(protocol.Revisions, ", "))
-	case s.LogLevel != "" && protocol.Severity(s.LogLevel) < 0:
-		r.fail(`"logLevel" must be one of %s`, strings.Join(protocol.LogLevels, ", "))
-	case s.URL != "":
-		if err := protocol.CheckEndpoint(s.URL, s.Headers); err != nil {
-			r.fail("%v", err)
-		}
-	}
-}
-
+// transportType returns "stdio", "http", "sse", or "" if the entry does not say.
 func (r *entryReader) transportType() string {
-	switch kind := text.Squash(r.literal("type")); kind {
+	kind := text.Squash(r.literal("type"))
+	switch kind {
 	case "", "stdio", "http", "sse":
 		return kind
 	case "streamablehttp":
@@ -161,21 +123,7 @@ func (r *entryReader) transportType() string {
 	return ""
 }
 
-func (r *entryReader) readEnvFile() {
-	r.fromFile = map[string]string{}
-	path := r.path("envFile")
-	if path == "" {
-		return
-	}
-	data, err := configfile.ReadText(path)
-	if err != nil {
-		r.fail("envFile: %v", err)
-	} else if r.fromFile, err = godotenv.UnmarshalBytes(data); err != nil {
-		r.fail("envFile %s must hold NAME=value lines", path) // The parser's own error quotes the file.
-	}
-}
-
-// roots also takes file: URIs, which is how the protocol spells them.
+// roots returns absolute paths. It also takes file: URIs, which is how the protocol spells them.
 func (r *entryReader) roots() []string {
 	roots := r.oneOrMore("roots")
 	for i, root := range roots {
@@ -187,6 +135,7 @@ func (r *entryReader) roots() []string {
 	return roots
 }
 
+// events returns the destinations of events, with the paths of files and sockets made absolute.
 func (r *entryReader) events() []string {
 	destinations := r.oneOrMore("events")
 	for i, destination := range destinations {
@@ -199,8 +148,44 @@ func (r *entryReader) events() []string {
 	return destinations
 }
 
-func (r *entryReader) checkProgram() {
-	if s := r.server; s.Command != "" || s.Args != nil || s.URL != "" || s.OpenAPI != "" || s.Type != "" || s.ProtocolVersion != "" {
-		r.fail(`"cli" goes without "command", "args", "url", "openapi", "type" and "protocolVersion"; its file names the program`)
+// checkServer fails if the keys that were read do not go together.
+func (r *entryReader) checkServer() {
+	s := r.server
+	switch {
+	case s.Name == "" || strings.Contains(s.Name, "/"):
+		r.fail(`a name cannot be empty or hold "/", which starts a tool's name`)
+	case s.CLI != "":
+		r.checkProgram()
+	case s.OpenAPI != "":
+		r.checkOpenAPI()
+	case s.Command == "" && s.URL == "":
+		r.fail(`needs a "command" or a "url"`)
+	case s.Command != "" && s.URL != "":
+		r.fail(`has both "command" and "url"; keep one`)
+	case s.Type == "stdio" && s.Command == "":
+		r.fail(`type "stdio" needs a "command"`)
+	case (s.Type == "http" || s.Type == "sse") && s.URL == "":
+		r.fail(`type %q needs a "url"`, s.Type)
+	case s.ProtocolVersion != "" && !slices.Contains(protocol.Revisions, s.ProtocolVersion):
+		r.fail(`"protocolVersion" must be one of %s`, strings.Join(protocol.Revisions, ", "))
+	case s.LogLevel != "" && protocol.Severity(s.LogLevel) < 0:
+		r.fail(`"logLevel" must be one of %s`, strings.Join(protocol.LogLevels, ", "))
+	case s.URL != "":
+		if err := protocol.CheckEndpoint(s.URL, s.Headers); err != nil {
+			r.fail("%v", err)
+		}
 	}
+}
+
+func (r *entryReader) checkProgram() {
+	s := r.server
+	if s.hasTransportKeys() || s.Args != nil || s.OpenAPI != "" {
+		r.fail(`"cli" goes without "command", "args", "url", "openapi", "type" and "protocolVersion"; ` +
+			`its file names the program`)
+	}
+}
+
+// hasTransportKeys reports whether the entry says how to reach a server that speaks MCP itself.
+func (s *Server) hasTransportKeys() bool {
+	return s.Command != "" || s.URL != "" || s.Type != "" || s.ProtocolVersion != ""
 }

@@ -1,14 +1,36 @@
 package config
 
 import (
+	"maps"
 	"os"
 	"slices"
 	"strings"
+
+	"github.com/joho/godotenv"
 
 	configfile "mcp-cli/internal/config/file"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/text"
 )
+
+// readEnvFile loads the variables of the entry's envFile, which win over the environment's.
+func (r *entryReader) readEnvFile() {
+	r.fileVariables = map[string]string{}
+	path := r.path("envFile")
+	if path == "" {
+		return
+	}
+	data, err := configfile.ReadText(path)
+	if err != nil {
+		r.fail("envFile: %v", err)
+		return
+	}
+	variables, err := godotenv.UnmarshalBytes(data)
+	if err != nil {
+		r.fail("envFile %s must hold NAME=value lines", path) // The parser's own error quotes the file.
+	}
+	maps.Copy(r.fileVariables, variables)
+}
 
 // expand replaces ${NAME}, ${NAME:-default}, ${env:NAME}, ${file:PATH} and ${$}.
 // Anything else with a dollar sign stays as it is, and so does whatever a
@@ -22,34 +44,42 @@ func (r *entryReader) expand(s string) string {
 			return out.String() + s
 		}
 		out.WriteString(before)
-		name, fallback, hasFallback := strings.Cut(rest[:length], ":-")
+		out.WriteString(r.expandReference(rest[:length]))
 		s = rest[length+1:]
-		name, isAnyName := strings.CutPrefix(name, "env:")
-		value, isSet := r.lookup(name)
-		switch {
-		case rest[:length] == "$":
-			out.WriteByte('$')
-		case strings.HasPrefix(rest, "file:"):
-			out.WriteString(r.fileValue(rest[len("file:"):length]))
-		case !isVariableName(name) && !isAnyName:
-			out.WriteString("${" + rest[:length+1])
-		case hasFallback && value == "":
-			out.WriteString(r.expand(fallback))
-		case isSet:
-			r.server.Variables[name] = value
-			out.WriteString(value)
-		default:
-			r.missing(name)
-		}
 	}
+}
+
+// expandReference returns the value of what stands between "${" and "}".
+func (r *entryReader) expandReference(reference string) string {
+	if reference == "$" {
+		return "$"
+	}
+	if path, isFile := strings.CutPrefix(reference, "file:"); isFile {
+		return r.fileValue(path)
+	}
+	name, fallback, hasFallback := strings.Cut(reference, ":-")
+	name, hasEnvPrefix := strings.CutPrefix(name, "env:")
+	if !hasEnvPrefix && !isVariableName(name) {
+		return "${" + reference + "}"
+	}
+	value, isSet := r.lookup(name)
+	if hasFallback && value == "" {
+		return r.expand(fallback)
+	}
+	if !isSet {
+		r.reportUnset(name)
+		return ""
+	}
+	r.server.Variables[name] = value
+	return value
 }
 
 // referenceLength finds the brace that closes a reference, or returns -1.
 // Defaults may nest a few deep.
 func referenceLength(s string) int {
-	const deepest = 8
+	const maxDepth = 8
 	depth := 0
-	for i := 0; i < len(s) && depth <= deepest; i++ {
+	for i := 0; i < len(s) && depth <= maxDepth; i++ {
 		switch {
 		case s[i] == '{':
 			depth++
@@ -68,7 +98,7 @@ func isVariableName(name string) bool {
 }
 
 func (r *entryReader) lookup(name string) (string, bool) {
-	if value, found := r.fromFile[name]; found {
+	if value, found := r.fileVariables[name]; found {
 		return value, true
 	}
 	return os.LookupEnv(name)
@@ -84,21 +114,27 @@ func (r *entryReader) fileValue(path string) string {
 	return value
 }
 
-func (r *entryReader) missing(name string) {
-	const mostNamed = 100
-	if len(r.server.Unset) == mostNamed || slices.Contains(r.server.Unset, name) {
+// reportUnset fails the entry for a variable that is not set, unless MCP_STRICT_ENV is false.
+// Further such variables are added to the first one's error.
+func (r *entryReader) reportUnset(name string) {
+	const maxUnset = 100
+	if len(r.server.Unset) == maxUnset || slices.Contains(r.server.Unset, name) {
 		return
 	}
 	r.server.Unset = append(r.server.Unset, name)
-	switch strict := strings.ToLower(os.Getenv("MCP_STRICT_ENV")); {
-	case strict == "false" || strict == "0":
-	case r.err == nil:
-		r.err = fault.New(fault.MissingEnvVar, "%s needs the variable %s, which is not set", r.describe(), name).
-			Suggest("export %s=VALUE", name)
-		if r.entry.foreign == nil {
-			r.err.Suggestion += ", or write ${" + name + ":-default} in " + r.entry.source.Path
+	strict := strings.ToLower(os.Getenv("MCP_STRICT_ENV"))
+	if strict == "false" || strict == "0" {
+		return
+	}
+	if r.err != nil {
+		if r.err.Code == fault.MissingEnvVar {
+			r.err.Detail("also not set: %s", text.JoinFirst(r.server.Unset[1:]))
 		}
-	case r.err.Code == fault.MissingEnvVar:
-		r.err.Detail("also not set: %s", text.JoinFirst(r.server.Unset[1:]))
+		return
+	}
+	r.err = fault.New(fault.MissingEnvVar, "%s needs the variable %s, which is not set", r.describe(), name).
+		Suggest("export %s=VALUE", name)
+	if r.entry.foreign == nil {
+		r.err.Suggestion += ", or write ${" + name + ":-default} in " + r.entry.source.Path
 	}
 }

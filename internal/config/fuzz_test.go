@@ -24,17 +24,22 @@ func FuzzConfig(f *testing.F) {
 	} {
 		f.Add(seed)
 	}
-	f.Setenv("SET", "a-secret-value")
+	const secret = "a-secret-value"
+	f.Setenv("SET", secret)
 	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, content string) {
-		if strings.Contains(content, "imports") || strings.Contains(strings.ToLower(content), "file") { // They would name files of this machine.
-			return
+		if strings.Contains(content, "imports") || strings.Contains(strings.ToLower(content), "file") {
+			return // These would name files of this machine.
 		}
-		explained := func(err error) bool {
-			if _, hasCode := errors.AsType[*fault.Error](err); err != nil && (!hasCode || strings.Contains(err.Error(), "a-secret-value")) {
+		// failed reports whether there is an error, and checks that it is fit to show.
+		failed := func(err error) bool {
+			if err == nil {
+				return false
+			}
+			if _, hasCode := errors.AsType[*fault.Error](err); !hasCode || strings.Contains(err.Error(), secret) {
 				t.Fatalf("%v has no code, or shows a secret", err)
 			}
-			return err != nil
+			return true
 		}
 		for _, name := range []string{"config.json", "config.toml"} {
 			path := filepath.Join(dir, name)
@@ -42,17 +47,21 @@ func FuzzConfig(f *testing.F) {
 				t.Fatal(err)
 			}
 			loaded, err := config.Load(path)
-			if explained(err) {
+			if failed(err) {
 				continue
 			}
 			_, _, err = loaded.Chat()
-			explained(err)
+			failed(err)
 			for _, name := range loaded.Names() {
 				loaded.UnknownKeys(name)
-				if server, err := loaded.Server(name); !explained(err) {
-					if shown, err := json.Marshal(server); err != nil || strings.Contains(string(shown), "a-secret-value") && !strings.Contains(content, "a-secret-value") {
-						t.Fatalf("it is shown as %s (%v)", shown, err)
-					}
+				server, err := loaded.Server(name)
+				if failed(err) {
+					continue
+				}
+				shown, err := json.Marshal(server)
+				leaks := strings.Contains(string(shown), secret) && !strings.Contains(content, secret)
+				if err != nil || leaks {
+					t.Fatalf("it is shown as %s (%v)", shown, err)
 				}
 			}
 		}

@@ -34,7 +34,7 @@ type source struct {
 func (c *Config) Files() []File {
 	files := make([]File, len(c.sources))
 	for i, s := range c.sources {
-		files[i] = (File{Path: s.Path, Err: s.err})
+		files[i] = File{Path: s.Path, Err: s.err}
 		if s.Dialect != nil {
 			files[i].Dialect = s.Dialect.Name
 		}
@@ -50,7 +50,8 @@ func (c *Config) Source(name string) string {
 	return ""
 }
 
-// include adds the servers of a file, whole or not at all. An earlier file's win.
+// include adds the servers of a file, whole or not at all. Of two with one name, the
+// earlier file's wins.
 func (c *Config) include(path string) error {
 	file, err := dialect.Open(path)
 	if err != nil {
@@ -65,22 +66,29 @@ func (c *Config) include(path string) error {
 	c.sources = append(c.sources, s)
 	if servers := s.keys["mcpServers"]; servers.IsObject() {
 		for name, value := range servers.All() {
-			c.add(name.Str, entry{value.Raw, s, nil})
+			c.add(name.Str, entry{json: value.Raw, source: s})
 		}
 	}
 	for _, foreign := range file.Entries {
-		c.add(foreign.Name, entry{foreign.JSON, s, foreign})
+		c.add(foreign.Name, entry{json: foreign.JSON, source: s, foreign: foreign})
 	}
 	return nil
 }
 
+// readTopLevel checks the shape of a file in our format, and notes its keys and imports.
 func (s *source) readTopLevel() error {
 	s.keys = s.Top.Map()
 	servers, imports := s.keys["mcpServers"], s.keys["imports"]
-	if !servers.IsObject() && (servers.Exists() || !imports.Exists()) {
-		return fault.New(fault.ConfigInvalid, `%s has no "mcpServers" object`, s.Path).Suggest("write it as %s", configfile.Example)
+	onlyImports := imports.Exists() && !servers.Exists()
+	if !servers.IsObject() && !onlyImports {
+		return fault.New(fault.ConfigInvalid, `%s has no "mcpServers" object`, s.Path).
+			Suggest("write it as %s", configfile.Example)
 	}
-	if imports.Type != gjson.Null && !imports.IsArray() || slices.ContainsFunc(imports.Array(), func(v gjson.Result) bool { return v.Str == "" }) {
+	if imports.Type == gjson.Null {
+		return nil
+	}
+	isNoName := func(element gjson.Result) bool { return element.Str == "" }
+	if !imports.IsArray() || slices.ContainsFunc(imports.Array(), isNoName) {
 		return fault.New(fault.ConfigInvalid, `"imports" in %s must be an array of tools' names and paths`, s.Path).
 			Suggest(`write it as ["claude-code", "./team.json"]`)
 	}
@@ -88,6 +96,7 @@ func (s *source) readTopLevel() error {
 	return nil
 }
 
+// add keeps an entry unless an earlier file has that name. Within one file, the last entry wins.
 func (c *Config) add(name string, e entry) {
 	if earlier, isTaken := c.entries[name]; !isTaken {
 		c.names = append(c.names, name)
@@ -97,7 +106,8 @@ func (c *Config) add(name string, e entry) {
 	c.entries[name] = e
 }
 
-// includeImports reads each file once, which also ends cycles.
+// includeImports includes a file's imports, and theirs in turn. It reads each file once, which
+// also ends cycles. A file that fails is kept as a source with its error.
 func (c *Config) includeImports(importer *source, seen map[string]bool) {
 	for _, name := range importer.imports {
 		path := dialect.Resolve(importer.Dir, name)
@@ -106,19 +116,24 @@ func (c *Config) includeImports(importer *source, seen map[string]bool) {
 			continue
 		}
 		seen[target] = true
-		info, err := os.Stat(path)
-		switch {
-		case configfile.IsMissing(err):
-			err = notFound(name, importer.Dir, `the "imports" of `+importer.Path)
-		case err == nil && !info.Mode().IsRegular(): // A pipe would block every command.
-			err = fault.New(fault.ConfigInvalid, "%s is not a plain file", path).Suggest(`correct the "imports" of %s`, importer.Path)
-		default:
-			err = c.include(path)
+		if err := c.includeImport(importer, name, path); err != nil {
+			file := &dialect.File{Path: path, Dialect: dialect.ByPath(path)}
+			c.sources = append(c.sources, &source{File: file, err: err})
+			continue
 		}
-		if err != nil {
-			c.sources = append(c.sources, &source{File: &dialect.File{Path: path, Dialect: dialect.ByPath(path)}, err: err})
-		} else {
-			c.includeImports(c.sources[len(c.sources)-1], seen)
-		}
+		c.includeImports(c.sources[len(c.sources)-1], seen)
 	}
+}
+
+// includeImport includes the file at path, which the importer calls name.
+func (c *Config) includeImport(importer *source, name, path string) error {
+	info, err := os.Stat(path)
+	if configfile.IsMissing(err) {
+		return notFound(name, importer.Dir, `the "imports" of `+importer.Path)
+	}
+	if err == nil && !info.Mode().IsRegular() { // A pipe would block every command.
+		return fault.New(fault.ConfigInvalid, "%s is not a plain file", path).
+			Suggest(`correct the "imports" of %s`, importer.Path)
+	}
+	return c.include(path)
 }

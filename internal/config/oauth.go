@@ -8,7 +8,7 @@ import (
 )
 
 func (r *entryReader) readOAuth() {
-	if r.key("oauth").IsBool() { // Some clients use it as a switch. Here sign-in is always on offer.
+	if r.key("oauth").IsBool() { // Some clients use it as a switch. Here signing in is always possible.
 		return
 	}
 	object, present := r.value("oauth", "an object", gjson.Result.IsObject)
@@ -16,20 +16,35 @@ func (r *entryReader) readOAuth() {
 		return
 	}
 	defer r.enter("oauth", object)()
-	o := &r.server.OAuth
-	o.ClientID, o.ClientSecret, o.ClientMetadataURL = r.text("clientId"), r.text("clientSecret"), r.text("clientMetadataUrl")
-	o.Scopes = strings.Fields(strings.Join(r.oneOrMore("scopes"), " "))
-	if given := r.key("callbackPort"); given.Type != gjson.Null {
-		port, err := strconv.ParseUint(r.expand(given.String()), 10, 16)
-		o.CallbackPort = int(port)
-		if err != nil {
-			r.fail(`"callbackPort" must be a port's number`)
+	oauth := OAuth{
+		ClientID:          r.text("clientId"),
+		ClientSecret:      r.text("clientSecret"),
+		ClientMetadataURL: r.text("clientMetadataUrl"),
+		Scopes:            strings.Fields(strings.Join(r.oneOrMore("scopes"), " ")),
+		CallbackPort:      r.port("callbackPort"),
+		GrantType:         r.literal("grantType"),
+	}
+	switch oauth.GrantType {
+	case "", "authorization_code":
+	case "client_credentials":
+		if oauth.ClientID == "" || oauth.ClientSecret == "" {
+			r.fail(`client_credentials needs a "clientId" and a "clientSecret"`)
 		}
-	}
-	switch o.GrantType = r.literal("grantType"); {
-	case o.GrantType != "" && o.GrantType != "authorization_code" && o.GrantType != "client_credentials":
+	default:
 		r.fail(`"grantType" must be authorization_code or client_credentials`)
-	case o.GrantType == "client_credentials" && (o.ClientID == "" || o.ClientSecret == ""):
-		r.fail(`client_credentials needs a "clientId" and a "clientSecret"`)
 	}
+	r.server.OAuth = oauth
+}
+
+// port returns 0 if the key is absent.
+func (r *entryReader) port(key string) int {
+	value := r.key(key)
+	if value.Type == gjson.Null {
+		return 0
+	}
+	port, err := strconv.ParseUint(r.expand(value.String()), 10, 16)
+	if err != nil {
+		r.fail("%q must be a port's number", key)
+	}
+	return int(port)
 }

@@ -11,18 +11,22 @@ import (
 
 func (r *entryReader) readOpenAPI() {
 	s := r.server
-	if s.OpenAPI = strings.TrimSpace(r.text("openapi")); !strings.Contains(s.OpenAPI, "://") {
+	s.OpenAPI = strings.TrimSpace(r.text("openapi"))
+	if s.OpenAPI == "" {
+		return // Other tools' entries have an "auth" of their own, which must not be read as ours.
+	}
+	if !strings.Contains(s.OpenAPI, "://") {
 		s.OpenAPI = r.absolute(s.OpenAPI)
 	}
-	if s.OpenAPI != "" { // Other tools have an "auth" of their own.
-		s.BaseURL, s.Auth = strings.TrimSpace(r.text("baseUrl")), r.table("auth")
-	}
+	s.BaseURL = strings.TrimSpace(r.text("baseUrl"))
+	s.Auth = r.stringMap("auth")
 }
 
 func (r *entryReader) checkOpenAPI() {
 	s := r.server
-	if s.Command != "" || s.URL != "" || s.Type != "" || s.ProtocolVersion != "" {
-		r.fail(`"openapi" goes without "command", "url", "type" and "protocolVersion"; the API's address is "baseUrl"`)
+	if s.hasTransportKeys() {
+		r.fail(`"openapi" goes without "command", "url", "type" and "protocolVersion"; ` +
+			`the API's address is "baseUrl"`)
 	}
 	if err := protocol.CheckAPI(s.OpenAPI, s.BaseURL, s.Headers); err != nil {
 		r.fail("%v", err)

@@ -7,13 +7,14 @@ import (
 	configfile "mcp-cli/internal/config/file"
 )
 
-// Sealed is a Server outside this module, where no field could ever change again.
+// Sealed is a Server as the public packages hand it out. It hides the fields, so that they can
+// change without breaking anyone's program.
 type Sealed struct{ server *Server }
 
 // String returns the server's name.
 func (s Sealed) String() string { return s.server.Name }
 
-// Seal passes an error on.
+// Seal wraps the result of a function that returns a Server, and passes its error on.
 func Seal(server *Server, err error) (*Sealed, error) {
 	if err != nil {
 		return nil, err
@@ -21,7 +22,7 @@ func Seal(server *Server, err error) (*Sealed, error) {
 	return &Sealed{server}, nil
 }
 
-// Unseal undoes Seal.
+// Unseal returns the Server inside.
 func Unseal(sealed *Sealed) *Server { return sealed.server }
 
 // Parse reads an entry that is in no file.
@@ -32,5 +33,5 @@ func Parse(name string, data []byte) (*Server, error) {
 		return nil, err
 	}
 	origin := &source{File: &dialect.File{Path: where}}
-	return (&Config{sources: []*source{origin}}).readEntry(&entryReader{}, name, entry{json: object.Raw, source: origin})
+	return newEntryReader(name, entry{json: object.Raw, source: origin}).readServer(origin)
 }

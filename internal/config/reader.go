@@ -1,16 +1,73 @@
 package config
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/gobwas/glob"
 	"github.com/tidwall/gjson"
 
 	configfile "mcp-cli/internal/config/file"
+	"mcp-cli/internal/fault"
 	"mcp-cli/internal/text"
 )
 
-// value returns a key that is present and not null, checking its kind.
+// entryReader reads the keys of one entry into a Server. It keeps the first error and reads on,
+// so its methods return zero values in place of errors.
+type entryReader struct {
+	server *Server
+	entry  entry
+	// subject is what errors call the entry, in place of `server "NAME"`.
+	subject string
+	err     *fault.Error
+
+	// keys are the members of the object that is being read. For a nested object, scope is its
+	// prefix, such as "oauth.".
+	keys  map[string]gjson.Result
+	scope string
+	// dir is where relative paths start.
+	dir string
+	// fileVariables are the variables of the entry's envFile.
+	fileVariables map[string]string
+
+	// knownKeys lists each key that was looked up, with its scope, if recordsKeys is set.
+	knownKeys   []string
+	recordsKeys bool
+}
+
+// fail records an error, unless there is one already.
+func (r *entryReader) fail(format string, args ...any) {
+	if r.err == nil {
+		r.err = fault.New(fault.ConfigInvalid, "%s: %s", r.describe(), fmt.Sprintf(format, args...)).
+			Suggest("correct its entry in %s", r.entry.source.Path)
+	}
+}
+
+func (r *entryReader) describe() string {
+	if r.subject != "" {
+		return r.subject
+	}
+	return fmt.Sprintf("server %q", r.server.Name)
+}
+
+// key returns a key's raw value. Every lookup must go through it, or the key counts as unknown.
+func (r *entryReader) key(name string) gjson.Result {
+	if r.recordsKeys {
+		r.knownKeys = append(r.knownKeys, r.scope+name)
+	}
+	return r.keys[name]
+}
+
+// enter makes the reader read the keys of a nested object, until leave is called.
+func (r *entryReader) enter(name string, object gjson.Result) (leave func()) {
+	keys, scope := r.keys, r.scope
+	r.keys = object.Map()
+	r.scope += name + "."
+	return func() { r.keys, r.scope = keys, scope }
+}
+
+// value returns a key's value, and whether it is set and not null. It fails unless isKind holds,
+// and kind says in words what was expected.
 func (r *entryReader) value(key, kind string, isKind func(gjson.Result) bool) (gjson.Result, bool) {
 	value := r.key(key)
 	if value.Type == gjson.Null {
@@ -23,15 +80,18 @@ func (r *entryReader) value(key, kind string, isKind func(gjson.Result) bool) (g
 	return value, true
 }
 
+// literal returns a string as it is written, without expanding variables.
 func (r *entryReader) literal(key string) string {
 	value, _ := r.value(key, "a string", func(v gjson.Result) bool { return v.Type == gjson.String })
 	return value.Str
 }
 
+// text returns a string with its variables expanded.
 func (r *entryReader) text(key string) string { return r.expand(r.literal(key)) }
 
 func (r *entryReader) path(key string) string { return r.absolute(r.text(key)) }
 
+// oneOrMore returns a list that may also be written as a single string.
 func (r *entryReader) oneOrMore(key string) []string {
 	if r.key(key).Type == gjson.String {
 		return []string{r.text(key)}
@@ -46,7 +106,8 @@ func (r *entryReader) absolute(path string) string {
 	return configfile.Absolute(r.dir, path)
 }
 
-// element also takes numbers and booleans, as people write ports and switches.
+// element returns a member of a list or a map as text. It also takes numbers and booleans, since
+// people write ports and switches so.
 func (r *entryReader) element(key string, value gjson.Result) string {
 	switch value.Type {
 	case gjson.String:
@@ -57,6 +118,7 @@ func (r *entryReader) element(key string, value gjson.Result) string {
 	return value.Raw
 }
 
+// list returns nil if the key is absent, and an empty slice for an empty array.
 func (r *entryReader) list(key string) []string {
 	array, present := r.value(key, "an array of strings", gjson.Result.IsArray)
 	if !present {
@@ -69,18 +131,19 @@ func (r *entryReader) list(key string) []string {
 	return list
 }
 
-func (r *entryReader) table(key string) map[string]string {
+// stringMap returns an object of strings, without its null members.
+func (r *entryReader) stringMap(key string) map[string]string {
 	object, present := r.value(key, "an object of strings", gjson.Result.IsObject)
 	if !present {
 		return nil
 	}
-	table := map[string]string{}
+	members := map[string]string{}
 	for name, value := range object.All() {
 		if value.Type != gjson.Null {
-			table[name.Str] = r.element(key, value)
+			members[name.Str] = r.element(key, value)
 		}
 	}
-	return table
+	return members
 }
 
 func (r *entryReader) globs(key string) []string {
@@ -93,17 +156,23 @@ func (r *entryReader) globs(key string) []string {
 	return patterns
 }
 
+// boolean sets target only if the key is present, so that a default stays.
 func (r *entryReader) boolean(key string, target *bool) {
 	if value, present := r.value(key, "true or false", gjson.Result.IsBool); present {
 		*target = value.Bool()
 	}
 }
 
+// duration sets target only if the key is present, so that a default stays.
 func (r *entryReader) duration(key string, target *time.Duration) {
-	if value := r.key(key); value.Type != gjson.Null {
-		var err error
-		if *target, err = text.Duration(r.expand(value.String())); err != nil {
-			r.fail("%q %v", key, err)
-		}
+	value := r.key(key)
+	if value.Type == gjson.Null {
+		return
 	}
+	duration, err := text.Duration(r.expand(value.String()))
+	if err != nil {
+		r.fail("%q %v", key, err)
+		return
+	}
+	*target = duration
 }

@@ -18,15 +18,7 @@ const mask = "***"
 func (s *Server) MarshalJSON() ([]byte, error) {
 	entry := rawjson.Members(s.entry)
 	if s.entry == nil {
-		entry = rawjson.Members(rawjson.Marshal(struct {
-			Command string            `json:"command,omitempty"`
-			Args    []string          `json:"args,omitempty"`
-			Env     map[string]string `json:"env,omitempty"`
-			URL     string            `json:"url,omitempty"`
-			OpenAPI string            `json:"openapi,omitempty"`
-			BaseURL string            `json:"baseUrl,omitempty"`
-			Headers map[string]string `json:"headers,omitempty"`
-		}{s.Command, s.Args, s.Env, s.URL, s.OpenAPI, s.BaseURL, s.Headers}))
+		entry = rawjson.Members(s.entryFromFields())
 	}
 	for i, member := range entry {
 		switch member.Key {
@@ -37,6 +29,19 @@ func (s *Server) MarshalJSON() ([]byte, error) {
 		}
 	}
 	return entry.JSON(), nil
+}
+
+// entryFromFields returns an entry for a server that was not read from a config.
+func (s *Server) entryFromFields() json.RawMessage {
+	return rawjson.Marshal(struct {
+		Command string            `json:"command,omitempty"`
+		Args    []string          `json:"args,omitempty"`
+		Env     map[string]string `json:"env,omitempty"`
+		URL     string            `json:"url,omitempty"`
+		OpenAPI string            `json:"openapi,omitempty"`
+		BaseURL string            `json:"baseUrl,omitempty"`
+		Headers map[string]string `json:"headers,omitempty"`
+	}{s.Command, s.Args, s.Env, s.URL, s.OpenAPI, s.BaseURL, s.Headers})
 }
 
 func maskValues(object json.RawMessage) json.RawMessage {
@@ -88,24 +93,10 @@ func (s *Server) Redact(message string) string {
 
 // Secrets yields what Redact hides, longest first, with what it shows instead.
 func (s *Server) Secrets(yield func(secret, shownAs string) bool) {
-	const shortest = 6
-	shownAs := map[string]string{s.OAuth.ClientSecret: mask}
-	for _, value := range slices.AppendSeq(slices.Collect(maps.Values(s.Headers)), maps.Values(s.Auth)) {
-		shownAs[value] = mask
-		if _, credentials, found := strings.Cut(value, " "); found {
-			shownAs[credentials] = mask
-		}
-	}
-	for _, written := range []string{s.URL, s.OpenAPI, s.BaseURL} {
-		address, err := url.Parse(written)
-		if err != nil || written == "" {
-			continue
-		}
-		password, _ := address.User.Password()
-		shownAs[password], shownAs[address.User.String()], shownAs[address.RawQuery] = mask, mask, mask
-		for _, values := range address.Query() {
-			shownAs[values[0]] = mask
-		}
+	const minSecretLength = 6
+	shownAs := map[string]string{}
+	for _, credential := range s.credentials() {
+		shownAs[credential] = mask
 	}
 	for _, variables := range []map[string]string{s.Env, s.Variables} {
 		for _, name := range slices.Sorted(maps.Keys(variables)) {
@@ -114,8 +105,31 @@ func (s *Server) Secrets(yield func(secret, shownAs string) bool) {
 	}
 	longestFirst := func(a, b string) int { return cmp.Or(cmp.Compare(len(b), len(a)), cmp.Compare(a, b)) }
 	for _, secret := range slices.SortedFunc(maps.Keys(shownAs), longestFirst) {
-		if len(secret) < shortest || !yield(secret, shownAs[secret]) {
+		if len(secret) < minSecretLength || !yield(secret, shownAs[secret]) {
 			return
 		}
 	}
+}
+
+// credentials returns the secrets in the server's OAuth settings, headers and URLs. Some are empty.
+func (s *Server) credentials() []string {
+	credentials := []string{s.OAuth.ClientSecret}
+	for _, values := range []map[string]string{s.Headers, s.Auth} {
+		for _, value := range values {
+			_, token, _ := strings.Cut(value, " ") // A server may repeat "Bearer TOKEN" without its scheme.
+			credentials = append(credentials, value, token)
+		}
+	}
+	for _, written := range []string{s.URL, s.OpenAPI, s.BaseURL} {
+		address, err := url.Parse(written)
+		if err != nil || written == "" {
+			continue
+		}
+		password, _ := address.User.Password()
+		credentials = append(credentials, password, address.User.String(), address.RawQuery)
+		for _, values := range address.Query() {
+			credentials = append(credentials, values[0])
+		}
+	}
+	return credentials
 }

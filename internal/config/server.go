@@ -73,7 +73,8 @@ type Server struct {
 	// MCP_STRICT_ENV=false.
 	Unset []string
 
-	entry json.RawMessage // as written
+	// entry is the server as the config has it, unexpanded. It is nil if no config has it.
+	entry json.RawMessage
 }
 
 // Alias is another name for a tool.
@@ -95,15 +96,22 @@ type OAuth struct {
 // NewServer returns a server with the default settings and no address yet.
 func NewServer(name string) *Server {
 	return &Server{
-		Name: name, InheritEnv: true, KeepAlive: true,
-		Timeout: 30 * time.Minute, StartTimeout: time.Minute, IdleTimeout: 10 * time.Minute,
+		Name:         name,
+		InheritEnv:   true,
+		KeepAlive:    true,
+		Timeout:      30 * time.Minute,
+		StartTimeout: time.Minute,
+		IdleTimeout:  10 * time.Minute,
 	}
 }
 
 // Allows reports whether a tool may be shown and called. Case is ignored, and
 // DisabledTools wins. A nil AllowedTools allows all, and an empty one none.
 func (s *Server) Allows(tool string) bool {
-	return !matchesAny(s.DisabledTools, tool) && (s.AllowedTools == nil || matchesAny(s.AllowedTools, tool))
+	if matchesAny(s.DisabledTools, tool) {
+		return false
+	}
+	return s.AllowedTools == nil || matchesAny(s.AllowedTools, tool)
 }
 
 // Hides reports whether listings leave out a tool that can still be called.

@@ -9,7 +9,8 @@ import (
 	"mcp-cli/internal/text"
 )
 
-// topLevelKeys are those of our own files. An entry's are what its reader asks for.
+// topLevelKeys are the known keys at the top of our own files. An entry needs no such list, since
+// its known keys are those that entryReader looks up.
 var topLevelKeys = []string{"mcpServers", "imports", "logLevel", "events", "$schema",
 	"chat", "chat.model", "chat.provider", "chat.baseUrl", "chat.apiKey", "chat.envFile"}
 
@@ -33,12 +34,14 @@ func (c *Config) UnknownKeys(name string) []UnknownKey {
 	if !found {
 		return nil
 	}
-	reader := &entryReader{asked: []string{}}
-	_, _ = c.readEntry(reader, name, entry) // It reads on after a fault.
+	reader := newEntryReader(name, entry)
+	reader.recordsKeys = true
+	reader.readKeys(c.root()) // It looks up every key, even after an error.
+	known := reader.knownKeys
 	if foreign := reader.entry.foreign; foreign != nil {
-		reader.asked = append(foreign.Dialect.Keys(), reader.asked...)
+		known = append(foreign.Dialect.Keys(), known...)
 	}
-	return unknownKeys(gjson.Parse(reader.entry.json), "", reader.asked)
+	return unknownKeys(gjson.Parse(reader.entry.json), "", known)
 }
 
 func (c *Config) unknownTopLevelKeys() (unknown []UnknownKey) {
@@ -53,6 +56,9 @@ func (c *Config) unknownTopLevelKeys() (unknown []UnknownKey) {
 	return unknown
 }
 
+// unknownKeys returns the keys of an object, and of the objects in it, that are not among the known
+// dotted keys. The scope is the object's own prefix. An object with no known keys, such as "env",
+// may have any.
 func unknownKeys(object gjson.Result, scope string, known []string) (unknown []UnknownKey) {
 	var inScope []string
 	for _, key := range known {
@@ -66,11 +72,13 @@ func unknownKeys(object gjson.Result, scope string, known []string) (unknown []U
 	for key, value := range object.All() {
 		if slices.Contains(inScope, key.Str) {
 			unknown = append(unknown, unknownKeys(value, scope+key.Str+".", known)...)
-		} else if nearest := text.Nearest(key.Str, inScope); nearest != "" {
-			unknown = append(unknown, UnknownKey{Key: scope + key.Str, Nearest: scope + nearest})
-		} else {
-			unknown = append(unknown, UnknownKey{Key: scope + key.Str})
+			continue
 		}
+		found := UnknownKey{Key: scope + key.Str}
+		if nearest := text.Nearest(key.Str, inScope); nearest != "" {
+			found.Nearest = scope + nearest
+		}
+		unknown = append(unknown, found)
 	}
 	return unknown
 }

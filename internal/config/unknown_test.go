@@ -25,7 +25,11 @@ func TestUnknownKeys(t *testing.T) {
 		"":       {{Key: "import", Nearest: "imports", File: path}},
 		"good":   nil,
 		"absent": nil,
-		"bad":    {{Key: "comand", Nearest: "command"}, {Key: "oauth.clientID", Nearest: "oauth.clientId"}, {Key: "zzz", Nearest: ""}},
+		"bad": {
+			{Key: "comand", Nearest: "command"},
+			{Key: "oauth.clientID", Nearest: "oauth.clientId"},
+			{Key: "zzz", Nearest: ""},
+		},
 	} {
 		if got := loaded.UnknownKeys(name); !slices.Equal(got, want) {
 			t.Errorf("%q has %v, want %v", name, got, want)

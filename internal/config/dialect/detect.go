@@ -10,7 +10,7 @@ import (
 	configfile "mcp-cli/internal/config/file"
 )
 
-// ByPath returns the dialect that an absolute path tells, or nil.
+// ByPath returns the dialect that a file has, going by its absolute path alone, or nil.
 func ByPath(path string) *Dialect {
 	if isOurName(path) {
 		return nil
@@ -18,24 +18,29 @@ func ByPath(path string) *Dialect {
 	if isTOML(path) {
 		return Named("codex")
 	}
-	return find(func(d *Dialect) bool { return d.isUserFile(path) || cutEnding(path, d.project+" "+d.endings) != "" })
+	return find(func(d *Dialect) bool {
+		return d.isUserFile(path) || cutPathSuffix(path, d.projectFiles+" "+d.pathSuffixes) != ""
+	})
 }
 
 func isOurName(path string) bool { return strings.HasSuffix(path, configfile.Name) }
 
-func (d *Dialect) isUserFile(path string) bool { return slices.Contains(locate(d.user, nil), path) }
+func (d *Dialect) isUserFile(path string) bool {
+	return slices.Contains(expandPaths(d.userFiles, nil), path)
+}
 
-// cutEnding returns the folder in which path is one of endings, or "".
-func cutEnding(path, endings string) string {
-	for ending := range strings.FieldsSeq(endings) {
-		if dir, found := strings.CutSuffix(path, filepath.FromSlash("/"+ending)); found {
+// cutPathSuffix returns the folder that is left of a path without one of the suffixes, or "".
+func cutPathSuffix(path, suffixes string) string {
+	for suffix := range strings.FieldsSeq(suffixes) {
+		if dir, found := strings.CutSuffix(path, filepath.FromSlash("/"+suffix)); found {
 			return filepath.Clean(dir + string(filepath.Separator))
 		}
 	}
 	return ""
 }
 
-// byContent returns the dialect that keeps servers where top has some, or nil.
+// byContent returns the dialect whose key for servers a file's top level has. It returns nil if
+// there is none, or if the file has one of our keys.
 func byContent(top gjson.Result) *Dialect {
 	if top.Get("mcpServers").Exists() || top.Get("imports").Exists() {
 		return nil
@@ -47,14 +52,14 @@ func (d *Dialect) holdsServers(top gjson.Result) bool {
 	return slices.ContainsFunc(strings.Fields(d.servers), func(path string) bool { return top.Get(path).IsObject() })
 }
 
-// byMarks returns the dialect that a lone entry gives away, or nil.
-func byMarks(entry gjson.Result) *Dialect {
+// byMarkers returns the first dialect that has a marker in the entry, or nil.
+func byMarkers(entry gjson.Result) *Dialect {
 	return find(func(d *Dialect) bool {
-		return slices.ContainsFunc(strings.Fields(d.marks), func(mark string) bool {
-			if mark[0] == '$' {
-				return strings.Contains(entry.Raw, mark)
+		return slices.ContainsFunc(strings.Fields(d.markers), func(marker string) bool {
+			if marker[0] == '$' {
+				return strings.Contains(entry.Raw, marker)
 			}
-			return entry.Get(mark).Exists()
+			return entry.Get(marker).Exists()
 		})
 	})
 }

@@ -16,27 +16,28 @@ import (
 // Dialect is one tool's way to list servers. Its strings are lists, split at spaces.
 type Dialect struct {
 	Name string
-	// user are the places of the user-level file; see locate.
-	user string
-	// project are the paths of a project's file, from its root.
-	project string
-	// endings are further ends of a path that tell the dialect.
-	endings string
+	// userFiles are the possible paths of the user-level file; see expandPaths.
+	userFiles string
+	// projectFiles are the possible paths of a project's file, from its root.
+	projectFiles string
+	// pathSuffixes are other ends of a path that identify the dialect.
+	pathSuffixes string
 	// servers are the gjson paths of the objects that hold entries. PROJECT
 	// stands for the project's folder, and such entries win.
 	servers string
-	// marks tell the dialect of a lone entry: gjson paths, or text if they start with $.
-	marks string
+	// markers identify the dialect from a single entry. Each is a gjson path that exists in the
+	// entry, or, if it starts with $, text that the entry contains.
+	markers string
 	// variables are the forms that strings may hold; see rewrite.
 	variables string
 	// types renames values of "type". An empty one leaves the transport open.
 	types map[string]string
-	// rules are for the keys that differ from ours, and ignored keys mean
-	// nothing here. Any other key is taken as ours.
-	rules   []rule
+	// rules translate the keys that differ from ours. A key without a rule is taken as ours.
+	rules []rule
+	// ignored are the tool's keys that mean nothing to us.
 	ignored string
-	// switches disable servers and tools from outside their entries.
-	switches []toggle
+	// disableSettings disable servers and tools from outside their entries.
+	disableSettings []disableSetting
 	// hasExtensions means that an entry with no command or URL only
 	// configures a server that the tool itself provides.
 	hasExtensions bool
@@ -63,7 +64,7 @@ func find(matches func(*Dialect) bool) *Dialect {
 	return nil
 }
 
-// Keys returns those that the dialect has beside ours.
+// Keys returns the keys of an entry that the dialect has beside ours.
 func (d *Dialect) Keys() []string {
 	keys := strings.Fields(d.ignored)
 	for _, r := range d.rules {
@@ -85,23 +86,28 @@ func Resolve(dir, nameOrPath string) string {
 
 // UserFile returns the path of the tool's user-level file, which may not exist.
 func (d *Dialect) UserFile() string {
-	places := locate(d.user, nil)
-	return places[max(0, slices.IndexFunc(places, store.IsFile))]
+	paths := expandPaths(d.userFiles, nil)
+	if i := slices.IndexFunc(paths, store.IsFile); i >= 0 {
+		return paths[i]
+	}
+	return paths[0]
 }
 
 // ProjectFiles returns the tool's files in the working folder.
 func (d *Dialect) ProjectFiles() (paths []string) {
-	for name := range strings.FieldsSeq(d.project) {
-		if path := configfile.Absolute("", name); store.IsFile(path) && configfile.Target(path) != configfile.Target(d.UserFile()) {
+	for name := range strings.FieldsSeq(d.projectFiles) {
+		path := configfile.Absolute("", name)
+		// In the home folder, a project's path may lead to the user-level file.
+		if store.IsFile(path) && configfile.Target(path) != configfile.Target(d.UserFile()) {
 			paths = append(paths, path)
 		}
 	}
 	return paths
 }
 
-// locate expands a list of places. They may start with ~, ${VARIABLE:-default},
-// ${SETTINGS} for the system's folder of settings, or one of given.
-func locate(places string, given map[string]string) (paths []string) {
+// expandPaths makes each path of a list absolute. A path may start with ~, ${VARIABLE:-default},
+// ${SETTINGS} for the system's folder of settings, or ${NAME} for a name in given.
+func expandPaths(list string, given map[string]string) (paths []string) {
 	valueOf := func(name string) string {
 		if name == "SETTINGS" {
 			dir, _ := os.UserConfigDir()
@@ -112,8 +118,8 @@ func locate(places string, given map[string]string) (paths []string) {
 		}
 		return given[name]
 	}
-	for place := range strings.FieldsSeq(places) {
-		paths = append(paths, filepath.Clean(configfile.Absolute("", os.Expand(place, valueOf))))
+	for path := range strings.FieldsSeq(list) {
+		paths = append(paths, filepath.Clean(configfile.Absolute("", os.Expand(path, valueOf))))
 	}
 	return paths
 }

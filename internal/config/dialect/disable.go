@@ -12,38 +12,41 @@ import (
 	"mcp-cli/internal/store"
 )
 
-// toggle is a setting that disables servers or tools from outside their entries.
-type toggle struct {
-	// files may also start with ${FILE}, the one being read, or ${PROJECT}.
-	files, path string
-	apply       func(setting gjson.Result, file string, servers []listed)
+// disableSetting is a setting that disables servers or tools from outside their entries.
+type disableSetting struct {
+	// files are where it may be set; see expandPaths. ${FILE} is the config that is being read,
+	// and ${PROJECT} is the project's folder.
+	files string
+	// path leads to the setting in those files; see File.lookUp.
+	path string
+	// apply marks the servers or tools that the setting disables.
+	apply func(setting gjson.Result, file string, servers []rawEntry)
+	// projectOnly limits it to the servers of a project's file.
 	projectOnly bool
 }
 
-// applySwitches fails on a file that it cannot read, since that may disable anything.
-func (f *File) applySwitches(servers []listed) error {
-	if len(f.Dialect.switches) == 0 {
+// applyDisableSettings fails on a file that it cannot read, since that may disable anything.
+func (f *File) applyDisableSettings(servers []rawEntry) error {
+	if len(f.Dialect.disableSettings) == 0 {
 		return nil
 	}
-	read, projects := map[string]gjson.Result{f.Path: f.Top}, []string{f.Dir, repositoryRoot(f.Dir)}
-	for _, s := range f.Dialect.switches {
+	parsed := map[string]gjson.Result{f.Path: f.Top}
+	projects := []string{f.Dir, repositoryRoot(f.Dir)}
+	for _, s := range f.Dialect.disableSettings {
 		if s.projectOnly && !f.isProject {
 			continue
 		}
-		var paths []string
-		for _, project := range projects {
-			paths = append(paths, locate(s.files, map[string]string{"FILE": f.Path, "PROJECT": project})...)
-		}
-		slices.Sort(paths)
-		for _, path := range slices.Compact(paths) {
-			top, isRead := read[path]
-			if !isRead && store.IsFile(path) {
+		for _, path := range s.paths(f.Path, projects) {
+			top, isParsed := parsed[path]
+			if !isParsed {
 				var err error
-				if top, err = parseSettings(path); err != nil {
-					return fault.From(err).Detail("that file says which servers and tools of %s are disabled", f.Dialect.Name)
+				top, err = parseSettings(path)
+				if err != nil {
+					return fault.From(err).
+						Detail("that file says which servers and tools of %s are disabled", f.Dialect.Name)
 				}
+				parsed[path] = top
 			}
-			read[path] = top
 			if setting, _ := f.lookUp(top, s.path); setting.IsArray() || setting.IsObject() {
 				s.apply(setting, path, servers)
 			}
@@ -52,8 +55,21 @@ func (f *File) applySwitches(servers []listed) error {
 	return nil
 }
 
-// parseSettings takes an empty file for one without settings.
+// paths returns each file that may have the setting, once.
+func (s disableSetting) paths(config string, projects []string) []string {
+	var paths []string
+	for _, project := range projects {
+		paths = append(paths, expandPaths(s.files, map[string]string{"FILE": config, "PROJECT": project})...)
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// parseSettings takes a missing or empty file for one without settings.
 func parseSettings(path string) (gjson.Result, error) {
+	if !store.IsFile(path) {
+		return gjson.Result{}, nil
+	}
 	data, err := configfile.ReadText(path)
 	if err != nil || strings.TrimSpace(string(data)) == "" {
 		return gjson.Result{}, err
@@ -61,8 +77,8 @@ func parseSettings(path string) (gjson.Result, error) {
 	return configfile.Parse(path, data)
 }
 
-// disable switches off the servers that are, or are not, among names.
-func disable(servers []listed, file string, names []gjson.Result, ifAmong bool) {
+// disable marks the servers that are among names, or if ifAmong is false, those that are not.
+func disable(servers []rawEntry, file string, names []gjson.Result, ifAmong bool) {
 	among := map[string]bool{}
 	for _, name := range names {
 		among[strings.ToLower(strings.TrimSpace(name.Str))] = true
@@ -74,16 +90,16 @@ func disable(servers []listed, file string, names []gjson.Result, ifAmong bool) 
 	}
 }
 
-func deniedServers(names gjson.Result, file string, servers []listed) {
+func deniedServers(names gjson.Result, file string, servers []rawEntry) {
 	disable(servers, file, names.Array(), true)
 }
 
-func allowedServers(names gjson.Result, file string, servers []listed) {
+func allowedServers(names gjson.Result, file string, servers []rawEntry) {
 	disable(servers, file, names.Array(), false)
 }
 
 // serverStates reads {"NAME": {"enabled": false}}.
-func serverStates(states gjson.Result, file string, servers []listed) {
+func serverStates(states gjson.Result, file string, servers []rawEntry) {
 	var names []gjson.Result
 	for name, state := range states.All() {
 		if state.Get("enabled").Type == gjson.False {
@@ -96,33 +112,39 @@ func serverStates(states gjson.Result, file string, servers []listed) {
 // deniedTools reads globs over names of the form PREFIX SERVER SEPARATOR TOOL:
 // an array of those denied, or an object that gives each a verdict. There, one
 // that allows a whole server undoes those before it.
-func deniedTools(prefix, separator string) func(gjson.Result, string, []listed) {
-	return func(rules gjson.Result, _ string, servers []listed) {
+func deniedTools(prefix, separator string) func(gjson.Result, string, []rawEntry) {
+	return func(rules gjson.Result, _ string, servers []rawEntry) {
 		for _, server := range servers {
-			name := prefix + identifier(server.Name)
-			var denied []string
-			for pattern, verdict := range rules.All() {
-				if rules.IsArray() {
-					pattern = verdict
-				}
-				tools := remainders(pattern.Str, name+separator)
-				if pattern.Str == name {
-					tools = []string{"*"}
-				}
-				if rules.IsArray() || verdict.Type == gjson.False || verdict.Str == "deny" {
-					denied = append(denied, tools...)
-				} else if slices.Contains(tools, "*") && verdict.Type != gjson.JSON {
-					denied = nil
-				}
-			}
+			denied := deniedGlobs(rules, prefix+identifier(server.Name), separator)
 			server.deniedTools = append(server.deniedTools, denied...)
 		}
 	}
 }
 
-// remainders returns globs for what may follow start in a name that pattern
+// deniedGlobs returns globs for the tools that the rules deny, of the server that they call name.
+func deniedGlobs(rules gjson.Result, name, separator string) (denied []string) {
+	for pattern, verdict := range rules.All() {
+		if rules.IsArray() {
+			pattern = verdict
+		}
+		tools := toolGlobs(pattern.Str, name+separator)
+		if pattern.Str == name {
+			tools = []string{"*"}
+		}
+		isDenial := rules.IsArray() || verdict.Type == gjson.False || verdict.Str == "deny"
+		if isDenial {
+			denied = append(denied, tools...)
+		} else if slices.Contains(tools, "*") && verdict.Type != gjson.JSON {
+			denied = nil
+		}
+	}
+	return denied
+}
+
+// toolGlobs returns globs for what may follow start in a name that pattern
 // matches. Its wildcards are * and ?, and its "_" may stand for punctuation.
-func remainders(pattern, start string) (globs []string) {
+func toolGlobs(pattern, start string) (globs []string) {
+	// These are the offsets in pattern that matching may have reached after i bytes of start.
 	positions := []int{0}
 	for i := 0; i < len(start) && len(positions) > 0; i++ {
 		var next []int
@@ -139,7 +161,8 @@ func remainders(pattern, start string) (globs []string) {
 	}
 	for _, at := range positions {
 		if rest := pattern[at:]; rest != "" {
-			globs = append(globs, strings.NewReplacer(`\*`, "*", `\?`, "?", "_", "[_./ ]").Replace(glob.QuoteMeta(rest)))
+			wildcards := strings.NewReplacer(`\*`, "*", `\?`, "?", "_", "[_./ ]")
+			globs = append(globs, wildcards.Replace(glob.QuoteMeta(rest)))
 		}
 	}
 	return globs

@@ -20,9 +20,10 @@ func Discover(dialects ...*Dialect) (found []Found) {
 			imports = append(imports, d.Name)
 		}
 		for _, name := range imports {
-			if one := Inspect(name); one.Err != nil || len(one.Servers) > 0 {
-				one.Tool = d.Name
-				found = append(found, one)
+			file := Inspect(name)
+			if file.Err != nil || len(file.Servers) > 0 {
+				file.Tool = d.Name
+				found = append(found, file)
 			}
 		}
 	}

@@ -15,7 +15,8 @@ import (
 // File is a config file, ours or another tool's.
 type File struct {
 	Path string
-	Top  gjson.Result
+	// Top is the whole content, as JSON.
+	Top gjson.Result
 	// Dialect is nil for our own format, and then there are no Entries.
 	Dialect *Dialect
 	Entries []*Entry
@@ -30,11 +31,12 @@ type File struct {
 type Entry struct {
 	Name, JSON string
 	Dialect    *Dialect
-	// DisabledIn is the file that switches the server off from outside its entry.
+	// DisabledIn is the file that disables the server from outside its entry.
 	DisabledIn string
 	// Refusal says why the server must not run here.
 	Refusal string
 
+	// deniedTools are globs for the tools that settings outside the entry disable.
 	deniedTools []string
 }
 
@@ -49,12 +51,14 @@ func Open(path string) (*File, error) {
 	if d := f.Dialect; d != nil {
 		if d.isUserFile(path) {
 			f.Dir, _ = os.Getwd()
-		} else if root := cutEnding(path, d.project); root != "" {
-			f.Dir, f.isProject = root, true
+		} else if root := cutPathSuffix(path, d.projectFiles); root != "" {
+			f.Dir = root
+			f.isProject = true
 		}
 	}
-	// Several tools call their file mcp.json, and do not agree on its keys.
-	if f.Dialect == nil && !isOurName(path) || strings.HasSuffix(path, "mcp.json") {
+	isUnknownName := f.Dialect == nil && !isOurName(path)
+	isSharedName := strings.HasSuffix(path, "mcp.json") // Several tools use it, and do not agree on its keys.
+	if isUnknownName || isSharedName {
 		f.Dialect = cmp.Or(byContent(top), f.Dialect)
 	}
 	if f.Dialect == nil {
@@ -77,63 +81,80 @@ func parseFile(path string) (gjson.Result, error) {
 	return configfile.Parse(path, data)
 }
 
-// listed is an entry as its tool has it.
-type listed struct {
+// rawEntry is an Entry that is yet to be translated, with its value as its tool has it.
+type rawEntry struct {
 	*Entry
 	value gjson.Result
-	// home is the project that the server belongs to, and runs in.
-	home string
+	// project is the folder that the server runs in, or "" for one of the user's.
+	project string
 }
 
 func (f *File) readEntries() error {
-	all, err := f.list()
-	if err == nil && len(all) > 0 {
-		err = f.applySwitches(all)
+	entries, err := f.rawEntries()
+	if err != nil || len(entries) == 0 {
+		return err
 	}
-	if err != nil {
+	if err := f.applyDisableSettings(entries); err != nil {
 		return err
 	}
 	inputs := inputDefaults(f.Top)
-	for _, one := range all {
-		t := translation{Entry: one.Entry, workspace: cmp.Or(one.home, f.Dir), home: one.home, dir: filepath.Dir(f.Path), inputs: inputs}
-		t.run(one.value)
-		one.Name = addressable(one.Name)
-		f.Entries = append(f.Entries, one.Entry)
+	for _, raw := range entries {
+		t := translation{
+			Entry:      raw.Entry,
+			workspace:  cmp.Or(raw.project, f.Dir),
+			defaultCwd: raw.project,
+			dir:        filepath.Dir(f.Path),
+			inputs:     inputs,
+		}
+		t.run(raw.value)
+		raw.Name = withoutSlashes(raw.Name)
+		f.Entries = append(f.Entries, raw.Entry)
 	}
 	return nil
 }
 
-// addressable replaces the slashes that names from a registry have.
-func addressable(name string) string { return strings.ReplaceAll(name, "/", "-") }
+// withoutSlashes makes a name from a registry usable in an address, where a slash starts the tool.
+func withoutSlashes(name string) string { return strings.ReplaceAll(name, "/", "-") }
 
-func (f *File) list() (all []listed, _ error) {
-	position, isListed := map[string]int{}, false
+// rawEntries returns the servers in the first of the dialect's objects that the file has, and those
+// that it keeps for this project. A later entry replaces an earlier one of its name.
+func (f *File) rawEntries() ([]rawEntry, error) {
+	var entries []rawEntry
+	indexOf := map[string]int{}
+	foundObject := false
 	for path := range strings.FieldsSeq(f.Dialect.servers) {
-		servers, home := f.lookUp(f.Top, path)
-		if servers.Type == gjson.Null || isListed && home == "" {
+		servers, project := f.lookUp(f.Top, path)
+		isAlternative := foundObject && project == ""
+		if servers.Type == gjson.Null || isAlternative {
 			continue
 		}
 		if !servers.IsObject() {
 			return nil, fault.New(fault.ConfigInvalid, "%q in %s must be an object", path, f.Path)
 		}
-		isListed = true
+		foundObject = true
 		if f.isProject {
-			home = f.Dir
+			project = f.Dir
 		}
 		for name, value := range servers.All() {
-			one := listed{&Entry{Name: name.Str, Dialect: f.Dialect}, value, home}
-			if i, isRepeated := position[name.Str]; isRepeated {
-				all[i] = one
-			} else if !f.Dialect.hasExtensions || value.Get("command").Exists() || value.Get("url").Exists() {
-				position[name.Str], all = len(all), append(all, one)
+			entry := rawEntry{Entry: &Entry{Name: name.Str, Dialect: f.Dialect}, value: value, project: project}
+			if i, isRepeated := indexOf[name.Str]; isRepeated {
+				entries[i] = entry
+			} else if !f.Dialect.isExtension(value) {
+				indexOf[name.Str] = len(entries)
+				entries = append(entries, entry)
 			}
 		}
 	}
-	return all, nil
+	return entries, nil
 }
 
-// lookUp follows a path of the table. For PROJECT it tries the file's folder
-// and then the root of that folder's repository, and returns the one it used.
+// isExtension reports whether an entry only configures a server that the tool itself provides.
+func (d *Dialect) isExtension(entry gjson.Result) bool {
+	return d.hasExtensions && !entry.Get("command").Exists() && !entry.Get("url").Exists()
+}
+
+// lookUp follows a gjson path from a dialect's definition. In place of PROJECT it tries the file's
+// folder and then the root of that folder's repository, and returns the one that it used.
 func (f *File) lookUp(top gjson.Result, path string) (_ gjson.Result, project string) {
 	before, after, isPerProject := strings.Cut(path, ".PROJECT.")
 	if !isPerProject {
@@ -157,20 +178,29 @@ func repositoryRoot(dir string) string {
 	return dir
 }
 
-// Adopt rewrites an entry of a file in our format if it is plainly in another
+// TranslateIfForeign translates an entry of a file in our format if it is plainly in another
 // tool's, as in a renamed copy of that tool's file. Otherwise it returns nil.
-func (f *File) Adopt(entry string) *Entry {
+func (f *File) TranslateIfForeign(entry string) *Entry {
 	if isOurName(f.Path) {
 		return nil
 	}
-	return adopt(nil, gjson.Parse(entry), f.Dir, nil)
+	return translateLone(nil, gjson.Parse(entry), f.Dir, nil)
 }
 
-func adopt(d *Dialect, value gjson.Result, workspace string, inputs map[string]string) *Entry {
-	if d = cmp.Or(d, byMarks(value)); d == nil {
+// translateLone translates an entry outside its tool's file. If d is nil, the entry's markers
+// choose the dialect, and the result is nil if it has none.
+func translateLone(d *Dialect, value gjson.Result, workspace string, inputs map[string]string) *Entry {
+	d = cmp.Or(d, byMarkers(value))
+	if d == nil {
 		return nil
 	}
-	t := translation{Entry: &Entry{Dialect: d}, workspace: workspace, dir: workspace, inputs: inputs, keepsOurVariables: true}
+	t := translation{
+		Entry:             &Entry{Dialect: d},
+		workspace:         workspace,
+		dir:               workspace,
+		inputs:            inputs,
+		keepsOurVariables: true,
+	}
 	t.run(value)
 	return t.Entry
 }

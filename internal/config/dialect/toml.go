@@ -16,8 +16,8 @@ import (
 	"mcp-cli/internal/rawjson"
 )
 
-// deepestTOML is far more than any setting needs.
-const deepestTOML = 32
+// maxTOMLDepth is far more than any setting needs.
+const maxTOMLDepth = 32
 
 func isTOML(path string) bool { return strings.EqualFold(filepath.Ext(path), ".toml") }
 
@@ -34,40 +34,56 @@ type tomlTable struct {
 // quadratic time, and overflows the stack on a long dotted key.
 func parseTOML(path string, data []byte) (gjson.Result, error) {
 	var parser unstable.Parser
-	var err error
+	parser.Reset(data)
 	root := &tomlTable{}
-	table := root
-	for parser.Reset(data); err == nil && parser.NextExpression(); {
-		switch expression := parser.Expression(); expression.Kind {
-		case unstable.Table, unstable.ArrayTable:
-			if table, err = root.descend(&parser, expression); err == nil && expression.Kind == unstable.ArrayTable {
-				*table = tomlTable{depth: table.depth}
-			}
-		default:
-			err = table.assign(&parser, expression)
+	err := root.readExpressions(&parser)
+	if syntax, ok := errors.AsType[*unstable.ParserError](err); ok {
+		at := parser.Shape(parser.Range(syntax.Highlight)).Start
+		return gjson.Result{}, fault.New(fault.ConfigInvalid,
+			"%s, line %d, column %d: %s", path, at.Line, at.Column, syntax.Message).
+			Suggest("correct its TOML")
+	}
+	return rawjson.Parse(root.json()), err
+}
+
+// readExpressions fills the root table with all that the parser has.
+func (t *tomlTable) readExpressions(parser *unstable.Parser) error {
+	current := t
+	for parser.NextExpression() {
+		expression := parser.Expression()
+		var err error
+		if expression.Kind == unstable.Table || expression.Kind == unstable.ArrayTable {
+			current, err = t.descend(parser, expression)
+		} else {
+			err = current.assign(parser, expression)
+		}
+		if err != nil {
+			return err
+		}
+		if expression.Kind == unstable.ArrayTable { // This element replaces the one before.
+			*current = tomlTable{depth: current.depth}
 		}
 	}
-	if syntax, ok := errors.AsType[*unstable.ParserError](errors.Join(err, parser.Error())); ok {
-		at := parser.Shape(parser.Range(syntax.Highlight)).Start
-		return gjson.Result{}, fault.New(fault.ConfigInvalid, "%s, line %d, column %d: %s", path, at.Line, at.Column, syntax.Message).Suggest("correct its TOML")
-	}
-	return rawjson.Parse(root.json()), errors.Join(err, parser.Error())
+	return parser.Error()
 }
 
 // descend returns the member that a node's dotted key names.
 func (t *tomlTable) descend(parser *unstable.Parser, node *unstable.Node) (*tomlTable, error) {
 	for parts := node.Key(); parts.Next(); {
-		key, at := string(parts.Node().Data), parser.Raw(parts.Node().Raw)
-		if t.depth >= deepestTOML {
-			return nil, unstable.NewParserError(at, "it nests deeper than the limit of %d levels", deepestTOML)
+		key := string(parts.Node().Data)
+		at := parser.Raw(parts.Node().Raw)
+		if t.depth >= maxTOMLDepth {
+			return nil, unstable.NewParserError(at, "it nests deeper than the limit of %d levels", maxTOMLDepth)
 		}
 		if t.members == nil {
 			t.members = map[string]*tomlTable{}
 		}
 		if t.members[key] == nil {
-			t.keys, t.members[key] = append(t.keys, key), &tomlTable{depth: t.depth + 1}
+			t.keys = append(t.keys, key)
+			t.members[key] = &tomlTable{depth: t.depth + 1}
 		}
-		if t = t.members[key]; t.value != nil {
+		t = t.members[key]
+		if t.value != nil {
 			return nil, unstable.NewParserError(at, "this key is set twice")
 		}
 	}
@@ -89,7 +105,8 @@ func (t *tomlTable) assign(parser *unstable.Parser, pair *unstable.Node) error {
 	return err
 }
 
-// tomlValue gives null for an array or a table inside an array.
+// tomlValue returns a value as JSON. An array or a table inside an array becomes null, since no
+// setting has one.
 func tomlValue(node *unstable.Node) json.RawMessage {
 	switch node.Kind {
 	case unstable.Array:
@@ -108,7 +125,8 @@ func tomlValue(node *unstable.Node) json.RawMessage {
 		if number, err := strconv.ParseInt(string(node.Data), 0, 64); err == nil {
 			return rawjson.Marshal(number)
 		}
-		if number := bytes.TrimPrefix(bytes.ReplaceAll(node.Data, []byte("_"), nil), []byte("+")); json.Valid(number) {
+		number := bytes.TrimPrefix(bytes.ReplaceAll(node.Data, []byte("_"), nil), []byte("+"))
+		if json.Valid(number) {
 			return number
 		}
 	}

@@ -31,15 +31,15 @@ func FuzzTOML(f *testing.F) {
 		if !json.Valid([]byte(got.Raw)) {
 			t.Fatalf("it became %s", got.Raw)
 		}
+		if !isValid {
+			return
+		}
 		for key, value := range want {
-			if member, found := got.Map()[key]; isValid && (!found || member.Str != value && isString(value)) {
+			member, found := got.Map()[key]
+			wantText, isString := value.(string)
+			if !found || isString && member.Str != wantText {
 				t.Fatalf("%q should be %q in %s", key, value, got.Raw)
 			}
 		}
 	})
-}
-
-func isString(value any) bool {
-	_, is := value.(string)
-	return is
 }

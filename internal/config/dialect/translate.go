@@ -17,46 +17,66 @@ type rule struct {
 	convert  conversion
 }
 
+// conversion sets our key to from a dialect's value.
 type conversion func(t *translation, to string, value gjson.Result)
 
 // translation fills in one Entry.
 type translation struct {
 	*Entry
-	// workspace is what ${workspaceFolder} means, home the default cwd, and dir the file's folder.
-	workspace, home, dir string
-	inputs               map[string]string
-	// keepsOurVariables is for an entry whose dialect is only a guess.
+	// workspace is what ${workspaceFolder} means.
+	workspace string
+	// defaultCwd is where a program runs if its entry does not say. It may be empty.
+	defaultCwd string
+	// dir is where the path of a file variable starts.
+	dir string
+	// inputs are the defaults of VS Code's inputs, by id.
+	inputs map[string]string
+	// keepsOurVariables leaves our own forms unescaped, for an entry whose dialect is only a guess.
 	keepsOurVariables bool
 
+	// order lists the keys that were set. Each is in values, or in nested if it was set member by member.
 	order  []string
 	values map[string]json.RawMessage
 	nested map[string]rawjson.Object
 }
 
+// run sets the Entry's JSON. What is not an object stays as it is, for the config's reader to refuse.
 func (t *translation) run(entry gjson.Result) {
 	t.JSON = entry.Raw
 	if !entry.IsObject() {
 		return
 	}
-	t.values, t.nested = map[string]json.RawMessage{}, map[string]rawjson.Object{}
-	keys := t.Dialect.Keys()
+	t.values = map[string]json.RawMessage{}
+	t.nested = map[string]rawjson.Object{}
+	dialectKeys := t.Dialect.Keys()
 	for key, value := range entry.All() {
-		hasRulesInside := slices.ContainsFunc(keys, func(known string) bool { return strings.HasPrefix(known, key.Str+".") })
-		if hasRulesInside && value.IsObject() {
-			for inner, value := range value.All() {
-				t.take(keys, key.Str+"."+inner.Str, value)
-			}
-		} else {
-			t.take(keys, key.Str, value)
+		isInside := func(known string) bool { return strings.HasPrefix(known, key.Str+".") }
+		if !value.IsObject() || !slices.ContainsFunc(dialectKeys, isInside) {
+			t.translateKey(dialectKeys, key.Str, value)
+			continue
+		}
+		for inner, value := range value.All() {
+			t.translateKey(dialectKeys, key.Str+"."+inner.Str, value)
 		}
 	}
-	if t.home != "" && t.values["command"] != nil && t.values["cwd"] == nil {
-		t.set("cwd", rawjson.Marshal(escaped(t.home)))
+	if t.defaultCwd != "" && t.values["command"] != nil && t.values["cwd"] == nil {
+		t.set("cwd", rawjson.Marshal(escaped(t.defaultCwd)))
 	}
-	if own := rawjson.Parse(t.values["disabledTools"]); len(t.deniedTools) > 0 && (own.IsArray() || !own.Exists()) {
+	t.addDeniedTools()
+	t.JSON = string(t.object().JSON())
+}
+
+// addDeniedTools adds to "disabledTools", unless that has the wrong type and will be refused anyway.
+func (t *translation) addDeniedTools() {
+	own := rawjson.Parse(t.values["disabledTools"])
+	isWrongType := own.Exists() && !own.IsArray()
+	if len(t.deniedTools) > 0 && !isWrongType {
 		t.set("disabledTools", rawjson.Marshal(append(rawjson.Strings(own), t.deniedTools...)))
 	}
-	var object rawjson.Object
+}
+
+// object returns all that was set.
+func (t *translation) object() (object rawjson.Object) {
 	for _, key := range t.order {
 		value := t.values[key]
 		if members, isNested := t.nested[key]; isNested {
@@ -64,30 +84,40 @@ func (t *translation) run(entry gjson.Result) {
 		}
 		object = append(object, rawjson.Member{Key: key, Value: value})
 	}
-	t.JSON = string(object.JSON())
+	return object
 }
 
-func (t *translation) take(keys []string, key string, value gjson.Result) {
-	i := slices.IndexFunc(t.Dialect.rules, func(r rule) bool { return r.from == key })
-	kind, isRenamed := t.Dialect.types[value.Str]
+func (t *translation) translateKey(dialectKeys []string, key string, value gjson.Result) {
+	if value.Type == gjson.Null {
+		return
+	}
+	for _, r := range t.Dialect.rules {
+		if r.from == key {
+			r.convert(t, r.to, value)
+			return
+		}
+	}
+	isIgnored := slices.Contains(dialectKeys, key)
+	isSetAlready := t.values[key] != nil
+	if isIgnored || isSetAlready {
+		return
+	}
+	ourType, isRenamed := t.Dialect.types[value.Str]
 	switch {
-	case value.Type == gjson.Null:
-	case i >= 0:
-		t.Dialect.rules[i].convert(t, t.Dialect.rules[i].to, value)
-	case slices.Contains(keys, key), t.values[key] != nil:
 	case key == "type" && isRenamed:
-		if kind != "" {
-			t.set(key, rawjson.Marshal(kind))
+		if ourType != "" {
+			t.set(key, rawjson.Marshal(ourType))
 		}
 	case key == "description": // It is never expanded.
 		t.set(key, rawjson.Bytes(value))
 	case key == "headers":
-		merged(t, key, value)
+		mergeObject(t, key, value)
 	default:
-		same(t, key, value)
+		copyValue(t, key, value)
 	}
 }
 
+// set gives one of our keys a value. A path such as "oauth.scopes" adds a member to an object.
 func (t *translation) set(path string, value json.RawMessage) {
 	key, inner, isNested := strings.Cut(path, ".")
 	if t.values[key] == nil && t.nested[key] == nil {
@@ -100,8 +130,8 @@ func (t *translation) set(path string, value json.RawMessage) {
 	}
 }
 
-// same keeps a value, with the variables rewritten in it and in its elements.
-func same(t *translation, to string, value gjson.Result) {
+// copyValue keeps a value, with the variables rewritten in it and in its elements.
+func copyValue(t *translation, to string, value gjson.Result) {
 	switch {
 	case value.IsArray():
 		var elements []json.RawMessage
@@ -120,26 +150,28 @@ func same(t *translation, to string, value gjson.Result) {
 	}
 }
 
+// scalar rewrites the variables in a string, and returns any other value as it is.
 func (t *translation) scalar(key string, value gjson.Result) json.RawMessage {
 	if value.Type != gjson.String || !strings.ContainsAny(value.Str, "${") {
 		return rawjson.Bytes(value)
 	}
-	return rawjson.Marshal(t.rewrite(value.Str, key == "env" || strings.HasPrefix(key, "headers")))
+	mustBeSet := key == "env" || strings.HasPrefix(key, "headers")
+	return rawjson.Marshal(t.rewrite(value.Str, mustBeSet))
 }
 
-// merged is same for an object that other keys add to.
-func merged(t *translation, to string, value gjson.Result) {
+// mergeObject is copyValue for an object that other keys add to.
+func mergeObject(t *translation, to string, value gjson.Result) {
 	if !value.IsObject() {
-		same(t, to, value)
+		copyValue(t, to, value)
 		return
 	}
 	for name, member := range value.All() {
-		same(t, to+"."+name.Str, member)
+		copyValue(t, to+"."+name.Str, member)
 	}
 }
 
-// fromVariables takes an object of variables' names. Those not set are left out.
-func fromVariables(t *translation, to string, value gjson.Result) {
+// readFromVariables takes an object of variables' names. Those not set are left out.
+func readFromVariables(t *translation, to string, value gjson.Result) {
 	for name, variable := range value.All() {
 		if os.Getenv(variable.Str) != "" {
 			t.set(to+"."+name.Str, rawjson.Marshal("${env:"+variable.Str+"}"))
@@ -151,28 +183,29 @@ func bearerVariable(t *translation, to string, value gjson.Result) {
 	t.set(to, rawjson.Marshal("Bearer ${env:"+value.String()+"}"))
 }
 
-// negated leaves any other value than a boolean for the reader to refuse.
-func negated(t *translation, to string, value gjson.Result) {
+// negate turns "enabled" into "disabled". It copies what is not a boolean, for the reader to
+// refuse.
+func negate(t *translation, to string, value gjson.Result) {
 	if !value.IsBool() {
-		same(t, to, value)
+		copyValue(t, to, value)
 	} else if !value.Bool() {
 		t.set(to, rawjson.Marshal(true))
 	}
 }
 
-// millisecondsFrom ignores a number below least.
-func millisecondsFrom(least float64) conversion {
+// millisecondsFrom converts milliseconds to seconds. It ignores a number below minimum.
+func millisecondsFrom(minimum float64) conversion {
 	return func(t *translation, to string, value gjson.Result) {
 		if value.Type != gjson.Number {
-			same(t, to, value)
-		} else if value.Num >= least {
+			copyValue(t, to, value)
+		} else if value.Num >= minimum {
 			t.set(to, rawjson.Marshal(min(value.Num, 1e18)/1000))
 		}
 	}
 }
 
-// commandLine splits an array into the program and its arguments.
-func commandLine(t *translation, to string, value gjson.Result) {
+// splitCommand splits an array into the program and its arguments.
+func splitCommand(t *translation, to string, value gjson.Result) {
 	var words []json.RawMessage
 	for _, word := range value.Array() {
 		words = append(words, t.scalar(to, word))
@@ -185,7 +218,7 @@ func commandLine(t *translation, to string, value gjson.Result) {
 	}
 }
 
-func needsSandbox(t *translation, _ string, value gjson.Result) {
+func refuseSandbox(t *translation, _ string, value gjson.Result) {
 	if value.Bool() {
 		t.Refusal = "it asks for a sandbox, which mcp-cli does not have"
 	}

@@ -18,39 +18,48 @@ var references = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\$?\{(env|file|input):[^{}]+\}|\$\{(/\}|\w+\}|\w+:-)?|\$[A-Za-z_]\w*`)
 })
 
-// rewrite spells the dialect's variables as ours, and escapes what only looks
-// like one. An unset $V is an error if bareIsNeeded, and otherwise stays, as it
-// may be meant for a shell.
-func (t *translation) rewrite(s string, bareIsNeeded bool) string {
+// rewrite spells the dialect's variables as ours, and escapes what only looks like one. An unset
+// $V is an error if mustBeSet, and otherwise stays, as it may be meant for a shell.
+func (t *translation) rewrite(s string, mustBeSet bool) string {
 	forms := strings.Fields(t.Dialect.variables)
 	return references().ReplaceAllStringFunc(s, func(reference string) string {
-		kind, name, _ := strings.Cut(strings.TrimSuffix(reference, "}"), ":")
-		isKnown := slices.Contains(forms, kind+":V}")
-		switch fixed := t.editorValue(reference); {
-		case isKnown && kind == "${input":
-			return t.input(name)
-		case isKnown && strings.HasSuffix(kind, "file"):
-			return "${file:" + configfile.Absolute(t.dir, name) + "}"
-		case isKnown:
-			return "$" + strings.TrimPrefix(reference, "$")
-		case fixed != "" && slices.Contains(forms, "${userHome}"):
-			return escaped(fixed)
-		case !strings.Contains(reference, "{") && slices.Contains(forms, "$V"):
-			if bareIsNeeded {
-				return "${" + reference[1:] + "}"
-			}
-			return "${" + reference[1:] + ":-" + reference + "}"
-		case t.keepsOurVariables, slices.Contains(forms, "${V}") && reference != "${" && (name == "" || name == "-"):
-			return reference
-		}
-		return escaped(reference)
+		return t.rewriteReference(reference, forms, mustBeSet)
 	})
+}
+
+// rewriteReference rewrites one match of references, given the forms that the dialect has.
+func (t *translation) rewriteReference(reference string, forms []string, mustBeSet bool) string {
+	prefix, name, _ := strings.Cut(strings.TrimSuffix(reference, "}"), ":")
+	if slices.Contains(forms, prefix+":V}") {
+		switch prefix {
+		case "${input":
+			return t.input(name)
+		case "${file", "{file":
+			return "${file:" + configfile.Absolute(t.dir, name) + "}"
+		}
+		return "$" + strings.TrimPrefix(reference, "$")
+	}
+	if value := t.editorValue(reference); value != "" && slices.Contains(forms, "${userHome}") {
+		return escaped(value)
+	}
+	if !strings.Contains(reference, "{") && slices.Contains(forms, "$V") {
+		if mustBeSet {
+			return "${" + reference[1:] + "}"
+		}
+		return "${" + reference[1:] + ":-" + reference + "}"
+	}
+	// This is ${V}, or the start of ${V:-default}. Both mean the same to us.
+	isShellForm := reference != "${" && (name == "" || name == "-")
+	if t.keepsOurVariables || isShellForm && slices.Contains(forms, "${V}") {
+		return reference
+	}
+	return escaped(reference)
 }
 
 // escaped returns what our own expansion turns back into s.
 func escaped(s string) string { return strings.ReplaceAll(s, "${", "${$}{") }
 
-// editorValue gives the variables that come with the form ${userHome}.
+// editorValue returns the value of a variable that editors predefine, or "".
 func (t *translation) editorValue(reference string) string {
 	switch reference {
 	case "${userHome}":
@@ -75,6 +84,7 @@ func (t *translation) input(id string) string {
 	return "${" + name + "}"
 }
 
+// inputDefaults returns the defaults of VS Code's inputs, by id.
 func inputDefaults(top gjson.Result) map[string]string {
 	defaults := map[string]string{}
 	for _, input := range top.Get("inputs").Array() {

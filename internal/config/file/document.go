@@ -21,31 +21,31 @@ type Document struct{ text string }
 // item is a member of an object or an element of an array, by its offsets.
 type item struct {
 	key string
-	// start is that of a member's key, and at that of the value.
-	start, at, end int
-	value          gjson.Result
+	// start is where a member's key starts. For an element it equals valueStart.
+	start, valueStart, end int
+	value                  gjson.Result
 }
 
 func (d *Document) root() item {
 	blanked := pretty.Spec([]byte(d.text))
 	at := len(blanked) - len(bytes.TrimLeft(blanked, " \t\r\n"))
 	value := rawjson.Parse(bytes.TrimSpace(blanked))
-	return item{start: at, at: at, end: at + len(value.Raw), value: value}
+	return item{start: at, valueStart: at, end: at + len(value.Raw), value: value}
 }
 
 func (parent item) items() (items []item) {
 	for key, value := range gjson.Parse(parent.value.Raw).All() {
-		at := parent.at + value.Index
-		one := item{key.Str, at, at, at + len(value.Raw), value}
+		at := parent.valueStart + value.Index
+		one := item{key: key.Str, start: at, valueStart: at, end: at + len(value.Raw), value: value}
 		if parent.value.IsObject() {
-			one.start = parent.at + key.Index
+			one.start = parent.valueStart + key.Index
 		}
 		items = append(items, one)
 	}
 	return items
 }
 
-// members returns those with that key, which may be repeated.
+// members returns each member with that key, since a key may be repeated.
 func (parent item) members(key string) (found []item) {
 	for _, one := range parent.items() {
 		if one.key == key {
@@ -58,12 +58,13 @@ func (parent item) members(key string) (found []item) {
 // Top returns the document's value.
 func (d *Document) Top() gjson.Result { return d.root().value }
 
-// section returns a top-level member, which it first sets to empty if need be.
+// section returns a top-level member. If that is absent or null, it first sets it to the JSON in
+// empty.
 func (d *Document) section(key, empty string) item {
 	if found := d.root().members(key); len(found) == 0 {
 		d.insert(d.root(), string(rawjson.Marshal(key))+": ", json.RawMessage(empty))
 	} else if found[0].value.Type == gjson.Null {
-		d.splice(found[0].at, found[0].end, empty)
+		d.splice(found[0].valueStart, found[0].end, empty)
 	}
 	return d.root().members(key)[0]
 }
@@ -79,7 +80,7 @@ func (d *Document) SetServer(name string, entry json.RawMessage) {
 	servers := d.section("mcpServers", "{}")
 	if found := servers.members(name); len(found) > 0 {
 		last := found[len(found)-1]
-		d.splice(last.at, last.end, d.laidOut(entry, d.indentAt(last.start)))
+		d.splice(last.valueStart, last.end, d.formatted(entry, d.indentAt(last.start)))
 	} else {
 		d.insert(servers, string(rawjson.Marshal(name))+": ", entry)
 	}
@@ -92,34 +93,43 @@ func (d *Document) AddImport(name string) {
 
 // RemoveServer removes every entry of that name, and the comments inside it.
 func (d *Document) RemoveServer(name string) error {
-	const mostRepeats = 10 // Each costs a pass over the text.
-	for range mostRepeats + 1 {
+	const maxRepeats = 10 // Each costs a pass over the text.
+	for range maxRepeats + 1 {
 		servers := d.section("mcpServers", "{}")
 		items := servers.items()
 		i := slices.IndexFunc(items, func(one item) bool { return one.key == name })
 		if i < 0 {
 			return nil
 		}
-		next := servers.end - 1
-		if i+1 < len(items) {
-			next = items[i+1].start
-		}
-		before := -1
-		if after := d.commaIn(items[i].end, next); after >= 0 {
-			d.cut(after, after+1)
-		} else if i > 0 {
-			before = d.commaIn(items[i-1].end, items[i].start)
-		}
-		d.cut(items[i].start, items[i].end)
-		if before >= 0 {
-			d.cut(before, before+1)
-		}
+		d.removeItem(servers, items, i)
 	}
-	return fault.New(fault.TooLarge, "the config has more than %d entries called %q", mostRepeats, name).Suggest("remove them in an editor")
+	return fault.New(fault.TooLarge, "the config has more than %d entries called %q", maxRepeats, name).
+		Suggest("remove them in an editor")
+}
+
+// removeItem cuts items[i] out of its parent, with the comma after it, or else the one before it.
+// It cuts from the end backwards, so that the earlier offsets stay true.
+func (d *Document) removeItem(parent item, items []item, i int) {
+	next := parent.end - 1
+	if i+1 < len(items) {
+		next = items[i+1].start
+	}
+	commaAfter := d.commaIn(items[i].end, next)
+	commaBefore := -1
+	if commaAfter >= 0 {
+		d.cut(commaAfter, commaAfter+1)
+	} else if i > 0 {
+		commaBefore = d.commaIn(items[i-1].end, items[i].start)
+	}
+	d.cut(items[i].start, items[i].end)
+	if commaBefore >= 0 {
+		d.cut(commaBefore, commaBefore+1)
+	}
 }
 
 // commaIn finds the comma between two items that is no part of a comment, or returns -1.
 func (d *Document) commaIn(start, end int) int {
+	// The added digit keeps Spec from blanking the comma as a trailing one.
 	if i := bytes.IndexByte(pretty.Spec([]byte(d.text[start:end]+"0")), ','); i >= 0 {
 		return start + i
 	}
@@ -128,7 +138,8 @@ func (d *Document) commaIn(start, end int) int {
 
 // cut removes a range, and its line if nothing else is on it.
 func (d *Document) cut(start, end int) {
-	before, after := strings.TrimRight(d.text[:start], " \t"), strings.TrimLeft(d.text[end:], " \t\r")
+	before := strings.TrimRight(d.text[:start], " \t")
+	after := strings.TrimLeft(d.text[end:], " \t\r")
 	switch {
 	case !strings.HasSuffix(before, "\n"):
 		d.splice(start, end, "")
@@ -143,21 +154,25 @@ func (d *Document) splice(start, end int, text string) { d.text = d.text[:start]
 
 // insert appends label and value to an object or an array, after any comments there.
 func (d *Document) insert(parent item, label string, value json.RawMessage) {
-	items, closer := parent.items(), parent.end-1
+	items := parent.items()
+	closer := parent.end - 1 // the offset of } or ]
 	at := len(strings.TrimRight(d.text[:closer], " \t\r\n"))
 	outer := d.indentAt(parent.start)
-	indent, trailingComma, lastEnd := outer+d.indentUnit(), "", -1
+	indent := outer + d.indentUnit()
+	trailingComma := ""
+	newCommaAt := -1
 	if len(items) > 0 {
 		last := items[len(items)-1]
-		if strings.Contains(d.text[parent.at:last.start], "\n") {
+		if strings.Contains(d.text[parent.valueStart:last.start], "\n") {
 			indent = d.indentAt(last.start)
 		}
-		lastEnd = last.end
 		if d.commaIn(last.end, closer) >= 0 {
-			trailingComma, lastEnd = ",", -1
+			trailingComma = "," // The file's style is kept.
+		} else {
+			newCommaAt = last.end
 		}
 	}
-	text := label + d.laidOut(value, indent) + trailingComma
+	text := label + d.formatted(value, indent) + trailingComma
 	switch {
 	case strings.Contains(d.text[at:closer], "\n"):
 		at += strings.IndexAny(d.text[at:], "\r\n")
@@ -168,12 +183,13 @@ func (d *Document) insert(parent item, label string, value json.RawMessage) {
 		text = " " + text
 	}
 	d.splice(at, at, text)
-	if lastEnd >= 0 {
-		d.splice(lastEnd, lastEnd, ",")
+	if newCommaAt >= 0 {
+		d.splice(newCommaAt, newCommaAt, ",")
 	}
 }
 
-func (d *Document) laidOut(value json.RawMessage, indent string) string {
+// formatted lays a value out in the file's style, for a line that starts with indent.
+func (d *Document) formatted(value json.RawMessage, indent string) string {
 	text := rawjson.Indent(value, &pretty.Options{Width: 120, Indent: d.indentUnit()})
 	return strings.ReplaceAll(strings.TrimSpace(string(text)), "\n", d.lineEnd()+indent)
 }

@@ -18,21 +18,23 @@ func TestEditsKeepTheRest(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		comments := 0
 		gap := func() string {
-			gap := rapid.SampledFrom([]string{"", " ", "\n", "\r\n\t", " // note, \"}\n  ", "/* note, ]\n */", "\n// note\r\n"}).Draw(t, "gap")
+			gaps := []string{"", " ", "\n", "\r\n\t", " // note, \"}\n  ", "/* note, ]\n */", "\n// note\r\n"}
+			gap := rapid.SampledFrom(gaps).Draw(t, "gap")
 			comments += strings.Count(gap, "note")
 			return gap
 		}
 		list := func(items []string) (text string) {
 			for i, item := range items {
-				if text += gap() + item + gap(); i < len(items)-1 || rapid.Bool().Draw(t, "trailing comma") {
+				text += gap() + item + gap()
+				if i < len(items)-1 || rapid.Bool().Draw(t, "trailing comma") {
 					text += ","
 				}
 			}
 			return text + gap()
 		}
 		name := rapid.SampledFrom([]string{"a", "b.c", "é*", `"`})
-		names, imports := rapid.SliceOfN(name, 0, 4).Draw(t, "names"), []string{}
-		var entries []string
+		names := rapid.SliceOfN(name, 0, 4).Draw(t, "names")
+		var imports, entries []string
 		for _, name := range names {
 			entries = append(entries, string(rawjson.Marshal(name))+` : {"url": "http://x/*" /* inside */}`)
 		}
@@ -42,9 +44,11 @@ func TestEditsKeepTheRest(t *testing.T) {
 		}
 		document := &Document{gap() + "{" + list(members) + "}" + gap()}
 		for range 4 {
-			switch name := name.Draw(t, "name"); rapid.IntRange(0, 2).Draw(t, "edit") {
+			name := name.Draw(t, "name")
+			switch rapid.IntRange(0, 2).Draw(t, "edit") {
 			case 0:
-				if document.SetServer(name, json.RawMessage(`{"args":["x"]}`)); !slices.Contains(names, name) {
+				document.SetServer(name, json.RawMessage(`{"args":["x"]}`))
+				if !slices.Contains(names, name) {
 					names = append(names, name)
 				}
 			case 1:
@@ -74,7 +78,8 @@ func TestEditsKeepTheRest(t *testing.T) {
 // FuzzEdit wants any text refused, or else edited into a config that has the change.
 func FuzzEdit(f *testing.F) {
 	for _, seed := range []string{
-		"", `{"mcpServers":null,"imports":null}`, "\uFEFF{ // a\r\n\t\"mcpServers\": {\"a\": {}, /* , */ \"b\": {},},\r\n\"imports\": [\"x\" // y\n]}",
+		"", `{"mcpServers":null,"imports":null}`,
+		"\uFEFF{ // a\r\n\t\"mcpServers\": {\"a\": {}, /* , */ \"b\": {},},\r\n\"imports\": [\"x\" // y\n]}",
 	} {
 		f.Add(seed)
 	}
@@ -93,10 +98,12 @@ func FuzzEdit(f *testing.F) {
 		if document.RemoveServer("a") == nil && get("mcpServers.a").Exists() {
 			t.Fatalf("a is left in %q", document.text)
 		}
-		if document.SetServer("b", json.RawMessage(`{"url":"new"}`)); !strings.Contains(get("mcpServers").Raw, `"new"`) {
+		document.SetServer("b", json.RawMessage(`{"url":"new"}`))
+		if !strings.Contains(get("mcpServers").Raw, `"new"`) {
 			t.Fatalf("b is not set in %q", document.text)
 		}
-		if document.AddImport("new"); !slices.Contains(rawjson.Strings(get("imports")), "new") {
+		document.AddImport("new")
+		if !slices.Contains(rawjson.Strings(get("imports")), "new") {
 			t.Fatalf("nothing is imported in %q", document.text)
 		}
 	})

@@ -29,16 +29,9 @@ func Edit(ctx context.Context, path string, change func(*Document) error, check 
 		return err
 	}
 	defer unlock()
-	mode := fs.FileMode(0o600) // It may come to hold secrets.
-	var old []byte
-	if info, err := os.Stat(path); !IsMissing(err) {
-		if err == nil && !info.Mode().IsRegular() {
-			return fault.New(fault.ConfigInvalid, "%s is not a plain file, so it cannot be edited", path)
-		}
-		if old, err = read(path, func(r io.Reader) io.Reader { return r }); err != nil {
-			return err
-		}
-		mode = info.Mode().Perm()
+	old, mode, err := readForEdit(path)
+	if err != nil {
+		return err
 	}
 	document, codec, err := decode(path, old)
 	if err != nil {
@@ -55,6 +48,24 @@ func Edit(ctx context.Context, path string, change func(*Document) error, check 
 	return replace(target, data, mode, check)
 }
 
+// readForEdit returns a config's bytes and permissions. A missing one is empty and private, since
+// it may come to hold secrets.
+func readForEdit(path string) ([]byte, fs.FileMode, error) {
+	info, err := os.Stat(path)
+	if IsMissing(err) {
+		return nil, 0o600, nil
+	}
+	if err != nil {
+		return nil, 0, cannotRead(path, err)
+	}
+	if !info.Mode().IsRegular() {
+		return nil, 0, fault.New(fault.ConfigInvalid, "%s is not a plain file, so it cannot be edited", path)
+	}
+	data, err := read(path, func(r io.Reader) io.Reader { return r })
+	return data, info.Mode().Perm(), err
+}
+
+// decode returns the document in a config's bytes, and the encoding in which to save it again.
 func decode(path string, data []byte) (*Document, encoding.Encoding, error) {
 	codec := encoding.Nop // It also keeps bytes that are not UTF-8.
 	for mark, marked := range map[string]encoding.Encoding{
@@ -71,7 +82,9 @@ func decode(path string, data []byte) (*Document, encoding.Encoding, error) {
 		return &Document{"{\n  \"mcpServers\": {}\n}\n"}, codec, nil
 	}
 	if again, _ := codec.NewEncoder().Bytes(text); !bytes.Equal(again, data) {
-		return nil, nil, fault.New(fault.ConfigInvalid, "%s is not in the encoding that its byte-order mark names", path).Suggest("save it as UTF-8")
+		return nil, nil, fault.New(fault.ConfigInvalid,
+			"%s is not in the encoding that its byte-order mark names", path).
+			Suggest("save it as UTF-8")
 	}
 	document := &Document{string(text)}
 	top, err := Parse(path, text)
@@ -79,15 +92,21 @@ func decode(path string, data []byte) (*Document, encoding.Encoding, error) {
 		return nil, nil, err
 	}
 	servers, imports := top.Get("mcpServers"), top.Get("imports")
-	if !top.IsObject() || servers.Type != gjson.Null && !servers.IsObject() || imports.Type != gjson.Null && !imports.IsArray() {
-		return nil, nil, fault.New(fault.ConfigInvalid, `%s must be an object, with "mcpServers" an object and "imports" an array`, path).Suggest("write it as %s", Example)
+	serversFit := servers.Type == gjson.Null || servers.IsObject()
+	importsFit := imports.Type == gjson.Null || imports.IsArray()
+	if !top.IsObject() || !serversFit || !importsFit {
+		return nil, nil, fault.New(fault.ConfigInvalid,
+			`%s must be an object, with "mcpServers" an object and "imports" an array`, path).
+			Suggest("write it as %s", Example)
 	}
 	return document, codec, nil
 }
 
+// replace writes data beside target, has it checked, and renames it to target.
 func replace(target string, data []byte, mode fs.FileMode, check func(draft string) error) error {
 	cannotWrite := func(err error) error {
-		return fault.New(fault.ConfigInvalid, "cannot write %s: %v", target, fault.Reason(err)).Suggest("choose another config with -c, --user or --project")
+		return fault.New(fault.ConfigInvalid, "cannot write %s: %v", target, fault.Reason(err)).
+			Suggest("choose another config with -c, --user or --project")
 	}
 	// A rename would also replace a file that is read-only.
 	if file, err := os.OpenFile(target, os.O_WRONLY, 0); err == nil {

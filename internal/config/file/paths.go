@@ -32,7 +32,7 @@ func First(places []string) string {
 			return place
 		}
 	}
-	return Places()[2]
+	return Places()[2] // This is the one in $XDG_CONFIG_HOME, or else in ~/.config.
 }
 
 // IsMissing reports whether err says that there is no such file.
@@ -43,7 +43,8 @@ func IsMissing(err error) bool {
 // Absolute expands a leading ~, and starts a relative path at dir, or at the
 // working folder if that is empty.
 func Absolute(dir, path string) string {
-	if path = ExpandHome(path); filepath.IsAbs(path) {
+	path = ExpandHome(path)
+	if filepath.IsAbs(path) {
 		return path
 	}
 	if dir == "" {
@@ -63,8 +64,8 @@ func ExpandHome(path string) string {
 // Target returns the file that an absolute path leads to through symlinks,
 // even if that file does not exist yet.
 func Target(path string) string {
-	const mostLinks = 40
-	for range mostLinks {
+	const maxLinks = 40
+	for range maxLinks {
 		if dir, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
 			path = filepath.Join(dir, filepath.Base(path))
 		}

@@ -35,12 +35,16 @@ func read(path string, decode func(io.Reader) io.Reader) ([]byte, error) {
 		_, err = data.ReadFrom(io.LimitReader(decode(file), maxSize+1))
 	}
 	if err != nil {
-		return nil, fault.New(fault.ConfigInvalid, "cannot read %s: %v", path, fault.Reason(err)).Because(err)
+		return nil, cannotRead(path, err)
 	}
 	if data.Len() > maxSize {
 		return nil, fault.New(fault.TooLarge, "%s is over the limit of %d MiB for a config", path, maxSize>>20)
 	}
 	return data.Bytes(), nil
+}
+
+func cannotRead(path string, err error) error {
+	return fault.New(fault.ConfigInvalid, "cannot read %s: %v", path, fault.Reason(err)).Because(err)
 }
 
 // Parse reads JSON with comments and trailing commas. It blanks those in data,
@@ -49,7 +53,8 @@ func Parse(name string, data []byte) (gjson.Result, error) {
 	data = pretty.SpecInPlace(data)
 	err := rawjson.Check(name, data)
 	if syntax, ok := errors.AsType[*rawjson.SyntaxError](err); ok {
-		err = fault.New(fault.ConfigInvalidJSON, "%s, %v", name, syntax).Suggest("%s", syntaxAdvice(string(data), syntax))
+		err = fault.New(fault.ConfigInvalidJSON, "%s, %v", name, syntax).
+			Suggest("%s", syntaxAdvice(string(data), syntax))
 	}
 	if err != nil {
 		return gjson.Result{}, err
