@@ -55,7 +55,7 @@ func commandsIn(rows []row, program []string) []listed {
 			}
 		case !slices.ContainsFunc(others, func(word string) bool { return !isPlaceholder(word) }):
 			commands = append(commands, listed{names[0], e.explained(strings.TrimPrefix(strings.TrimSpace(description), "- ")), names[1:]})
-		case columns[len(first)+1] || strings.HasSuffix(first, ":") || unicode.IsUpper(rune(rest[0])): // The longest name leaves no gap.
+		case columns[len(first)+1] || strings.HasSuffix(first, ":") || rest != "" && unicode.IsUpper(rune(rest[0])): // The longest name leaves no gap.
 			commands = append(commands, listed{names[0], e.explained(rest), nil})
 		}
 	}

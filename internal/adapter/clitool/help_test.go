@@ -59,6 +59,13 @@ func TestParseHelp(t *testing.T) {
 	}
 }
 
+func TestARowOfOneWordMayBeNoCommand(t *testing.T) {
+	commands := parseHelp("Commands:\n  yes|No\n  run  Run it\n").commands
+	if len(commands) != 1 || commands[0].name != "run" {
+		t.Errorf("got %+v, want only run", commands)
+	}
+}
+
 // FuzzParseHelp holds any help to what the rest relies on: a subcommand is a
 // plain word, the file loads whole, and a value is never a word with a dash.
 func FuzzParseHelp(f *testing.F) {
