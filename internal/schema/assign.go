@@ -13,6 +13,7 @@ import (
 
 // Setting is one name=value or --name value of a command line.
 type Setting struct {
+	// Path and Node are where the value goes, and its schema; see [Node.Resolve].
 	Path Path
 	Node Node
 	// Typed is the name as the caller wrote it.
@@ -31,9 +32,9 @@ func Assign(object json.RawMessage, settings []Setting) (json.RawMessage, *Probl
 	return assign(object, settings, 0)
 }
 
-// Assemble is Assign, and then Validate if isChecked. Where the outcome does not
-// fit, each setting is typed anew by the branch of a union that its neighbours
-// choose, as type=wait does for value=5.
+// Assemble is Assign, and then Validate if isChecked. If the outcome does not fit, it tries once
+// more, with each setting typed by the branch of a union that the other settings choose. So
+// type=wait may decide whether value=5 is a number.
 func (n Node) Assemble(object json.RawMessage, settings []Setting, isChecked bool) (json.RawMessage, *Problem) {
 	attempt := func(settings []Setting) (json.RawMessage, *Problem) {
 		arguments, problem := Assign(object, settings)
@@ -43,11 +44,15 @@ func (n Node) Assemble(object json.RawMessage, settings []Setting, isChecked boo
 		return arguments, problem
 	}
 	arguments, problem := attempt(settings)
-	isValid := isChecked && problem == nil
-	if isValid || arguments == nil || len(settings) == 0 || !n.mentionsUnions() || n.fits(arguments) {
+	if isChecked && problem == nil {
+		return arguments, nil
+	}
+	canRetype := arguments != nil && len(settings) > 0 && n.mayHaveUnions()
+	if !canRetype || n.fits(arguments) {
 		return arguments, problem
 	}
-	retyped, assigned := slices.Clone(settings), rawjson.Parse(arguments)
+	retyped := slices.Clone(settings)
+	assigned := rawjson.Parse(arguments)
 	for i, setting := range settings {
 		if node, found := n.at(setting.Path, assigned); found {
 			retyped[i].Node = node
@@ -56,98 +61,124 @@ func (n Node) Assemble(object json.RawMessage, settings []Setting, isChecked boo
 	return attempt(retyped)
 }
 
-func (n Node) mentionsUnions() bool {
-	return n.root != nil && (strings.Contains(n.root.Root.Raw, `"oneOf"`) || strings.Contains(n.root.Root.Raw, `"anyOf"`))
+// mayHaveUnions is a quick look at the whole schema's text, which spares most calls a second try.
+func (n Node) mayHaveUnions() bool {
+	if n.root == nil {
+		return false
+	}
+	return strings.Contains(n.root.Root.Raw, `"oneOf"`) || strings.Contains(n.root.Root.Raw, `"anyOf"`)
 }
 
-// at returns the schema of what a path leads to in a value.
+// at returns the schema at a path, leaving out the branches of unions that the value rules out.
 func (n Node) at(path Path, value gjson.Result) (Node, bool) {
 	for _, step := range path {
 		if array, isArray := n.variant("array"); step.IsIndex && isArray {
 			index, _ := strconv.Atoi(step.Key)
 			n = array.Item(index)
-		} else if member, length := matchProperty(n.membersFor(value), step.Key); length == len(step.Key) && length > 0 {
-			n = member.Node
 		} else {
-			return n, false
+			member, length := matchProperty(n.membersFor(value), step.Key)
+			if length == 0 || length != len(step.Key) {
+				return n, false
+			}
+			n = member.Node
 		}
 		value = value.Get(gjson.Escape(step.Key))
 	}
 	return n, true
 }
 
-// assign takes the settings whose paths agree in their first depth steps.
+// group holds the settings whose paths go on through one key.
+type group struct {
+	key      string
+	settings []Setting
+}
+
+// assign writes settings over an earlier value. Their paths agree in the first depth steps, which
+// lead to that value.
 func assign(earlier json.RawMessage, settings []Setting, depth int) (json.RawMessage, *Problem) {
-	var own []Setting
-	var keys []string
-	below := map[string][]Setting{}
+	whole, groups := groupByKey(settings, depth)
+	if len(whole) == 1 {
+		earlier = whole[0].Node.toJSON(whole[0], 0)
+	} else if len(whole) > 1 {
+		array, isArray := whole[0].Node.variant("array")
+		if !isArray && whole[0].Node.Type(DefaultDetail) != "any" {
+			return nil, &Problem{Name: whole[1].Typed, Reason: "is given twice, and takes one value"}
+		}
+		earlier = array.listFromRepeats(whole)
+	}
+	if len(groups) == 0 {
+		return earlier, nil
+	}
+	isMember := func(g group) bool { return !g.settings[0].Path[depth].IsIndex }
+	if slices.ContainsFunc(groups, isMember) {
+		return assignMembers(rawjson.Members(earlier), groups, depth)
+	}
+	return assignElements(rawjson.Parse(earlier), groups, depth)
+}
+
+// groupByKey returns the settings whose paths end at depth, and groups the others by their next
+// key, in the order of first use.
+func groupByKey(settings []Setting, depth int) (whole []Setting, groups []group) {
+	indexOf := map[string]int{}
 	for _, setting := range settings {
 		if len(setting.Path) == depth {
-			own = append(own, setting)
+			whole = append(whole, setting)
 			continue
 		}
 		key := setting.Path[depth].Key
-		if below[key] == nil {
-			keys = append(keys, key)
+		i, found := indexOf[key]
+		if !found {
+			i = len(groups)
+			indexOf[key] = i
+			groups = append(groups, group{key: key})
 		}
-		below[key] = append(below[key], setting)
+		groups[i].settings = append(groups[i].settings, setting)
 	}
-	if len(own) == 1 {
-		earlier = own[0].Node.typed(own[0], 0)
-	} else if len(own) > 1 {
-		array, isArray := own[0].Node.variant("array")
-		if !isArray && own[0].Node.Type(DefaultDetail) != "any" {
-			return nil, &Problem{Name: own[1].Typed, Reason: "is given twice, and takes one value"}
-		}
-		earlier = array.repeated(own)
-	}
-	switch {
-	case len(keys) == 0:
-		return earlier, nil
-	case slices.ContainsFunc(keys, func(key string) bool { return !below[key][0].Path[depth].IsIndex }):
-		return assignMembers(rawjson.Members(earlier), keys, below, depth)
-	}
-	return assignElements(earlier, keys, below, depth)
+	return whole, groups
 }
 
-func assignMembers(object rawjson.Object, keys []string, below map[string][]Setting, depth int) (json.RawMessage, *Problem) {
+func assignMembers(object rawjson.Object, groups []group, depth int) (json.RawMessage, *Problem) {
 	earlier := map[string]json.RawMessage{}
 	for _, member := range object {
 		earlier[member.Key] = member.Value
 	}
 	var assigned rawjson.Object
-	for _, key := range keys {
-		value, problem := assign(earlier[key], below[key], depth+1)
+	for _, g := range groups {
+		value, problem := assign(earlier[g.key], g.settings, depth+1)
 		if problem != nil {
 			return nil, problem
 		}
-		assigned = append(assigned, rawjson.Member{Key: key, Value: value})
+		assigned = append(assigned, rawjson.Member{Key: g.key, Value: value})
 	}
 	return object.WithAll(assigned).JSON(), nil
 }
 
-func assignElements(earlier json.RawMessage, keys []string, below map[string][]Setting, depth int) (json.RawMessage, *Problem) {
+func assignElements(earlier gjson.Result, groups []group, depth int) (json.RawMessage, *Problem) {
 	var elements []json.RawMessage
-	if array := rawjson.Parse(earlier); array.IsArray() {
-		for element := range array.Values() {
+	if earlier.IsArray() {
+		for element := range earlier.Values() {
 			elements = append(elements, rawjson.Bytes(element))
 		}
 	}
-	number := func(key string) int {
-		index, _ := strconv.Atoi(key)
+	indexOf := func(g group) int {
+		index, _ := strconv.Atoi(g.key)
 		return index
 	}
-	slices.SortFunc(keys, func(a, b string) int { return number(a) - number(b) })
-	for _, key := range keys {
-		index, problem := number(key), (*Problem)(nil)
+	slices.SortFunc(groups, func(a, b group) int { return indexOf(a) - indexOf(b) })
+	for _, g := range groups {
+		index := indexOf(g)
 		if index > len(elements) {
-			return nil, &Problem{Name: below[key][0].Typed, Reason: "leaves a gap: the next index is " + strconv.Itoa(len(elements))}
-		} else if index == len(elements) {
+			reason := "leaves a gap: the next index is " + strconv.Itoa(len(elements))
+			return nil, &Problem{Name: g.settings[0].Typed, Reason: reason}
+		}
+		if index == len(elements) {
 			elements = append(elements, nil)
 		}
-		if elements[index], problem = assign(elements[index], below[key], depth+1); problem != nil {
+		element, problem := assign(elements[index], g.settings, depth+1)
+		if problem != nil {
 			return nil, problem
 		}
+		elements[index] = element
 	}
 	return rawjson.Array(elements), nil
 }

@@ -48,5 +48,5 @@ func ReadFile(value string) File {
 	}
 	mediaType, name, _ := strings.Cut(head, ";name=")
 	name, _ = url.PathUnescape(name)
-	return File{name, mediaType, data}
+	return File{Name: name, MediaType: mediaType, Data: data}
 }

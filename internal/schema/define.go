@@ -6,9 +6,12 @@ import (
 	"mcp-cli/internal/rawjson"
 )
 
-// Define returns the definition of a tool that we make up.
+// Define returns the definition of a tool that mcp-cli provides itself.
 func Define(name, description string, input rawjson.Object, isReadOnly bool) json.RawMessage {
-	definition := rawjson.Object{}.With("name", name).With("description", description).With("inputSchema", input.JSON())
+	definition := rawjson.Object{}.
+		With("name", name).
+		With("description", description).
+		With("inputSchema", input.JSON())
 	if isReadOnly {
 		definition = definition.With("annotations", json.RawMessage(`{"readOnlyHint":true}`))
 	}

@@ -18,21 +18,24 @@ func (n Node) Example() json.RawMessage {
 	return n.example("object", "", &budget)
 }
 
-// example is of the usual type where the schema gives none. A string is the
-// name of its member, as a placeholder.
-func (n Node) example(usual, name string, budget *int) json.RawMessage {
-	variants := n.Variants()
-	variant := variants[max(0, slices.IndexFunc(variants, func(v Node) bool { return !slices.Equal(v.Types(), []string{"null"}) }))]
+// example returns a value for the member called name, of defaultType if the schema gives no type.
+// Each value that it makes up uses one of the budget, which keeps recursive schemas finite.
+func (n Node) example(defaultType, name string, budget *int) json.RawMessage {
+	variant := n.firstNonNullVariant()
 	if name != "" {
-		for _, given := range slices.Concat(n.Get("examples").Array(), []gjson.Result{n.Get("default")}, variant.Choices()) {
-			if given.Type != gjson.Null && n.fits(rawjson.Bytes(given)) {
-				return rawjson.Bytes(given)
+		offered := slices.Concat(n.Get("examples").Array(), []gjson.Result{n.Get("default")}, variant.Choices())
+		for _, value := range offered {
+			if value.Type != gjson.Null && n.fits(rawjson.Bytes(value)) {
+				return rawjson.Bytes(value)
 			}
 		}
 	}
 	*budget--
-	kinds := append(slices.DeleteFunc(variant.Types(), func(kind string) bool { return kind == "null" }), usual)
-	switch kinds[0] {
+	kind := defaultType
+	if types := slices.DeleteFunc(variant.Types(), isNullType); len(types) > 0 {
+		kind = types[0]
+	}
+	switch kind {
 	case "object":
 		var object rawjson.Object
 		needed := variant.exampleNames()
@@ -44,7 +47,8 @@ func (n Node) example(usual, name string, budget *int) json.RawMessage {
 		return object.JSON()
 	case "array":
 		var elements []json.RawMessage
-		for i := 0; i < max(1, int(variant.Get("minItems").Int())) && *budget > 0; i++ {
+		length := max(1, int(variant.Get("minItems").Int()))
+		for i := 0; i < length && *budget > 0; i++ {
 			elements = append(elements, variant.Item(i).example("string", name, budget))
 		}
 		return rawjson.Array(elements)
@@ -56,11 +60,24 @@ func (n Node) example(usual, name string, budget *int) json.RawMessage {
 	return rawjson.Marshal(variant.exampleString(name))
 }
 
+// firstNonNullVariant returns the first variant if all allow only null.
+func (n Node) firstNonNullVariant() Node {
+	variants := n.Variants()
+	for _, variant := range variants {
+		if !slices.Equal(variant.Types(), []string{"null"}) {
+			return variant
+		}
+	}
+	return variants[0]
+}
+
+func isNullType(kind string) bool { return kind == "null" }
+
 // exampleNames returns the members that an object needs: the required ones, and those that the
-// first branch of its union requires, unless some branch is content without more.
+// first branch of its union requires, unless some branch needs no more.
 func (n Node) exampleNames() map[string]bool {
 	names := n.required()
-	isContent := func(branch Node) bool {
+	isSatisfied := func(branch Node) bool {
 		for name := range branch.required() {
 			if !names[name] {
 				return false
@@ -68,14 +85,16 @@ func (n Node) exampleNames() map[string]bool {
 		}
 		return true
 	}
-	if branches := n.branches(); len(branches) > 0 && !slices.ContainsFunc(branches, isContent) {
+	if branches := n.branches(); len(branches) > 0 && !slices.ContainsFunc(branches, isSatisfied) {
 		maps.Copy(names, branches[0].required())
 	}
 	return names
 }
 
+// exampleString returns a sample of a known format, or else the member's name as a placeholder,
+// padded or cut to the allowed length.
 func (n Node) exampleString(name string) string {
-	const longest = 200
+	const maxPadding = 200
 	switch n.Get("format").Str {
 	case "uri", "url":
 		return "https://example.com"
@@ -86,9 +105,10 @@ func (n Node) exampleString(name string) string {
 	case "date-time":
 		return "2030-01-31T12:00:00Z"
 	}
-	letters := []rune(name + strings.Repeat("x", min(longest, max(0, int(n.Get("minLength").Int())-utf8.RuneCountInString(name)))))
-	if most := n.Get("maxLength"); most.Type == gjson.Number {
-		letters = letters[:max(0, min(len(letters), int(most.Int())))]
+	padding := int(n.Get("minLength").Int()) - utf8.RuneCountInString(name)
+	letters := []rune(name + strings.Repeat("x", min(maxPadding, max(0, padding))))
+	if upper := n.Get("maxLength"); upper.Type == gjson.Number {
+		letters = letters[:max(0, min(len(letters), int(upper.Int())))]
 	}
 	return string(letters)
 }
@@ -98,11 +118,11 @@ func (n Node) exampleNumber() json.RawMessage {
 	if above := n.Get("exclusiveMinimum"); above.Type == gjson.Number {
 		number = max(number, above.Num+1)
 	}
-	if least := n.Get("minimum"); least.Type == gjson.Number {
-		number = max(number, least.Num)
+	if lower := n.Get("minimum"); lower.Type == gjson.Number {
+		number = max(number, lower.Num)
 	}
-	if most := n.Get("maximum"); most.Type == gjson.Number {
-		number = min(number, most.Num)
+	if upper := n.Get("maximum"); upper.Type == gjson.Number {
+		number = min(number, upper.Num)
 	}
 	if below := n.Get("exclusiveMaximum"); below.Type == gjson.Number && number >= below.Num {
 		number = below.Num - 0.5

@@ -11,69 +11,89 @@ import (
 	"mcp-cli/internal/text"
 )
 
-// GuessNames returns, for each of a call's names, the declared name that it probably
-// stands for, or "" if it needs none or none is likely. It is for suggestions
-// only, and never goes by order: to=b from=a must not become source=b.
+// GuessNames returns, for each of a call's names, the declared name that it probably stands for,
+// or "" if it needs none or none is likely. It is for suggestions only, and never goes by order:
+// to=b from=a must not become source=b.
 func (n Node) GuessNames(names []string) []string {
-	meant, lacking := make([]string, len(names)), n.requiredNames()
-	var unknown []int
+	guesses := make([]string, len(names))
+	unset := n.requiredNames()
+	var unguessed []int
 	for i, name := range names {
 		target, problem := n.Resolve(name)
 		if !target.Declared {
-			if meant[i] = n.nested(name); meant[i] == "" && problem != nil {
-				meant[i] = problem.MeantName
+			guesses[i] = n.nestedName(name)
+			if guesses[i] == "" && problem != nil {
+				guesses[i] = problem.MeantName
 			}
-			if meant[i] == "" {
-				unknown = append(unknown, i)
+			if guesses[i] == "" {
+				unguessed = append(unguessed, i)
 				continue
 			}
-			target, _ = n.Resolve(meant[i])
+			target, _ = n.Resolve(guesses[i])
 		}
 		given := target.Path.String() + "."
-		lacking = slices.DeleteFunc(lacking, func(required string) bool { return strings.HasPrefix(required+".", given) })
+		unset = slices.DeleteFunc(unset, func(required string) bool { return strings.HasPrefix(required+".", given) })
 	}
-	start := func(name string) string { // what old_string and oldText share
-		last := text.Squash(name[strings.LastIndexByte(name, '.')+1:])
-		return last[:min(len(last), 3)]
+
+	// The other names may stand for the required ones that are still unset.
+	isOnlyPair := len(unguessed) == 1 && len(unset) == 1
+	for _, i := range unguessed {
+		guesses[i] = onlyMatch(unset, func(required string) bool {
+			return isOnlyPair || firstLetters(required) == firstLetters(names[i])
+		})
 	}
-	for _, i := range unknown {
-		isOnlyPair := len(unknown) == 1 && len(lacking) == 1
-		meant[i] = only(lacking, func(required string) bool { return isOnlyPair || start(required) == start(names[i]) })
-	}
-	for _, i := range unknown { // A field that several objects have goes where its neighbours went.
-		for _, neighbour := range meant {
-			if dot := strings.LastIndexByte(neighbour, '.'); dot > 0 && meant[i] == "" {
-				if target, _ := n.Resolve(neighbour[:dot+1] + names[i]); target.Declared {
-					meant[i] = target.Path.String()
-				}
-			}
+	for _, i := range unguessed {
+		if guesses[i] == "" {
+			guesses[i] = n.nameBeside(guesses, names[i])
 		}
 	}
-	return meant
+	return guesses
 }
 
-// only returns the one name that suits, or "".
-func only(names []string, suits func(string) bool) string {
-	if names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !suits(name) }); len(names) == 1 {
-		return names[0]
+// firstLetters returns the start of a name's last step, which old_string and oldText share.
+func firstLetters(name string) string {
+	last := text.Squash(name[strings.LastIndexByte(name, '.')+1:])
+	return last[:min(len(last), 3)]
+}
+
+// nameBeside returns the path of a field called name in the same object as one of the siblings,
+// or "". It places a field that several objects have.
+func (n Node) nameBeside(siblings []string, name string) string {
+	for _, sibling := range siblings {
+		dot := strings.LastIndexByte(sibling, '.')
+		if dot <= 0 {
+			continue
+		}
+		if target, _ := n.Resolve(sibling[:dot+1] + name); target.Declared {
+			return target.Path.String()
+		}
 	}
 	return ""
 }
 
-// inside returns the start of the names of a property's fields, which for a
-// list are those of its first element, and their object.
-func (p Property) inside() (string, Node) {
+// onlyMatch returns the name that matches, or "" unless there is exactly one.
+func onlyMatch(names []string, matches func(string) bool) string {
+	matching := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !matches(name) })
+	if len(matching) != 1 {
+		return ""
+	}
+	return matching[0]
+}
+
+// innerObject returns the schema of the object that holds a property's fields, and the prefix of
+// their names. For a list that is its first element, as in "edits.0.".
+func (p Property) innerObject() (string, Node) {
 	if array, isArray := p.variant("array"); isArray {
 		return p.Name + ".0.", array.Item(0)
 	}
 	return p.Name + ".", p.Node
 }
 
-// nested returns the only field, one level down, that has this name, or "".
-func (n Node) nested(name string) string {
+// nestedName returns the path of the only field, one level down, that has this name, or "".
+func (n Node) nestedName(name string) string {
 	var names []string
 	for _, property := range n.members() {
-		prefix, object := property.inside()
+		prefix, object := property.innerObject()
 		if field, length := matchProperty(object.members(), name); length > 0 {
 			names = append(names, prefix+field.Name+name[length:])
 		}
@@ -88,7 +108,7 @@ func (n Node) nested(name string) string {
 func (n Node) requiredNames() (names []string) {
 	isOptional := func(p Property) bool { return !p.Required || p.hasDefault() }
 	for _, property := range slices.DeleteFunc(n.Properties(), isOptional) {
-		prefix, object := property.inside()
+		prefix, object := property.innerObject()
 		fields := slices.DeleteFunc(object.Properties(), isOptional)
 		for _, field := range fields {
 			names = append(names, prefix+field.Name)
@@ -108,31 +128,41 @@ func (n Node) ParameterFor(data string) string {
 		return ""
 	}
 	value := gjson.Parse(first[0])
-	declaresSome := func(object Node) bool {
-		return slices.ContainsFunc(object.members(), func(p Property) bool { return value.Get(gjson.Escape(p.Name)).Exists() })
-	}
+	isInValue := func(p Property) bool { return value.Get(gjson.Escape(p.Name)).Exists() }
+	declaresSome := func(object Node) bool { return slices.ContainsFunc(object.members(), isInValue) }
 	var names []string
 	for _, property := range n.members() {
-		if _, object := property.inside(); value.IsArray() && property.allows("array") || value.IsObject() && declaresSome(object) && !declaresSome(n) {
+		_, object := property.innerObject()
+		isItsList := value.IsArray() && property.allows("array")
+		isItsObject := value.IsObject() && declaresSome(object) && !declaresSome(n)
+		if isItsList || isItsObject {
 			names = append(names, property.Name)
 		}
 	}
-	return only(names, func(name string) bool {
+	if len(names) == 1 {
+		return names[0]
+	}
+	return onlyMatch(names, func(name string) bool {
 		target, _ := n.Resolve(name)
-		return len(names) == 1 || target.fits(target.typed(Setting{Value: data, IsFile: true}, 0))
+		return target.fits(target.toJSON(Setting{Value: data, IsFile: true}, 0))
 	})
 }
 
 // AreArguments reports whether a value is an object of declared names, and so
 // is meant as the arguments themselves.
 func (n Node) AreArguments(value json.RawMessage) bool {
-	members, declared := rawjson.Members(value), propertyNames(n.members())
-	return len(members) > 0 && gjson.ValidBytes(value) &&
-		!slices.ContainsFunc(members, func(member rawjson.Member) bool { return !slices.Contains(declared, member.Key) })
+	members := rawjson.Members(value)
+	declared := propertyNames(n.members())
+	for _, member := range members {
+		if !slices.Contains(declared, member.Key) {
+			return false
+		}
+	}
+	return len(members) > 0 && gjson.ValidBytes(value)
 }
 
-// unwrapped returns the arguments that an undeclared member holds, with the
-// declared members beside it, or nil.
+// unwrapped undoes a wrapper such as {"arguments": {…}}. It returns the arguments that an
+// undeclared member holds, with the declared members beside it, or nil.
 func (n Node) unwrapped(members rawjson.Object) json.RawMessage {
 	isUndeclared := func(member rawjson.Member) bool {
 		target, _ := n.Resolve(member.Key)
@@ -146,8 +176,9 @@ func (n Node) unwrapped(members rawjson.Object) json.RawMessage {
 	return nil
 }
 
-// Renamed returns an object of arguments out of its wrapper, or with its members
-// where they were GuessNames. It is nil if none moves. The given names are set beside it.
+// Renamed returns an object of arguments taken out of its wrapper, or else with its members under
+// the names that GuessNames gives. It returns nil if nothing would change. The names in given are
+// those that the call sets outside the object.
 func (n Node) Renamed(object json.RawMessage, given []string) json.RawMessage {
 	members := rawjson.Members(object)
 	if inner := n.unwrapped(members); inner != nil {
@@ -157,18 +188,19 @@ func (n Node) Renamed(object json.RawMessage, given []string) json.RawMessage {
 	for _, member := range members {
 		names = append(names, member.Key)
 	}
-	var kept rawjson.Object
+	var unmoved rawjson.Object
 	var moved []Setting
-	for i, meant := range n.GuessNames(append(names, given...))[:len(members)] {
-		if target, _ := n.Resolve(meant); meant != "" && target.Declared {
-			moved = append(moved, Setting{Path: target.Path, Node: target.Node, Value: string(members[i].Value), IsJSON: true})
+	for i, guess := range n.GuessNames(append(names, given...))[:len(members)] {
+		if target, _ := n.Resolve(guess); guess != "" && target.Declared {
+			value := string(members[i].Value)
+			moved = append(moved, Setting{Path: target.Path, Node: target.Node, Value: value, IsJSON: true})
 		} else {
-			kept = append(kept, members[i])
+			unmoved = append(unmoved, members[i])
 		}
 	}
 	if len(moved) == 0 {
 		return nil
 	}
-	renamed, _ := Assign(kept.JSON(), moved)
+	renamed, _ := Assign(unmoved.JSON(), moved)
 	return renamed
 }

@@ -32,13 +32,20 @@ func kindOf(value gjson.Result) string {
 	return "null"
 }
 
-// hasType is true for a type that JSON Schema does not have, as servers make some up.
+// hasType reports whether a value has one of the types. Servers make up types that JSON Schema
+// does not have, and any value passes for those.
 func hasType(value, types gjson.Result) bool {
 	names := rawjson.Strings(types)
-	return len(names) == 0 || slices.ContainsFunc(names, func(name string) bool {
-		isWhole := value.Type == gjson.Number && value.Num == math.Trunc(value.Num)
-		return name == kindOf(value) || name == "integer" && isWhole || !slices.Contains(typeNames, name)
-	})
+	isWhole := value.Type == gjson.Number && value.Num == math.Trunc(value.Num)
+	for _, name := range names {
+		if name == kindOf(value) || !slices.Contains(typeNames, name) {
+			return true
+		}
+		if name == "integer" && isWhole {
+			return true
+		}
+	}
+	return len(names) == 0
 }
 
 func equal(a, b gjson.Result) bool {
@@ -58,21 +65,31 @@ func checkBounds(keywords map[string]gjson.Result, value gjson.Result) string {
 			return checkCount(keywords["minItems"], keywords["maxItems"], int(value.Get("#").Int()), "elements")
 		}
 	case "string":
-		if pattern := keywords["pattern"].Str; pattern != "" && !dependsOnUnicode(pattern, value.Str) {
-			// A pattern that Go cannot compile, such as a lookahead, is the server's to check.
-			if compiled, err := regexp.Compile(pattern); err == nil && !compiled.MatchString(value.Str) {
-				return fmt.Sprintf("must match %s, but is %s", pattern, literal(value))
-			}
+		if pattern := keywords["pattern"].Str; breaksPattern(pattern, value.Str) {
+			return fmt.Sprintf("must match %s, but is %s", pattern, literal(value))
 		}
 		return checkCount(keywords["minLength"], keywords["maxLength"], utf8.RuneCountInString(value.Str), "characters")
 	}
 	return ""
 }
 
-// dependsOnUnicode is true where engines differ: in Python's and Rust's, \w takes é.
+// breaksPattern reports whether a string certainly does not match. A pattern that Go cannot
+// compile, such as a lookahead, is the server's to check.
+func breaksPattern(pattern, value string) bool {
+	if pattern == "" || dependsOnUnicode(pattern, value) {
+		return false
+	}
+	compiled, err := regexp.Compile(pattern)
+	return err == nil && !compiled.MatchString(value)
+}
+
+// dependsOnUnicode reports whether engines may disagree: in Python's and Rust's, \w takes é.
 func dependsOnUnicode(pattern, value string) bool {
-	return utf8.RuneCountInString(value) < len(value) &&
-		slices.ContainsFunc([]string{`\w`, `\b`, `\d`, `\s`}, func(class string) bool { return strings.Contains(pattern, class) })
+	if utf8.RuneCountInString(value) == len(value) {
+		return false
+	}
+	isUsed := func(class string) bool { return strings.Contains(pattern, class) }
+	return slices.ContainsFunc([]string{`\w`, `\b`, `\d`, `\s`}, isUsed)
 }
 
 func checkNumber(keywords map[string]gjson.Result, value gjson.Result) string {
@@ -84,7 +101,7 @@ func checkNumber(keywords map[string]gjson.Result, value gjson.Result) string {
 		{"maximum", "at most", func(bound float64) bool { return value.Num <= bound }},
 		{"exclusiveMinimum", "above", func(bound float64) bool { return value.Num > bound }},
 		{"exclusiveMaximum", "below", func(bound float64) bool { return value.Num < bound }},
-		{"multipleOf", "a multiple of", func(bound float64) bool { return !(math.Abs(math.Remainder(value.Num/bound, 1)) > 1e-6) }},
+		{"multipleOf", "a multiple of", func(bound float64) bool { return isMultiple(value.Num, bound) }},
 	} {
 		if bound := keywords[rule.keyword]; bound.Type == gjson.Number && !rule.holds(bound.Num) {
 			return fmt.Sprintf("must be %s %s, but is %s", rule.words, bound.Raw, literal(value))
@@ -93,12 +110,18 @@ func checkNumber(keywords map[string]gjson.Result, value gjson.Result) string {
 	return ""
 }
 
-func checkCount(least, most gjson.Result, count int, unit string) string {
+// isMultiple allows for rounding errors, and is true if it cannot tell, as for a step of zero.
+func isMultiple(number, step float64) bool {
+	remainder := math.Abs(math.Remainder(number/step, 1))
+	return remainder <= 1e-6 || math.IsNaN(remainder)
+}
+
+func checkCount(lower, upper gjson.Result, count int, unit string) string {
 	switch {
-	case least.Type == gjson.Number && float64(count) < least.Num:
-		return fmt.Sprintf("must have at least %s %s, but has %d", least.Raw, unit, count)
-	case most.Type == gjson.Number && float64(count) > most.Num:
-		return fmt.Sprintf("must have at most %s %s, but has %d", most.Raw, unit, count)
+	case lower.Type == gjson.Number && float64(count) < lower.Num:
+		return fmt.Sprintf("must have at least %s %s, but has %d", lower.Raw, unit, count)
+	case upper.Type == gjson.Number && float64(count) > upper.Num:
+		return fmt.Sprintf("must have at most %s %s, but has %d", upper.Raw, unit, count)
 	}
 	return ""
 }

@@ -34,7 +34,8 @@ func (k Kind) Wrap(entry json.RawMessage) Tool {
 		return NewTool(entry)
 	}
 	fields := rawjson.Parse(entry).Map()
-	name, description := fields["name"].Str, fields["description"].Str
+	name := fields["name"].Str
+	description := fields["description"].Str
 	var input Builder
 	if k == Resources {
 		if title := cmp.Or(fields["title"].Str, name); title != "" {

@@ -19,31 +19,37 @@ type Property struct {
 // only branches of a union declare come last, and are optional.
 func (n Node) Properties() []Property { return n.propertiesFor(gjson.Result{}) }
 
-// propertiesFor leaves out the branches that an object rules out.
+// propertiesFor is Properties without the branches that an object rules out.
 func (n Node) propertiesFor(object gjson.Result) []Property {
+	const itself = 0 // the index of n among the nodes
 	required := n.required()
 	var properties []Property
-	declarer, forms := map[string]int{}, map[string][]string{}
+	declaredBy := map[string]int{}         // the latest node that gave each name a schema
+	branchSchemas := map[string][]string{} // one from each branch, for the names that n itself lacks
 	for i, node := range append([]Node{n}, n.branches()...) {
-		if i > 0 && node.rulesOut(object) {
+		if i != itself && node.rulesOut(object) {
 			continue
 		}
 		for _, part := range node.parts {
 			for _, member := range rawjson.Members(rawjson.Bytes(part.Get("properties"))) {
-				last, seen := declarer[member.Key]
-				if !seen {
-					properties = append(properties, Property{n.child(rawjson.Parse(member.Value)), member.Key, required[member.Key]})
-					declarer[member.Key] = i
+				name := member.Key
+				earlier, isDeclared := declaredBy[name]
+				if !isDeclared {
+					child := n.child(rawjson.Parse(member.Value))
+					properties = append(properties, Property{Node: child, Name: name, Required: required[name]})
+				} else if earlier == itself || earlier == i {
+					continue
 				}
-				if i > 0 && (!seen || last > 0 && last < i) {
-					declarer[member.Key], forms[member.Key] = i, append(forms[member.Key], string(member.Value))
+				declaredBy[name] = i
+				if i != itself {
+					branchSchemas[name] = append(branchSchemas[name], string(member.Value))
 				}
 			}
 		}
 	}
 	for i, property := range properties {
-		if len(forms[property.Name]) > 1 {
-			properties[i].Node = n.union(forms[property.Name])
+		if schemas := branchSchemas[property.Name]; len(schemas) > 1 {
+			properties[i].Node = n.union(schemas)
 		}
 	}
 	return properties
@@ -60,18 +66,21 @@ func (n Node) required() map[string]bool {
 	return required
 }
 
-// rulesOut reports whether a member of an object lacks the one value that a
-// branch allows it. Such a constant is how unions tell their branches apart.
+// rulesOut reports whether an object cannot be meant for this branch, because a member differs from
+// the one value that the branch allows it. Such a constant is how unions tell their branches apart.
 func (n Node) rulesOut(object gjson.Result) bool {
 	if !object.IsObject() {
 		return false
 	}
 	for _, part := range n.parts {
 		for key, property := range part.Get("properties").All() {
-			if choices := n.child(property).Choices(); len(choices) == 1 {
-				if given := object.Get(gjson.Escape(key.Str)); given.Exists() && !equal(choices[0], given) {
-					return true
-				}
+			choices := n.child(property).Choices()
+			if len(choices) != 1 {
+				continue
+			}
+			given := object.Get(gjson.Escape(key.Str))
+			if given.Exists() && !equal(choices[0], given) {
+				return true
 			}
 		}
 	}
@@ -86,45 +95,52 @@ func propertyNames(properties []Property) []string {
 	return names
 }
 
-// members are the properties of every variant. One that several declare is
-// the union of those.
+// members returns the properties of every variant. One that several declare allows what any of them
+// does.
 func (n Node) members() []Property { return n.membersFor(gjson.Result{}) }
 
-// membersFor leaves out the variants that an object rules out.
+// membersFor is members without the variants that an object rules out.
 func (n Node) membersFor(object gjson.Result) []Property {
 	variants := n.Variants()
 	if len(variants) == 1 && len(variants[0].branches()) == 0 {
 		return variants[0].Properties()
 	}
 	var members []Property
-	forms, seen := map[string][]string{}, map[string]bool{}
+	schemas := map[string][]string{}
+	seen := map[string]bool{} // Unions may lead to one schema in many ways.
 	for _, variant := range variants {
 		for _, node := range append([]Node{variant}, variant.branches()...) {
-			if seen[node.parts[0].Raw] || node.rulesOut(object) { // Unions may lead to one schema in many ways.
+			if seen[node.parts[0].Raw] || node.rulesOut(object) {
 				continue
 			}
 			seen[node.parts[0].Raw] = true
 			for _, property := range node.propertiesFor(object) {
-				if forms[property.Name] == nil {
+				if schemas[property.Name] == nil {
 					members = append(members, property)
 				}
-				forms[property.Name] = append(forms[property.Name], property.parts[0].Raw)
+				schemas[property.Name] = append(schemas[property.Name], property.parts[0].Raw)
 			}
 		}
 	}
 	for i, member := range members {
-		members[i].Node = n.union(forms[member.Name])
+		members[i].Node = n.union(schemas[member.Name])
 	}
 	return members
 }
 
 // isOpen reports whether a name that is not among members may be set.
 func (n Node) isOpen(members []Property) bool {
-	return slices.ContainsFunc(n.Variants(), func(variant Node) bool {
-		extra, types := variant.Get("additionalProperties"), variant.Types()
-		isObject := len(types) == 0 || slices.Contains(types, "object")
-		return isObject && (len(members) == 0 || extra.IsObject() || extra.Bool() || variant.Get("patternProperties").Exists())
-	})
+	for _, variant := range n.Variants() {
+		if types := variant.Types(); len(types) > 0 && !slices.Contains(types, "object") {
+			continue
+		}
+		extra := variant.Get("additionalProperties")
+		allowsMore := extra.IsObject() || extra.Bool() || variant.Get("patternProperties").Exists()
+		if allowsMore || len(members) == 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // extra returns the schema of the members that are not declared.

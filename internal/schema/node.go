@@ -17,15 +17,18 @@ const maxParts = 64
 // Node is the schema of one value. It sees through $ref and allOf. The zero
 // Node allows anything.
 type Node struct {
-	root  *rawjson.Document
-	parts []gjson.Result // all of them apply
-	// branchOf is the text of the union that it is a member of.
+	// root is the whole schema, in which references are looked up.
+	root *rawjson.Document
+	// parts are a subschema and all that its $ref and allOf bring in. A value must fit each.
+	parts []gjson.Result
+	// branchOf is the JSON of the anyOf or oneOf that lists this node, if any.
 	branchOf string
 }
 
 // NewNode returns the node at the root of a schema.
 func NewNode(root gjson.Result) Node { return Node{root: &rawjson.Document{Root: root}}.child(root) }
 
+// child returns the node of a subschema in the same root.
 func (n Node) child(schema gjson.Result) Node {
 	parts := []gjson.Result{schema}
 	for i := 0; i < len(parts) && len(parts) < maxParts; i++ {
@@ -70,8 +73,9 @@ func (n Node) getAll(keyword string) (values []gjson.Result) {
 // only returns the node of one of n's parts, without the others.
 func (n Node) only(part gjson.Result) Node { return Node{root: n.root, parts: []gjson.Result{part}} }
 
-// branches returns the members of anyOf or oneOf. A member has none in its own
-// union, which it inherits where a Pet is a Cat or a Dog, and each is a Pet.
+// branches returns the members of anyOf and oneOf. It leaves out a union that the node is itself a
+// member of, which comes back through allOf where a Pet is a Cat or a Dog, and each of those is a
+// Pet.
 func (n Node) branches() (branches []Node) {
 	for _, union := range []gjson.Result{n.Get("anyOf"), n.Get("oneOf")} {
 		if union.Raw == n.branchOf {
@@ -88,7 +92,8 @@ func (n Node) branches() (branches []Node) {
 
 // union returns a node that allows what any of the schemas does.
 func (n Node) union(schemas []string) Node {
-	if schemas = slices.Compact(schemas); len(schemas) == 1 {
+	schemas = slices.Compact(schemas)
+	if len(schemas) == 1 {
 		return n.child(gjson.Parse(schemas[0]))
 	}
 	return n.child(gjson.Parse(`{"anyOf":[` + strings.Join(schemas, ",") + "]}"))
@@ -100,14 +105,15 @@ func (n Node) Variants() []Node {
 	var variants []Node
 	queue := []Node{n}
 	for visited := 0; len(queue) > 0; visited++ {
-		node, branches := queue[0], queue[0].branches()
+		node := queue[0]
 		queue = queue[1:]
+		branches := node.branches()
 		// Beside properties, a union only says which of them go together.
 		if len(branches) == 0 || node.Get("properties").Exists() || visited >= maxParts {
 			variants = append(variants, node)
 			continue
 		}
-		if kind := node.Get("type"); kind.Exists() {
+		if kind := node.Get("type"); kind.Exists() { // The type beside a union holds for each branch.
 			for i := range branches {
 				branches[i].parts = append(branches[i].parts, gjson.Parse(`{"type":`+kind.Raw+`}`))
 			}
@@ -119,7 +125,8 @@ func (n Node) Variants() []Node {
 
 // Types returns the JSON types that a variant allows, or none if it allows any.
 func (n Node) Types() []string {
-	switch kind := n.Get("type"); {
+	kind := n.Get("type")
+	switch {
 	case kind.Type == gjson.String || kind.IsArray():
 		return rawjson.Strings(kind)
 	case n.Get("properties").IsObject():
@@ -156,7 +163,7 @@ func (n Node) Item(index int) Node {
 	return n.child(n.Get("items"))
 }
 
-// variant returns the first variant that names a type.
+// variant returns the first variant that has the given type.
 func (n Node) variant(kind string) (Node, bool) {
 	for _, variant := range n.Variants() {
 		if slices.Contains(variant.Types(), kind) {

@@ -9,7 +9,8 @@ import (
 
 func TestAKindDoesNotInheritItsSiblings(t *testing.T) {
 	pet := NewNode(gjson.Parse(`{"oneOf":[{"$ref":"#/$defs/cat"},{"$ref":"#/$defs/dog"}],"$defs":{
-		"cat":{"allOf":[{"$ref":"#"},{"properties":{"purrs":{}}}]},"dog":{"allOf":[{"$ref":"#"},{"properties":{"barks":{}}}]}}}`))
+		"cat":{"allOf":[{"$ref":"#"},{"properties":{"purrs":{}}}]},
+		"dog":{"allOf":[{"$ref":"#"},{"properties":{"barks":{}}}]}}}`))
 	var got []string
 	for _, variant := range pet.Variants() {
 		got = append(got, variant.Fields(DefaultDetail))
@@ -37,7 +38,8 @@ func TestEachPartOfAllOfIsChecked(t *testing.T) {
 		{`{"type":"number"},{"type":"integer"}`, `1.5`, "p must be integer, but is 1.5"},
 		{`{"items":{"type":"number"}},{"items":{"maximum":3}}`, `[1,4]`, "p.1 must be at most 3, but is 4"},
 		{`{"additionalProperties":{}},{"additionalProperties":false}`, `{"x":1}`, "p.x is unknown"},
-		{`{"additionalProperties":{}},{"additionalProperties":{"type":"null"}}`, `{"x":1}`, "p.x must be null, but is 1"},
+		{`{"additionalProperties":{}},{"additionalProperties":{"type":"null"}}`, `{"x":1}`,
+			"p.x must be null, but is 1"},
 	} {
 		node := NewNode(gjson.Parse(`{"properties":{"p":{"allOf":[` + c.parts + `]}}}`))
 		problem := node.Validate([]byte(`{"p":` + c.value + `}`))

@@ -32,9 +32,11 @@ func (p Path) HasPrefix(start Path) bool {
 
 func (p Path) member(key string) Path { return append(slices.Clip(p), Step{Key: key}) }
 
-func (p Path) element(index int) Path { return append(slices.Clip(p), Step{strconv.Itoa(index), true}) }
+func (p Path) element(index int) Path {
+	return append(slices.Clip(p), Step{Key: strconv.Itoa(index), IsIndex: true})
+}
 
-// Target is the place that a typed name means.
+// Target is the argument, or the part of one, that a name on the command line means.
 type Target struct {
 	Node
 	Path Path
@@ -49,16 +51,19 @@ func (t Target) IsSwitch() bool { return t.allows("boolean") }
 // that the schema rules out, it also returns a Problem.
 func (n Node) Resolve(name string) (Target, *Problem) {
 	target, problem := n.follow(name)
-	if !target.Declared && strings.Contains(name, "[") { // edits[0].oldText and tags[], as jq and gh spell them
-		if other, _ := n.follow(strings.NewReplacer("[]", "", "[", ".", "]", "").Replace(name)); other.Declared {
+	if !target.Declared && strings.Contains(name, "[") {
+		// jq and gh write edits[0].oldText and tags[].
+		dotted := strings.NewReplacer("[]", "", "[", ".", "]", "").Replace(name)
+		if other, _ := n.follow(dotted); other.Declared {
 			return other, nil
 		}
 	}
 	return target, problem
 }
 
+// follow is Resolve for a name whose steps are separated by dots.
 func (n Node) follow(name string) (Target, *Problem) {
-	const deepest = 100
+	const maxDepth = 100
 	target := Target{Node: n, Declared: true}
 	var problem *Problem
 	for rest := name; ; {
@@ -66,17 +71,20 @@ func (n Node) follow(name string) (Target, *Problem) {
 		members := target.members()
 		index, err := strconv.ParseUint(key, 10, 20)
 		if property, length := matchProperty(members, rest); length > 0 {
-			key, target.Node, target.Path = rest[:length], property.Node, target.Path.member(property.Name)
+			key = rest[:length]
+			target.Node = property.Node
+			target.Path = target.Path.member(property.Name)
 		} else if array, isArray := target.variant("array"); isArray && err == nil {
-			target.Node, target.Path = array.Item(int(index)), target.Path.element(int(index))
+			target.Node = array.Item(int(index))
+			target.Path = target.Path.element(int(index))
 		} else {
-			if len(target.Path) >= deepest {
+			if len(target.Path) >= maxDepth {
 				key = rest
 			}
 			if problem == nil && !target.isOpen(members) {
 				problem = target.unknown(name, rest, members)
 			}
-			target = Target{target.extra(), target.Path.member(key), false}
+			target = Target{Node: target.extra(), Path: target.Path.member(key), Declared: false}
 		}
 		if len(key) == len(rest) {
 			return target, problem
@@ -89,11 +97,13 @@ func (n Node) follow(name string) (Target, *Problem) {
 // that start. Names may hold dots themselves. An exact one wins over one that
 // differs in case or separators, which must be the only such.
 func matchProperty(members []Property, name string) (Property, int) {
-	const longestName = 1000
-	for _, form := range []func(string) string{strings.Clone, text.Squash} {
-		for end := len(name); end > 0; end = strings.LastIndexByte(name[:min(end, longestName)], '.') {
-			wanted := form(name[:end])
-			alike := slices.DeleteFunc(slices.Clone(members), func(member Property) bool { return form(member.Name) != wanted })
+	const maxNameLength = 1000
+	asWritten := func(name string) string { return name }
+	for _, normalize := range []func(string) string{asWritten, text.Squash} {
+		for end := len(name); end > 0; end = strings.LastIndexByte(name[:min(end, maxNameLength)], '.') {
+			wanted := normalize(name[:end])
+			differs := func(member Property) bool { return normalize(member.Name) != wanted }
+			alike := slices.DeleteFunc(slices.Clone(members), differs)
 			if len(alike) == 1 {
 				return alike[0], end
 			}
@@ -104,10 +114,12 @@ func matchProperty(members []Property, name string) (Property, int) {
 
 // unknown explains that rest, the end of name, leads nowhere from the target.
 func (t Target) unknown(name, rest string, members []Property) *Problem {
-	before, problem := strings.TrimSuffix(name, rest), &Problem{Name: name, Reason: "is unknown"}
+	before := strings.TrimSuffix(name, rest)
+	problem := &Problem{Name: name, Reason: "is unknown"}
 	key, _, _ := strings.Cut(rest, ".")
 	if _, isArray := t.variant("array"); isArray {
-		problem.Reason, problem.MeantName = "needs the index of an element", before+"0."+rest
+		problem.Reason = "needs the index of an element"
+		problem.MeantName = before + "0." + rest
 	} else if meant := text.Nearest(key, propertyNames(members)); meant != "" {
 		problem.MeantName = before + meant + rest[len(key):]
 	}
@@ -116,6 +128,6 @@ func (t Target) unknown(name, rest string, members []Property) *Problem {
 
 // TakesObjects reports whether the value may be an object, or a list of them.
 func (n Node) TakesObjects() bool {
-	_, object := Property{Node: n}.inside()
+	_, object := Property{Node: n}.innerObject()
 	return object.allows("object")
 }

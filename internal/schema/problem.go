@@ -11,16 +11,18 @@ import (
 
 // Problem is why arguments cannot be sent.
 type Problem struct {
-	// Path is where it is. Name, if set, is that place as the caller wrote it.
-	Path   Path
-	Name   string
+	// Path leads to the value at fault. Name, if set, is that path as the caller wrote it.
+	Path Path
+	Name string
+	// Reason follows the name in a message, as in "is unknown". It is only for people to read.
 	Reason string
 	// Missing are the required members that the object at Path lacks.
 	Missing []string
-	// MeantName, or MeantValue in place of Value, would probably mend it.
+	// MeantName, or MeantValue in place of Value, would probably fix it.
 	MeantName, Value, MeantValue string
 
-	isOfType bool
+	// isWrongType marks a value of the wrong type, or one outside an enum.
+	isWrongType bool
 	// isRuledOut marks the problem of a union's branch that the value is not meant for.
 	isRuledOut bool
 }
@@ -36,12 +38,7 @@ func (p *Problem) Fault(tool Tool, settings []Setting) *fault.Error {
 
 // explain names the argument as the settings spell it, and gives the reason.
 func (p *Problem) explain(settings []Setting) string {
-	name, longest := p.Path.String(), 0
-	for _, setting := range settings {
-		if length := len(setting.Path); length > longest && p.Path.HasPrefix(setting.Path) {
-			name, longest = append(Path{{Key: setting.Typed}}, p.Path[length:]...).String(), length
-		}
-	}
+	name := p.typedName(settings)
 	switch {
 	case p.Name != "":
 		name = p.Name
@@ -57,13 +54,27 @@ func (p *Problem) explain(settings []Setting) string {
 	return text.Clip(name, 100) + " " + p.Reason
 }
 
-// closeness grows with how far into a value the problem lies.
+// typedName returns Path, with its start spelled as in the setting that covers the most of it.
+func (p *Problem) typedName(settings []Setting) string {
+	name := p.Path.String()
+	covered := 0
+	for _, setting := range settings {
+		if len(setting.Path) > covered && p.Path.HasPrefix(setting.Path) {
+			covered = len(setting.Path)
+			name = append(Path{{Key: setting.Typed}}, p.Path[covered:]...).String()
+		}
+	}
+	return name
+}
+
+// closeness scores how near a value came to fitting a branch of a union. It grows with how deep
+// in the value the problem lies.
 func (p *Problem) closeness() int {
 	closeness := 4 * len(p.Path)
 	if len(p.Missing) > 0 {
 		closeness += 2
 	}
-	if p.isOfType {
+	if p.isWrongType {
 		closeness -= 3
 	}
 	if p.isRuledOut {

@@ -20,8 +20,8 @@ type Detail struct {
 	// Fields is how many nested fields are shown in all.
 	Fields int
 
-	// open holds the contents of the arrays and objects that are being spelled out.
-	open []string
+	// ancestors holds the schemas of the arrays and objects that are being spelled out.
+	ancestors []string
 }
 
 // DefaultDetail is enough to call nearly any tool.
@@ -54,7 +54,7 @@ func (d *Detail) field(property Property, depth int) string {
 	if !property.Required {
 		field += "?"
 		if len(alternatives) > 1 { // Leaving it out says the same.
-			alternatives = slices.DeleteFunc(alternatives, func(kind string) bool { return kind == "null" })
+			alternatives = slices.DeleteFunc(alternatives, isNullType)
 		}
 	}
 	field += ": " + strings.Join(alternatives, "|")
@@ -64,6 +64,7 @@ func (d *Detail) field(property Property, depth int) string {
 	return field
 }
 
+// literal returns a value as short, compact JSON.
 func literal(value gjson.Result) string {
 	if value.Type == gjson.String { // Servers often send non-ASCII as escapes.
 		return string(rawjson.Marshal(text.Clip(value.Str, 60)))
@@ -71,6 +72,7 @@ func literal(value gjson.Result) string {
 	return text.Clip(string(pretty.Ugly([]byte(value.Raw))), 60)
 }
 
+// alternatives spells each type or choice that a value may have, once.
 func (d *Detail) alternatives(n Node, depth int) []string {
 	var all []string
 	add := func(kind string) {
@@ -89,7 +91,7 @@ func (d *Detail) alternatives(n Node, depth int) []string {
 			add("any")
 		default:
 			for _, kind := range types {
-				add(d.structure(variant, kind, depth))
+				add(d.spellType(variant, kind, depth))
 			}
 		}
 	}
@@ -99,14 +101,16 @@ func (d *Detail) alternatives(n Node, depth int) []string {
 	return all
 }
 
-func (d *Detail) structure(n Node, kind string, depth int) string {
+// spellType spells one type of a variant. For an array or an object, that uses up d.Fields.
+func (d *Detail) spellType(n Node, kind string, depth int) string {
 	if kind != "array" && kind != "object" {
 		return kind
 	}
 	content := kind + n.Get("items").Raw + n.Get("properties").Raw + n.Get("additionalProperties").Raw
-	cut := depth >= d.Depth || d.Fields <= 0 || slices.Contains(d.open, content) // Only a recursive type holds itself.
-	d.open = append(d.open, content)
-	defer func() { d.open = d.open[:len(d.open)-1] }()
+	isRecursive := slices.Contains(d.ancestors, content)
+	cut := depth >= d.Depth || d.Fields <= 0 || isRecursive
+	d.ancestors = append(d.ancestors, content)
+	defer func() { d.ancestors = d.ancestors[:len(d.ancestors)-1] }()
 	if kind == "array" {
 		if cut {
 			return "[…]"
@@ -114,7 +118,8 @@ func (d *Detail) structure(n Node, kind string, depth int) string {
 		d.Fields--
 		return d.array(n, depth+1)
 	}
-	properties, values := n.Properties(), n.Get("additionalProperties")
+	properties := n.Properties()
+	values := n.Get("additionalProperties")
 	switch {
 	case len(properties) == 0 && len(values.Map()) == 0:
 		return "object"
@@ -126,7 +131,8 @@ func (d *Detail) structure(n Node, kind string, depth int) string {
 	}
 	var fields []string
 	for _, property := range properties {
-		if d.Fields--; d.Fields < 0 {
+		d.Fields--
+		if d.Fields < 0 {
 			fields = append(fields, "…")
 			break
 		}

@@ -41,8 +41,8 @@ func parseExpression(source string) (e expression) {
 	return e
 }
 
-// addVariables reads a template. A variable that brings its own separator can
-// be left out.
+// addVariables declares a parameter for each variable of a template. One that brings its own
+// separator, as in {?page}, is optional.
 func (b *Builder) addVariables(template string) {
 	for _, piece := range strings.Split(template, "{")[1:] {
 		source, _, _ := strings.Cut(piece, "}")
@@ -59,11 +59,13 @@ func (b *Builder) addVariables(template string) {
 
 // URI returns a resource's address, with its variables filled and escaped.
 func (t Tool) URI(arguments json.RawMessage) (string, error) {
-	pieces, values := strings.Split(t.Name, "{"), rawjson.Parse(arguments).Map()
+	pieces := strings.Split(t.Name, "{")
+	values := rawjson.Parse(arguments).Map()
 	for i, piece := range pieces[1:] {
 		source, literal, closed := strings.Cut(piece, "}")
 		if !closed || source == "" {
-			return "", fault.New(fault.Usage, "%s is no valid URI template", t.Name).Suggest("give the whole URI, with any brace as %%7B or %%7D")
+			return "", fault.New(fault.Usage, "%s is no valid URI template", t.Name).
+				Suggest("give the whole URI, with any brace as %%7B or %%7D")
 		}
 		pieces[i+1] = parseExpression(source).expand(values) + literal
 	}
@@ -103,7 +105,8 @@ func (e expression) parts(v variable, value gjson.Result) (parts []string) {
 		if runes := []rune(text); v.prefix > 0 && v.prefix < len(runes) {
 			text = string(runes[:v.prefix])
 		}
-		switch text = e.escape(text); {
+		text = e.escape(text)
+		switch {
 		case member.Type == gjson.Null:
 		case v.explodes && value.IsObject():
 			parts = append(parts, named(e.escape(key.Str), text))
@@ -119,7 +122,8 @@ func (e expression) parts(v variable, value gjson.Result) (parts []string) {
 	}
 	if joined == nil {
 		return parts
-	} else if isNamed {
+	}
+	if isNamed {
 		return []string{named(v.name, strings.Join(joined, ","))}
 	}
 	return []string{strings.Join(joined, ",")}

@@ -9,7 +9,8 @@ import (
 )
 
 func TestURI(t *testing.T) {
-	values := json.RawMessage(`{"a":"x y/z","city":"東é","none":"","list":["p","q"],"coded":"%41%4","map":{"k":"a/b","e":"","n":null}}`)
+	values := json.RawMessage(`{"a":"x y/z","city":"東é","none":"","list":["p","q"],
+		"coded":"%41%4","map":{"k":"a/b","e":"","n":null}}`)
 	for template, want := range map[string]string{
 		"s:{a}":               "s:x%20y%2Fz",
 		"s:{+a}{#a,none}":     "s:x%20y/z#x%20y/z,",
@@ -42,7 +43,8 @@ func FuzzURI(f *testing.F) {
 		}
 		uri, err := tool.URI(rawjson.Object{}.With("a", value).With("b", []string{value, value}).JSON())
 		for _, delimiter := range " \n?#" {
-			if err == nil && !strings.ContainsAny(template, "+#"+string(delimiter)) && strings.ContainsRune(uri, delimiter) {
+			isAllowed := strings.ContainsAny(template, "+#"+string(delimiter))
+			if err == nil && !isAllowed && strings.ContainsRune(uri, delimiter) {
 				t.Fatalf("%q came into %q", delimiter, uri)
 			}
 		}

@@ -19,12 +19,13 @@ type Tool struct {
 	Name string
 	JSON json.RawMessage
 	Kind Kind
-	// AliasOf is the server's name for a tool that the config has named anew.
+	// AliasOf is the server's name for a tool that is under an alias from the config.
 	AliasOf string
-	// Flags are more names for parameters.
+	// Flags maps the config's extra names for parameters to the parameters.
 	Flags map[string]string
 
-	listed json.RawMessage // nil for a real tool
+	// listed is a prompt or a resource as its server listed it. It is nil for a real tool.
+	listed json.RawMessage
 }
 
 // NewTool wraps a definition. Name is empty if it has none.
@@ -38,18 +39,21 @@ func (t Tool) OwnName() string { return cmp.Or(t.AliasOf, t.Name) }
 // Alias returns the tool under another name.
 func (t Tool) Alias(name string) Tool {
 	t.JSON = rawjson.Members(t.JSON).With("name", name).With("aliasOf", t.Name).JSON()
-	t.Name, t.AliasOf = name, t.Name
+	t.AliasOf = t.Name
+	t.Name = name
 	return t
 }
 
 // ResolveFlag returns an argument's name, such as msg.0, in the schema's own words.
 // A parameter wins over a flag of its name.
 func (t Tool) ResolveFlag(name string) string {
+	first, _, _ := strings.Cut(name, ".")
 	for flag, parameter := range t.Flags {
-		if first, _, _ := strings.Cut(name, "."); text.Squash(first) == text.Squash(flag) {
-			if own, _ := t.Parameters().Resolve(first); !own.Declared {
-				return parameter + name[len(first):]
-			}
+		if text.Squash(first) != text.Squash(flag) {
+			continue
+		}
+		if own, _ := t.Parameters().Resolve(first); !own.Declared {
+			return parameter + name[len(first):]
 		}
 	}
 	return name
@@ -91,27 +95,39 @@ func Names(tools []Tool) []string {
 	return names
 }
 
-// Find returns the tool that the first of words name, joined by spaces, and
-// how many words that took, or 0. A longer name wins. An exact name wins over
-// one that differs in case or separators, which must be the only such.
+// Find returns the tool whose name is the first few words, joined by spaces, and how many words
+// that took, or 0. A longer name wins. An exact name wins over one that differs in case or
+// separators, which must be the only such.
 func Find(tools []Tool, words []string) (Tool, int) {
-	const mostWords = 8
-	for used := min(len(words), mostWords); used > 0; used-- {
+	const maxWords = 8
+	for used := min(len(words), maxWords); used > 0; used-- {
 		name := strings.Join(words[:used], " ")
 		if exact := slices.IndexFunc(tools, func(tool Tool) bool { return tool.Name == name }); exact >= 0 {
 			return tools[exact], used
 		}
 		var alike []Tool
 		for _, tool := range tools {
-			if text.Fold(tool.Name) == text.Fold(name) || tool.Kind == Resources && rawjson.Get(tool.listed, "name").Str == name {
+			if tool.answersTo(name) {
 				alike = append(alike, tool)
 			}
 		}
-		if alike = slices.CompactFunc(alike, func(a, b Tool) bool { return a.OwnName() == b.OwnName() }); len(alike) == 1 {
+		// A tool and its alias count as one.
+		alike = slices.CompactFunc(alike, func(a, b Tool) bool { return a.OwnName() == b.OwnName() })
+		if len(alike) == 1 {
 			return alike[0], used
-		} else if len(alike) > 1 {
+		}
+		if len(alike) > 1 {
 			break
 		}
 	}
 	return Tool{}, 0
+}
+
+// answersTo reports whether name is the tool's but for case and separators. A resource also
+// answers to the name that it is listed with, beside its URI.
+func (t Tool) answersTo(name string) bool {
+	if text.Fold(t.Name) == text.Fold(name) {
+		return true
+	}
+	return t.Kind == Resources && rawjson.Get(t.listed, "name").Str == name
 }

@@ -11,49 +11,45 @@ import (
 	"mcp-cli/internal/text"
 )
 
-// Validate returns the first reason why the server would refuse or misread a
-// value. What it cannot judge is left to the server.
+// Validate returns the first reason why the server would refuse or misread a value. What it
+// cannot judge is left to the server. So are two things that JSON Schema refuses and servers often
+// take: a value that fits several branches of a oneOf, and a name that one part of an allOf
+// declares and another forbids.
 func (n Node) Validate(value json.RawMessage) *Problem {
-	return newValidator(value, true).check(n, rawjson.Parse(value), nil, 0)
+	v := newValidator(value)
+	v.refusesNearMiss = true
+	return v.check(n, rawjson.Parse(value), nil, 0)
 }
 
+// fits reports whether the schema allows a value, even one with a misspelled name in it.
 func (n Node) fits(value json.RawMessage) bool {
-	return newValidator(value, false).check(n, rawjson.Parse(value), nil, 0) == nil
+	return newValidator(value).check(n, rawjson.Parse(value), nil, 0) == nil
 }
 
 type validator struct {
-	// steps runs out only on unions that nest explosively.
-	steps         int
-	findsNearMiss bool
+	// stepsLeft runs out only on unions that nest explosively. All else then passes.
+	stepsLeft int
+	// refusesNearMiss refuses an undeclared name that looks like a declared one, even where the
+	// schema allows it. The server would ignore it silently.
+	refusesNearMiss bool
 }
 
-func newValidator(value json.RawMessage, findsNearMiss bool) *validator {
-	return &validator{10_000 + 4*len(value), findsNearMiss}
+func newValidator(value json.RawMessage) *validator {
+	return &validator{stepsLeft: 10_000 + 4*len(value)}
 }
 
 func (v *validator) check(n Node, value gjson.Result, path Path, depth int) *Problem {
-	const deepest = 64
-	if v.steps--; v.steps < 0 || depth > deepest || value.Type == gjson.Null && n.Get("nullable").Bool() {
+	const maxDepth = 64
+	v.stepsLeft--
+	if v.stepsLeft < 0 || depth > maxDepth {
+		return nil
+	}
+	if value.Type == gjson.Null && n.Get("nullable").Bool() { // This is how OpenAPI 3.0 allows null.
 		return nil
 	}
 	for _, part := range n.parts {
-		keywords := part.Map()
-		if !hasType(value, keywords["type"]) {
-			if hasType(value, n.Get("type")) { // The node's own type would not explain the refusal.
-				return mistyped(n.only(part), value, path)
-			}
-			return mistyped(n, value, path)
-		}
-		if problem := checkChoices(keywords, value, path); problem != nil {
+		if problem := v.checkPart(n, part, value, path, depth); problem != nil {
 			return problem
-		}
-		if reason := checkBounds(keywords, value); reason != "" {
-			return &Problem{Path: path, Reason: reason}
-		}
-		for _, union := range []string{"anyOf", "oneOf"} {
-			if problem := v.checkUnion(n, keywords[union], value, path, depth); problem != nil {
-				return problem
-			}
 		}
 	}
 	switch {
@@ -67,6 +63,27 @@ func (v *validator) check(n Node, value gjson.Result, path Path, depth int) *Pro
 		}
 	}
 	return nil
+}
+
+// checkPart checks the keywords of one of n's parts, but for those about members and elements.
+func (v *validator) checkPart(n Node, part, value gjson.Result, path Path, depth int) *Problem {
+	keywords := part.Map()
+	if !hasType(value, keywords["type"]) {
+		if hasType(value, n.Get("type")) { // The node's own type would not explain the refusal.
+			return wrongType(n.only(part), value, path)
+		}
+		return wrongType(n, value, path)
+	}
+	if problem := checkChoices(keywords, value, path); problem != nil {
+		return problem
+	}
+	if reason := checkBounds(keywords, value); reason != "" {
+		return &Problem{Path: path, Reason: reason}
+	}
+	if problem := v.checkUnion(n, keywords["anyOf"], value, path, depth); problem != nil {
+		return problem
+	}
+	return v.checkUnion(n, keywords["oneOf"], value, path, depth)
 }
 
 func (v *validator) checkElements(n Node, array gjson.Result, path Path, depth int) *Problem {
@@ -87,18 +104,20 @@ func (v *validator) checkElements(n Node, array gjson.Result, path Path, depth i
 	return nil
 }
 
-// checkUnion reports the problem of the branch that came closest.
+// checkUnion returns nil if any branch fits, or else the problem of the branch that came closest.
 func (v *validator) checkUnion(n Node, branches, value gjson.Result, path Path, depth int) *Problem {
 	if !branches.IsArray() {
 		return nil
 	}
+	// A branch beside properties declares only some of the names, so it cannot tell a near miss.
+	if v.refusesNearMiss && n.Get("properties").Exists() {
+		v.refusesNearMiss = false
+		defer func() { v.refusesNearMiss = true }()
+	}
 	var closest *Problem
-	exact := *v
-	exact.findsNearMiss = v.findsNearMiss && !n.Get("properties").Exists() // A branch beside them knows only some names.
-	defer func() { v.steps = exact.steps }()
 	for _, schema := range branches.Array() {
 		branch := n.child(schema)
-		problem := exact.check(branch, value, path, depth+1)
+		problem := v.check(branch, value, path, depth+1)
 		if problem == nil {
 			return nil
 		}
@@ -107,48 +126,86 @@ func (v *validator) checkUnion(n Node, branches, value gjson.Result, path Path, 
 			closest = problem
 		}
 	}
-	if closest != nil && closest.isRuledOut { // So are all, and the error should name every constant.
-		for _, member := range n.members() {
-			if given := value.Get(gjson.Escape(member.Name)); given.Exists() {
-				if problem := exact.check(member.Node, given, path.member(member.Name), depth+1); problem != nil {
-					return problem
-				}
-			}
+	if closest == nil {
+		return nil
+	}
+	if closest.isRuledOut {
+		// Then all branches are, and the error should name the constants of them all.
+		if problem := v.checkAgainstAllBranches(n, value, path, depth); problem != nil {
+			return problem
 		}
 	}
-	if closest != nil && closest.isOfType && len(closest.Path) == len(path) {
-		wrong := mistyped(n, value, path)
-		wrong.Value, wrong.MeantValue = closest.Value, closest.MeantValue
-		return wrong
+	if closest.isWrongType && len(closest.Path) == len(path) {
+		// The error should name the types of all branches.
+		problem := wrongType(n, value, path)
+		problem.Value = closest.Value
+		problem.MeantValue = closest.MeantValue
+		return problem
 	}
 	return closest
 }
 
-func (v *validator) checkMembers(n Node, object gjson.Result, path Path, depth int) *Problem {
-	given, properties := map[string]gjson.Result{}, n.Properties()
-	for key, value := range object.All() {
-		given[key.Str] = value // Of a repeated key, servers read the last.
-	}
-	// Schemas made from zod require a name that has a default, and their servers do not.
-	declared, isExcused := make(map[string]bool, len(properties)), map[string]bool{}
-	for _, property := range properties {
-		declared[property.Name] = true
-		if property.Required && !given[property.Name].Exists() && property.hasDefault() {
-			isExcused[property.Name] = true
-		}
-	}
-	extras, hasPatterns := n.getAll("additionalProperties"), n.Get("patternProperties").Exists()
-	isClosed := slices.ContainsFunc(extras, func(extra gjson.Result) bool { return extra.Type == gjson.False })
-	for key, value := range object.All() {
-		if declared[key.Str] || hasPatterns {
+// checkAgainstAllBranches finds a member of an object that no branch of n allows.
+func (v *validator) checkAgainstAllBranches(n Node, object gjson.Result, path Path, depth int) *Problem {
+	for _, member := range n.members() {
+		value := object.Get(gjson.Escape(member.Name))
+		if !value.Exists() {
 			continue
 		}
-		meant := nearMiss(key.Str, properties, given)
-		if isClosed && meant == "" {
-			meant = text.Nearest(key.Str, propertyNames(properties))
+		if problem := v.check(member.Node, value, path.member(member.Name), depth+1); problem != nil {
+			return problem
 		}
-		if isClosed || meant != "" && v.findsNearMiss {
-			return &Problem{Path: path.member(key.Str), Reason: "is unknown", MeantName: meant}
+	}
+	return nil
+}
+
+// checkedObject is an object that is being checked, with what its schema declares.
+type checkedObject struct {
+	value      gjson.Result
+	given      map[string]gjson.Result
+	properties []Property
+	isDeclared map[string]bool
+}
+
+func (v *validator) checkMembers(n Node, value gjson.Result, path Path, depth int) *Problem {
+	properties := n.Properties()
+	object := checkedObject{
+		value:      value,
+		given:      map[string]gjson.Result{},
+		properties: properties,
+		isDeclared: make(map[string]bool, len(properties)),
+	}
+	for key, member := range value.All() {
+		object.given[key.Str] = member // Of a repeated key, servers read the last.
+	}
+	for _, property := range properties {
+		object.isDeclared[property.Name] = true
+	}
+	if problem := v.checkUndeclared(n, object, path, depth); problem != nil {
+		return problem
+	}
+	if problem := v.checkDeclared(n, object, path, depth); problem != nil {
+		return problem
+	}
+	return v.checkRequired(n, object, path)
+}
+
+func (v *validator) checkUndeclared(n Node, object checkedObject, path Path, depth int) *Problem {
+	if n.Get("patternProperties").Exists() { // Those are the server's to check.
+		return nil
+	}
+	extras := n.getAll("additionalProperties")
+	isClosed := slices.ContainsFunc(extras, func(extra gjson.Result) bool { return extra.Type == gjson.False })
+	for key, value := range object.value.All() {
+		if object.isDeclared[key.Str] {
+			continue
+		}
+		meant := object.nearMiss(key.Str)
+		if meant != "" && (isClosed || v.refusesNearMiss) {
+			return unknownMember(path, key.Str, meant)
+		}
+		if isClosed {
+			return unknownMember(path, key.Str, text.Nearest(key.Str, propertyNames(object.properties)))
 		}
 		for _, extra := range extras {
 			if problem := v.check(n.child(extra), value, path.member(key.Str), depth+1); problem != nil {
@@ -156,67 +213,113 @@ func (v *validator) checkMembers(n Node, object gjson.Result, path Path, depth i
 			}
 		}
 	}
-	var missing []string
+	return nil
+}
+
+func (v *validator) checkDeclared(n Node, object checkedObject, path Path, depth int) *Problem {
 	for _, part := range n.parts {
 		for key, property := range part.Get("properties").All() {
-			if value, found := given[key.Str]; found {
-				if problem := v.check(n.child(property), value, path.member(key.Str), depth+1); problem != nil {
-					return problem
-				}
-			}
-		}
-		if required := part.Get("required"); required.IsArray() {
-			for _, key := range rawjson.Strings(required) {
-				if !given[key].Exists() && !isExcused[key] {
-					missing, isExcused[key] = append(missing, key), true // It is named once.
-				}
-			}
-		}
-	}
-	if len(missing) > 0 {
-		for key := range object.All() {
-			if declared[key.Str] {
+			value, isGiven := object.given[key.Str]
+			if !isGiven {
 				continue
-			} else if meant := text.Nearest(key.Str, missing); meant != "" && v.findsNearMiss && len(properties) > 0 {
-				return &Problem{Path: path.member(key.Str), Reason: "is unknown", MeantName: meant}
+			}
+			if problem := v.check(n.child(property), value, path.member(key.Str), depth+1); problem != nil {
+				return problem
 			}
 		}
-		return &Problem{Path: path, Missing: missing}
 	}
 	return nil
 }
 
-// nearMiss returns the declared name that key is another spelling of, or a
-// slip away from while that one is absent.
-func nearMiss(key string, properties []Property, given map[string]gjson.Result) string {
-	for _, property := range properties {
-		if text.Squash(key) == text.Squash(property.Name) || !given[property.Name].Exists() && text.IsTypo(key, property.Name) {
+// checkRequired reports the missing members, or else an undeclared name that was meant as one.
+func (v *validator) checkRequired(n Node, object checkedObject, path Path) *Problem {
+	missing := object.missing(n)
+	if len(missing) == 0 {
+		return nil
+	}
+	if v.refusesNearMiss && len(object.properties) > 0 {
+		for key := range object.value.All() {
+			if object.isDeclared[key.Str] {
+				continue
+			}
+			if meant := text.Nearest(key.Str, missing); meant != "" {
+				return unknownMember(path, key.Str, meant)
+			}
+		}
+	}
+	return &Problem{Path: path, Missing: missing}
+}
+
+// missing returns each name that n requires and the object lacks, once.
+func (o checkedObject) missing(n Node) (names []string) {
+	skip := map[string]bool{}
+	for _, property := range o.properties {
+		// Schemas made from zod require a name that has a default, and their servers do not.
+		if property.Required && !o.given[property.Name].Exists() && property.hasDefault() {
+			skip[property.Name] = true
+		}
+	}
+	for _, part := range n.parts {
+		required := part.Get("required")
+		if !required.IsArray() {
+			continue
+		}
+		for _, name := range rawjson.Strings(required) {
+			if !o.given[name].Exists() && !skip[name] {
+				names = append(names, name)
+				skip[name] = true
+			}
+		}
+	}
+	return names
+}
+
+// nearMiss returns the declared name that key is another spelling of, or a typo of while that
+// name is absent. It returns "" if there is none.
+func (o checkedObject) nearMiss(key string) string {
+	for _, property := range o.properties {
+		if text.Squash(key) == text.Squash(property.Name) {
+			return property.Name
+		}
+		if !o.given[property.Name].Exists() && text.IsTypo(key, property.Name) {
 			return property.Name
 		}
 	}
 	return ""
 }
 
-func mistyped(n Node, value gjson.Result, path Path) *Problem {
-	return &Problem{Path: path, Reason: fmt.Sprintf("must be %s, but is %s", n.Type(Detail{Depth: 2, Choices: DefaultDetail.Choices, Fields: 8}), literal(value)), isOfType: true}
+func unknownMember(object Path, key, meant string) *Problem {
+	return &Problem{Path: object.member(key), Reason: "is unknown", MeantName: meant}
 }
 
+func wrongType(n Node, value gjson.Result, path Path) *Problem {
+	expected := n.Type(Detail{Depth: 2, Choices: DefaultDetail.Choices, Fields: 8})
+	reason := fmt.Sprintf("must be %s, but is %s", expected, literal(value))
+	return &Problem{Path: path, Reason: reason, isWrongType: true}
+}
+
+// checkChoices checks const, or else enum.
 func checkChoices(keywords map[string]gjson.Result, value gjson.Result, path Path) *Problem {
-	choices := keywords["enum"].Array()
+	var choices []gjson.Result
 	if constant, found := keywords["const"]; found {
 		choices = []gjson.Result{constant}
-	} else if !keywords["enum"].IsArray() {
+	} else if keywords["enum"].IsArray() {
+		choices = keywords["enum"].Array()
+	}
+	isValue := func(choice gjson.Result) bool { return equal(choice, value) }
+	if len(choices) == 0 || slices.ContainsFunc(choices, isValue) {
 		return nil
 	}
-	if len(choices) == 0 || slices.ContainsFunc(choices, func(choice gjson.Result) bool { return equal(choice, value) }) {
-		return nil
-	}
-	var spelled, words []string
+	var literals, words []string
 	for _, choice := range choices {
-		spelled, words = append(spelled, literal(choice)), append(words, choice.Str)
+		literals = append(literals, literal(choice))
+		words = append(words, choice.Str)
 	}
 	return &Problem{
-		Path: path, Reason: fmt.Sprintf("must be one of %s, but is %s", text.JoinFirst(spelled), literal(value)),
-		Value: value.Str, MeantValue: text.Nearest(value.Str, words), isOfType: true,
+		Path:        path,
+		Reason:      fmt.Sprintf("must be one of %s, but is %s", text.JoinFirst(literals), literal(value)),
+		Value:       value.Str,
+		MeantValue:  text.Nearest(value.Str, words),
+		isWrongType: true,
 	}
 }

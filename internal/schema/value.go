@@ -14,42 +14,56 @@ import (
 	"mcp-cli/internal/rawjson"
 )
 
-// typed returns the value that a setting's text has under the schema: the
-// first reading that fits, or else the first, for validation to refuse.
-func (n Node) typed(setting Setting, depth int) json.RawMessage {
+// toJSON returns the value that a setting's text has under the schema. That is the first candidate
+// that fits, or else the first of all, for validation to refuse. The depth counts enclosing lists.
+func (n Node) toJSON(setting Setting, depth int) json.RawMessage {
 	if setting.IsJSON {
 		return json.RawMessage(setting.Value)
 	}
-	readings := n.readings(setting, depth)
-	for _, reading := range readings {
-		if len(readings) == 1 || n.fits(reading) {
-			return reading
+	candidates := n.candidates(setting, depth)
+	for _, candidate := range candidates {
+		if len(candidates) == 1 || n.fits(candidate) {
+			return candidate
 		}
 	}
-	return readings[0]
+	return candidates[0]
 }
 
-// readings go from the most to the least likely: JSON for an object or a list,
-// the schema's other types in its order, null, and then looser spellings.
-func (n Node) readings(setting Setting, depth int) []json.RawMessage {
-	const deepestList = 3
-	asString, trimmed := rawjson.Marshal(setting.Value), strings.TrimSpace(setting.Value)
+// candidates returns the values that a setting's text may stand for, the likeliest first: JSON
+// for an object or a list, the schema's other types in its order, null, and then looser spellings
+// such as "yes" or "a,b". The last is always the text as a string.
+func (n Node) candidates(setting Setting, depth int) []json.RawMessage {
+	const maxListDepth = 3
+	asString := rawjson.Marshal(setting.Value)
+	trimmed := strings.TrimSpace(setting.Value)
 	container, containerKind := asContainer(trimmed)
-	var whole, scalars, nulls, loose []json.RawMessage
+	var containers, exact, nulls, loose []json.RawMessage
+	addScalar := func(value json.RawMessage) {
+		if value == nil {
+			return
+		}
+		// A number with an exponent is loose, since an id such as 1e5 is more often a string.
+		hasExponent := gjson.ParseBytes(value).Type == gjson.Number && strings.ContainsAny(trimmed, "eE")
+		if string(value) == setting.Value && !hasExponent {
+			exact = append(exact, value)
+		} else {
+			loose = append(loose, value)
+		}
+	}
 	for _, variant := range n.Variants() {
 		types := variant.Types()
 		for _, choice := range variant.Choices() {
-			if choice.String() == setting.Value && choice.Type != gjson.Null {
-				scalars = append(scalars, rawjson.Bytes(choice))
-			} else if choice.Type == gjson.Null {
+			if choice.Type == gjson.Null {
 				types = append(types, "null")
+			} else if choice.String() == setting.Value {
+				exact = append(exact, rawjson.Bytes(choice))
 			}
 		}
 		if variant.Get("nullable").Bool() {
 			types = append(types, "null")
 		}
 		if container != nil && (len(types) == 0 || slices.Contains(types, containerKind)) {
-			whole = append(whole, container)
+			containers = append(containers, container)
 		}
 		if len(types) == 0 {
 			types = []string{"string"}
@@ -57,83 +71,85 @@ func (n Node) readings(setting Setting, depth int) []json.RawMessage {
 		for _, kind := range types {
 			switch kind {
 			case "string":
-				scalars = append(scalars, asString)
+				exact = append(exact, asString)
 			case "number", "integer":
-				if number := asNumber(trimmed); number != nil && string(number) == setting.Value && !strings.ContainsAny(trimmed, "eE") {
-					scalars = append(scalars, number)
-				} else if number != nil {
-					loose = append(loose, number)
-				}
+				addScalar(asNumber(trimmed))
 			case "boolean":
-				if truth := asBoolean(trimmed); truth != nil && string(truth) == setting.Value {
-					scalars = append(scalars, truth)
-				} else if truth != nil {
-					loose = append(loose, truth)
-				}
+				addScalar(asBoolean(trimmed))
 			case "null":
 				if trimmed == "null" {
 					nulls = append(nulls, json.RawMessage("null"))
 				}
 			case "array":
-				if depth < deepestList && (container != nil || setting.IsFile || !isMeantAsList(trimmed)) {
-					loose = append(loose, variant.list(setting, container != nil, depth))
+				isBrokenJSON := container == nil && !setting.IsFile && looksLikeList(trimmed)
+				if depth < maxListDepth && !isBrokenJSON {
+					loose = append(loose, variant.listFromText(setting, container != nil, depth))
 				}
 			}
 		}
 	}
-	return slices.Concat(whole, scalars, nulls, loose, []json.RawMessage{asString})
+	return slices.Concat(containers, exact, nulls, loose, []json.RawMessage{asString})
 }
 
-// isMeantAsList is true of ['a','b'] and [a,b], which are better refused than
+// looksLikeList is true of ['a','b'] and [a,b], which are better refused than
 // split with their brackets on.
-func isMeantAsList(s string) bool {
+func looksLikeList(s string) bool {
 	inside, opens := strings.CutPrefix(s, "[")
 	return opens && (strings.HasSuffix(inside, "]") || strings.IndexAny(inside, `{"'`) == 0)
 }
 
-// list splits JSON lines, unless a list of strings takes them as one. Other
-// text is split at commas, but not a file, or for a list of strings prose or
-// a glob with braces.
-func (n Node) list(setting Setting, isJSON bool, depth int) json.RawMessage {
+// listFromText returns the array that one setting stands for. JSON values in a row become its
+// elements, and other text is split at commas. A file, one JSON value, prose and a glob with braces
+// each stay one element.
+func (n Node) listFromText(setting Setting, isJSON bool, depth int) json.RawMessage {
 	pieces := []string{setting.Value}
-	isProse := (strings.Contains(setting.Value, ", ") || strings.Contains(setting.Value, "{")) && n.Item(0).fits(rawjson.Marshal(setting.Value))
+	isProseOrGlob := strings.Contains(setting.Value, ", ") || strings.Contains(setting.Value, "{")
+	isOneElement := isProseOrGlob && n.Item(0).fits(rawjson.Marshal(setting.Value))
 	switch {
 	case setting.Value == "" && !setting.IsFile:
 		pieces = nil
 	case !isJSON && n.takesLines(setting):
 		pieces = jsonValues(setting.Value, math.MaxInt)
-	case !setting.IsFile && !isJSON && !isProse:
+	case !setting.IsFile && !isJSON && !isOneElement:
 		pieces = strings.Split(setting.Value, ",")
 	}
 	elements := make([]json.RawMessage, len(pieces))
-	item, tuple := Node{}, len(n.tuple())
+	var item Node
+	tupleLength := len(n.tuple())
 	for i, piece := range pieces {
-		if i <= tuple {
+		if i <= tupleLength { // All elements after the tuple share one schema.
 			item = n.Item(i)
 		}
-		elements[i] = item.typed(Setting{Value: piece, IsFile: setting.IsFile}, depth+1)
+		elements[i] = item.toJSON(Setting{Value: piece, IsFile: setting.IsFile}, depth+1)
 	}
 	return rawjson.Array(elements)
 }
 
+// takesLines reports whether a setting holds JSON values that are each an element of this array. An
+// array of strings takes them as one.
 func (n Node) takesLines(setting Setting) bool {
-	item, first := n.Item(0), jsonValues(setting.Value, 1)
+	item := n.Item(0)
+	first := jsonValues(setting.Value, 1)
 	if len(first) == 0 || !gjson.Valid(first[0]) || item.allows("string") {
 		return false
 	}
-	return strings.IndexAny(first[0], "{[") == 0 || setting.IsFile && len(item.Types()) > 0
+	isContainer := strings.IndexAny(first[0], "{[") == 0
+	isTypedFile := setting.IsFile && len(item.Types()) > 0
+	return isContainer || isTypedFile
 }
 
-// jsonValues splits off at most so many of the values that jq prints one after
-// another. From a mistake on, the rest is one piece, for validation to name.
-func jsonValues(s string, most int) (values []string) {
+// jsonValues splits off up to limit of the values that jq prints one after another. From a mistake
+// on, the rest is one piece, for validation to name.
+func jsonValues(s string, limit int) (values []string) {
 	decoder := json.NewDecoder(strings.NewReader(s))
-	for len(values) < most {
+	for len(values) < limit {
 		var value json.RawMessage
 		rest := s[decoder.InputOffset():]
-		if err := decoder.Decode(&value); errors.Is(err, io.EOF) {
+		err := decoder.Decode(&value)
+		if errors.Is(err, io.EOF) {
 			break
-		} else if err != nil {
+		}
+		if err != nil {
 			return append(values, strings.TrimSpace(rest))
 		}
 		values = append(values, string(value))
@@ -141,15 +157,15 @@ func jsonValues(s string, most int) (values []string) {
 	return values
 }
 
-// repeated returns the list that several settings of one name make. Each is
+// listFromRepeats returns the list that several settings of one name make. Each is
 // one element, commas and all, unless only a list of its own would fit.
-func (n Node) repeated(settings []Setting) json.RawMessage {
+func (n Node) listFromRepeats(settings []Setting) json.RawMessage {
 	var elements []json.RawMessage
 	for _, setting := range settings {
 		item := n.Item(len(elements))
-		element := item.typed(setting, 1)
+		element := item.toJSON(setting, 1)
 		if !item.fits(element) {
-			if list := rawjson.Parse(n.typed(setting, 0)); list.IsArray() {
+			if list := rawjson.Parse(n.toJSON(setting, 0)); list.IsArray() {
 				for _, piece := range list.Array() {
 					elements = append(elements, rawjson.Bytes(piece))
 				}
@@ -161,6 +177,7 @@ func (n Node) repeated(settings []Setting) json.RawMessage {
 	return rawjson.Array(elements)
 }
 
+// asContainer returns s and its type if s is a JSON object or array, and otherwise nil.
 func asContainer(s string) (json.RawMessage, string) {
 	if strings.IndexAny(s, "{[") != 0 || rawjson.Check("", []byte(s)) != nil {
 		return nil, ""
@@ -168,7 +185,8 @@ func asContainer(s string) (json.RawMessage, string) {
 	return pretty.Ugly([]byte(s)), kindOf(gjson.Parse(s))
 }
 
-// asNumber keeps every digit. It also takes +1, 08 and .5, which JSON does not.
+// asNumber returns s as a JSON number with every digit, or nil. It also takes +1, 08 and .5, which
+// JSON does not.
 func asNumber(s string) json.RawMessage {
 	sign, digits := "", strings.TrimPrefix(s, "+")
 	if strings.HasPrefix(s, "-") {
@@ -177,7 +195,8 @@ func asNumber(s string) json.RawMessage {
 	if strings.IndexAny(digits, "0123456789.") != 0 {
 		return nil
 	}
-	if digits = strings.TrimLeft(digits, "0"); strings.IndexAny(digits, "123456789") != 0 {
+	digits = strings.TrimLeft(digits, "0")
+	if strings.IndexAny(digits, "123456789") != 0 {
 		digits = "0" + digits
 	}
 	if !gjson.Valid(digits) {

@@ -5,35 +5,49 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"mcp-cli/internal/rawjson"
 )
 
-// Words writes arguments as the words of a command line. Those that no
-// name=value would give back stay together, as JSON.
+// Words writes arguments as the words of a command line. Those that no name=value would give back
+// stay together as JSON, in the first word.
 func (n Node) Words(arguments json.RawMessage) []string {
 	var words []string
 	var rest rawjson.Object
 	for _, member := range rawjson.Members(arguments) {
-		value := rawjson.Parse(member.Value)
-		spelled := value.Raw
-		if kindOf(value) == "string" {
-			spelled = value.Str
-		}
-		target, problem := n.Resolve(member.Key)
-		isPlain := IsName(member.Key) && !strings.ContainsRune(spelled, 0) && problem == nil && slices.Equal(target.Path, Path{{Key: member.Key}})
-		if !isPlain || !equal(rawjson.Parse(target.typed(Setting{Value: spelled}, 0)), value) {
+		if word, ok := n.word(member.Key, rawjson.Parse(member.Value)); ok {
+			words = append(words, word)
+		} else {
 			rest = append(rest, member)
-			continue
 		}
-		if strings.HasPrefix(spelled, "@") {
-			spelled = "@" + spelled
-		}
-		words = append(words, member.Key+"="+spelled)
 	}
 	if len(rest) > 0 || len(words) == 0 {
 		return append([]string{string(rest.JSON())}, words...)
 	}
 	return words
+}
+
+// word returns one argument as name=value, if reading that would give the same argument again.
+func (n Node) word(name string, value gjson.Result) (string, bool) {
+	spelled := value.Raw
+	if value.Type == gjson.String {
+		spelled = value.Str
+	}
+	if !IsName(name) || strings.ContainsRune(spelled, 0) {
+		return "", false
+	}
+	target, problem := n.Resolve(name)
+	if problem != nil || !slices.Equal(target.Path, Path{{Key: name}}) {
+		return "", false
+	}
+	if readBack := target.toJSON(Setting{Value: spelled}, 0); !equal(rawjson.Parse(readBack), value) {
+		return "", false
+	}
+	if strings.HasPrefix(spelled, "@") { // A single @ would name a file.
+		spelled = "@" + spelled
+	}
+	return name + "=" + spelled, true
 }
 
 // IsName reports whether s can stand before the = of name=value.
