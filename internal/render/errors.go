@@ -30,7 +30,7 @@ func (s *Stream) ErrorJSON(failure *fault.Error) {
 	s.JSON(rawjson.Object{}.With("error", failure).JSON())
 }
 
-// Warning prints something that the command got past.
+// Warning prints a problem that did not stop the command.
 func (s *Stream) Warning(message string) {
 	s.Print(s.Paint(Yellow, "Warning:") + " " + s.Safe(message) + "\n")
 }
@@ -41,13 +41,18 @@ func (s *Stream) Findings(name, facts string, faults []*fault.Error) {
 	if len(faults) > 0 {
 		verdict = s.Paint(Red, "FAIL")
 	}
-	s.Print(verdict + " " + s.Paint(Bold, lineEnds.Replace(name)) + ": ")
+	s.Print(verdict + " " + s.Paint(Bold, lineEndEscaper.Replace(name)) + ": ")
 	s.Entry(facts, "")
 	for _, failure := range faults {
-		for _, line := range [][2]string{{string(failure.Code), failure.Message}, {"  Details", failure.Details}, {"  Fix", failure.Suggestion}} {
-			if line[1] != "" {
-				s.Line("     " + line[0] + ": " + strings.ReplaceAll(line[1], "\n", "\n         "))
-			}
-		}
+		s.findingLine(string(failure.Code), failure.Message)
+		s.findingLine("  Details", failure.Details)
+		s.findingLine("  Fix", failure.Suggestion)
+	}
+}
+
+// findingLine prints labelled text under a finding, unless the text is empty.
+func (s *Stream) findingLine(label, untrusted string) {
+	if untrusted != "" {
+		s.Line("     " + label + ": " + strings.ReplaceAll(untrusted, "\n", "\n         "))
 	}
 }

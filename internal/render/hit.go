@@ -8,30 +8,31 @@ import (
 	"mcp-cli/internal/text"
 )
 
-// The room, in characters, for the parts of a hit.
+// These limit the parts of a hit, in characters.
 const (
-	hitParameters = 180
-	hitRequired   = 300
-	hitSentence   = 120
+	maxHitParameters = 180 // Optional parameters are left out past this.
+	maxHitRequired   = 300 // Even required ones are cut here.
+	maxHitSentence   = 120
 )
 
 // Hit prints a tool that a search found on one short line: its address, as
 // much of its signature as fits, and its first sentence.
 func (s *Stream) Hit(address string, tool schema.Tool) {
-	sentence := text.Clip(text.FirstSentence(tool.Description()), hitSentence)
+	sentence := text.Clip(text.FirstSentence(tool.Description()), maxHitSentence)
 	if tool.Kind == schema.Resources { // Its URI shows its variables.
 		s.Entry(address, sentence)
 		return
 	}
-	s.Print(s.Paint(Bold, lineEnds.Replace(address)))
+	s.Print(s.Paint(Bold, lineEndEscaper.Replace(address)))
 	s.Entry("("+briefParameters(tool)+")", sentence)
 }
 
-// briefParameters gives its room to required parameters first, since no call
-// can be made without them.
+// briefParameters returns the parameters that fit in a hit. Required ones get their room first,
+// since no call can be made without them.
 func briefParameters(tool schema.Tool) string {
 	properties := tool.Parameters().Properties()
-	fields, room := make([]string, len(properties)), hitParameters
+	fields := make([]string, len(properties))
+	room := maxHitParameters
 	for i, property := range properties {
 		fields[i] = property.Field(schema.Detail{Depth: 2, Choices: 4, Fields: 6})
 		if property.Required {
@@ -50,5 +51,5 @@ func briefParameters(tool schema.Tool) string {
 	if len(shown) < len(fields) {
 		shown = append(shown, "…")
 	}
-	return text.Clip(strings.Join(shown, ", "), hitRequired)
+	return text.Clip(strings.Join(shown, ", "), maxHitRequired)
 }

@@ -8,12 +8,12 @@ import (
 	"mcp-cli/internal/text"
 )
 
-// Status shows a passing line on a terminal, until anything else is printed.
+// Status shows a temporary line on a terminal, until anything else is printed.
 func (s *Stream) Status(untrusted string) {
 	if s.isPrompting {
 		return
 	}
-	s.hasStatus = false
+	s.hasStatus = false // The new line overwrites the old, so Print need not clear it.
 	s.Print("\r" + s.Paint(Dim, text.Clip(text.OneLine(untrusted), max(s.Width-2, 1))) + "\x1b[K")
 	s.hasStatus = true
 }
@@ -34,7 +34,8 @@ func (s *Stream) Progress(server string, done, total float64, message string) {
 	case done > 0:
 		amount = number(done)
 	}
-	if line := text.OneLine(server + ": " + amount + " " + message); s.Terminal {
+	line := text.OneLine(server + ": " + amount + " " + message)
+	if s.Terminal {
 		s.Status(line)
 	} else {
 		s.Line(line)

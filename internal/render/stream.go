@@ -14,7 +14,7 @@ import (
 	"mcp-cli/internal/text"
 )
 
-// Stream is a place to print. After a failed write it prints nothing more.
+// Stream is stdout or stderr, with what is known of its terminal. After a failed write it prints nothing more.
 type Stream struct {
 	Writer io.Writer
 	// Terminal makes control characters harmless and lays text out for Width.
@@ -27,7 +27,7 @@ type Stream struct {
 	hasStatus, isPrompting bool
 }
 
-// Style is an SGR parameter.
+// Style is a parameter of the terminal's escape sequence for colours (SGR).
 type Style string
 
 // The styles in use.
@@ -41,9 +41,13 @@ const (
 
 // Buffer gathers what is printed into few writes, until release is called.
 func (s *Stream) Buffer() (release func()) {
-	plain, held := s.Writer, bufio.NewWriterSize(s.Writer, 32<<10)
-	s.Writer = held
-	return func() { s.Writer, s.Err = plain, cmp.Or(s.Err, held.Flush()) }
+	original := s.Writer
+	buffered := bufio.NewWriterSize(original, 32<<10)
+	s.Writer = buffered
+	return func() {
+		s.Writer = original
+		s.Err = cmp.Or(s.Err, buffered.Flush())
+	}
 }
 
 // Bytes prints data as it is.
@@ -62,7 +66,7 @@ func (s *Stream) Print(prepared string) {
 	}
 }
 
-// Safe prepares a server's or a user's text.
+// Safe returns a server's or a user's text, with control characters escaped if it goes to a terminal.
 func (s *Stream) Safe(untrusted string) string {
 	if s.Terminal {
 		return text.EscapeControls(untrusted)

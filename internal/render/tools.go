@@ -11,20 +11,24 @@ import (
 	"mcp-cli/internal/text"
 )
 
-// lineEnds keeps a name from starting a line of its own.
-var lineEnds = strings.NewReplacer("\n", `\n`, "\r", `\r`)
+// lineEndEscaper keeps a name from starting a line of its own.
+var lineEndEscaper = strings.NewReplacer("\n", `\n`, "\r", `\r`)
 
 // Names prints one server of a listing, with its tools' names.
 func (s *Stream) Names(server, description string, tools []schema.Tool) {
 	var out strings.Builder
 	out.WriteString(s.heading(server, description))
-	column := s.Width
+	column := s.Width // On a terminal, the first name starts a new line.
 	for _, tool := range tools {
-		name, gap := lineEnds.Replace(text.Quote(tool.Name)), " "
+		name := lineEndEscaper.Replace(text.Quote(tool.Name))
+		gap := " "
 		if s.Terminal {
 			width := 2 + utf8.RuneCountInString(name)
-			if gap, column = "  ", column+width; column > s.Width {
-				gap, column = "\n  ", width
+			gap = "  "
+			column += width
+			if column > s.Width {
+				gap = "\n  "
+				column = width
 			}
 		}
 		out.WriteString(gap)
@@ -46,7 +50,7 @@ func (s *Stream) Summaries(server, description string, tools []schema.Tool) {
 }
 
 func (s *Stream) heading(server, description string) string {
-	heading := s.Paint(Bold, lineEnds.Replace(server))
+	heading := s.Paint(Bold, lineEndEscaper.Replace(server))
 	if description != "" {
 		heading += " " + s.Paint(Dim, "("+text.OneLine(description)+")")
 	}
@@ -58,28 +62,28 @@ func (s *Stream) Entry(name, remark string) {
 	if remark != "" {
 		remark = " - " + remark
 	}
-	s.Print(s.Safe(lineEnds.Replace(name)) + s.Paint(Dim, remark) + "\n")
+	s.Print(s.Safe(lineEndEscaper.Replace(name)) + s.Paint(Dim, remark) + "\n")
 }
 
 // Signature prints how to call the tool at address, with a remark if there is one.
 func (s *Stream) Signature(address string, tool schema.Tool, detail schema.Detail, remark string) {
-	s.Print(s.Paint(Bold, lineEnds.Replace(address)))
+	s.Print(s.Paint(Bold, lineEndEscaper.Replace(address)))
 	s.Entry("("+tool.Parameters().Fields(detail)+")", remark)
 }
 
 // Tool prints a tool's description and whole input schema.
 func (s *Stream) Tool(address string, tool schema.Tool) {
-	s.introduce(address, tool)
+	s.toolHeader(address, tool)
 	s.Print("Input schema: ")
 	s.JSON([]byte(cmp.Or(tool.Input().Raw, "{}")))
 }
 
 // ToolHelp prints a tool's description, each of its parameters, and a command.
 func (s *Stream) ToolHelp(address string, tool schema.Tool, example string) {
-	s.introduce(address, tool)
+	s.toolHeader(address, tool)
 	s.Print("\n")
 	for _, parameter := range tool.Parameters().Outline() {
-		s.Print("  " + s.Paint(Bold, lineEnds.Replace(parameter.Name)) + ": ")
+		s.Print("  " + s.Paint(Bold, lineEndEscaper.Replace(parameter.Name)) + ": ")
 		s.Entry(parameter.Type, text.OneLine(parameter.Description))
 	}
 	for _, flag := range slices.Sorted(maps.Keys(tool.Flags)) {
@@ -88,14 +92,14 @@ func (s *Stream) ToolHelp(address string, tool schema.Tool, example string) {
 	s.Print("Example: " + s.Paint(Cyan, example) + "\n")
 }
 
-func (s *Stream) introduce(address string, tool schema.Tool) {
-	s.Print(s.Paint(Bold, address) + s.Paint(Dim, traits(tool)) + "\n")
+func (s *Stream) toolHeader(address string, tool schema.Tool) {
+	s.Print(s.Paint(Bold, address) + s.Paint(Dim, effectLabel(tool)) + "\n")
 	if description := strings.TrimSpace(tool.Description()); description != "" {
 		s.Line(description)
 	}
 }
 
-func traits(tool schema.Tool) string {
+func effectLabel(tool schema.Tool) string {
 	switch {
 	case tool.IsReadOnly():
 		return " (read-only)"

@@ -17,34 +17,40 @@ const (
 	inParameterText
 	inServerName
 	inServerText
-	fields
+	fieldCount
 )
 
-// longestServerText bounds a text that is read again for each tool.
-const longestServerText = 300
+// maxServerTextLength bounds a text that is read again for each tool.
+const maxServerTextLength = 300
 
-// How much JSON usually holds a token, and a new word. Growing costs time.
+// These say how much JSON usually holds one token, and one new word. They size the corpus in
+// advance, since growing it costs time.
 const bytesPerToken, bytesPerWord = 7, 64
 
 // corpus holds the tools' text, with a number in place of each word.
 type corpus struct {
-	servers   int
-	documents []document
-	tokens    []token
+	serverCount int
+	documents   []document
+	tokens      []token
 	vocabulary
+	// scratch is the buffer for the word that is being read.
 	scratch []byte
-	common  map[string][]token
+	// tokenized holds the tokens of each text that addRepeated has seen.
+	tokenized map[string][]token
 }
 
+// document is one tool.
 type document struct {
 	Hit
 	// server is the index of its Server.
 	server int
 	// start and end delimit its tokens, of which the name's come first.
 	start, end int
-	lengths    [fields]int32
+	// lengths counts the words in each field, without stop words.
+	lengths [fieldCount]int32
 }
 
+// token is one occurrence of a word.
 type token struct {
 	word  int32
 	field field
@@ -54,12 +60,16 @@ func readCorpus(servers []Server) *corpus {
 	tools, size := 0, 0
 	for _, server := range servers {
 		for _, tool := range server.Tools {
-			tools, size = tools+1, size+len(tool.JSON)
+			tools++
+			size += len(tool.JSON)
 		}
 	}
 	c := &corpus{
-		servers: len(servers), documents: make([]document, 0, tools), common: make(map[string][]token, tools),
-		tokens: make([]token, 0, size/bytesPerToken), vocabulary: newVocabulary(size / bytesPerWord),
+		serverCount: len(servers),
+		documents:   make([]document, 0, tools),
+		tokens:      make([]token, 0, size/bytesPerToken),
+		vocabulary:  newVocabulary(size / bytesPerWord),
+		tokenized:   make(map[string][]token, tools),
 	}
 	for i, server := range servers {
 		for _, tool := range server.Tools {
@@ -67,7 +77,7 @@ func readCorpus(servers []Server) *corpus {
 			c.add(inName, tool.Name)
 			c.addDefinition(rawjson.Parse(tool.JSON).Raw)
 			c.add(inServerName, server.Name)
-			c.add(inServerText, text.Clip(server.Description, longestServerText))
+			c.add(inServerText, text.Clip(server.Description, maxServerTextLength))
 		}
 	}
 	return c
@@ -77,36 +87,39 @@ func readCorpus(servers []Server) *corpus {
 func (c *corpus) add(in field, s string) {
 	start := len(c.tokens)
 	for s != "" {
-		if c.scratch, s = cutWord(c.scratch[:0], s); len(c.scratch) == 0 {
+		c.scratch, s = cutWord(c.scratch[:0], s)
+		if len(c.scratch) == 0 {
 			break
 		}
-		c.tokens = append(c.tokens, token{c.learn(c.scratch), in})
+		c.tokens = append(c.tokens, token{c.intern(c.scratch), in})
 	}
 	c.count(in, start)
 }
 
-// addCommon is add for a text that many tools may share, as those of an API do.
-func (c *corpus) addCommon(in field, s string) {
+// addRepeated is add for a text that many tools may share, as those of an API do. It splits each
+// such text only once.
+func (c *corpus) addRepeated(in field, s string) {
 	start := len(c.tokens)
-	if known, isKnown := c.common[s]; isKnown && len(known) > 0 && known[0].field == in {
+	if known := c.tokenized[s]; len(known) > 0 && known[0].field == in {
 		c.tokens = append(c.tokens, known...)
 		c.count(in, start)
 		return
 	}
 	c.add(in, s)
-	c.common[s] = c.tokens[start:]
+	c.tokenized[s] = c.tokens[start:]
 }
 
-// count takes in the tokens from start on. Fillers take no part in lengths.
+// count adds the tokens from start on to the latest document's lengths, and to their words' counts.
 func (c *corpus) count(in field, start int) {
 	current := int32(len(c.documents))
 	doc := &c.documents[current-1]
 	for _, added := range c.tokens[start:] {
 		w := &c.words[added.word]
-		if w.last != current {
-			w.tools, w.last = w.tools+1, current
+		if w.lastDocument != current {
+			w.documents++
+			w.lastDocument = current
 		}
-		if !w.isFiller {
+		if !w.isStopWord {
 			doc.lengths[in]++
 		}
 	}

@@ -22,7 +22,8 @@ func (c *corpus) addDefinition(json string) {
 		case '"':
 			s, size := readString(json[i:])
 			i += size - 1
-			switch isKey := strings.HasPrefix(strings.TrimLeft(json[i+1:], " \t\r\n"), ":"); {
+			isKey := strings.HasPrefix(strings.TrimLeft(json[i+1:], " \t\r\n"), ":")
+			switch {
 			case !isKey:
 				c.addValue(keys[1:], s)
 			case depth > 2 && keys[1] == "inputSchema" && keys[depth-1] == "properties":
@@ -35,7 +36,7 @@ func (c *corpus) addDefinition(json string) {
 	}
 }
 
-// readString decodes the string that json begins with.
+// readString decodes the string that json begins with, and returns its size in json.
 func readString(json string) (s string, size int) {
 	s, _, _ = strings.Cut(json[1:], `"`)
 	if !strings.Contains(s, `\`) {
@@ -45,11 +46,13 @@ func readString(json string) (s string, size int) {
 	return escaped.Str, len(escaped.Raw)
 }
 
+// addValue adds a string to the field that its path of keys belongs to, if there is one.
 func (c *corpus) addValue(path []string, s string) {
 	if len(path) == 0 {
 		return
 	}
-	switch top, key := path[0], path[len(path)-1]; {
+	top, key := path[0], path[len(path)-1]
+	switch {
 	case top == "description":
 		s = strings.TrimSpace(s)
 		summary := s
@@ -63,7 +66,7 @@ func (c *corpus) addValue(path []string, s string) {
 			c.add(inTitle, s)
 		}
 	case top == "inputSchema" && key == "description":
-		c.addCommon(inParameterText, s)
+		c.addRepeated(inParameterText, s)
 	case top == "inputSchema" && key == "enum":
 		c.add(inParameter, s)
 	}

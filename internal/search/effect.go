@@ -1,6 +1,9 @@
 package search
 
-// effect is a set of things that a verb may do. Near twins differ in little else.
+import "cmp"
+
+// effect is a set of things that a verb may do. Tools such as get_key and delete_key differ in
+// little else.
 type effect uint8
 
 const (
@@ -9,6 +12,10 @@ const (
 	deletes
 )
 
+// conflictsWith reports whether both effects are known, and have nothing in common.
+func (e effect) conflictsWith(other effect) bool { return e != 0 && other != 0 && e&other == 0 }
+
+// effectNamed returns the effect of the verbs in a section of the lexicon, or 0.
 func effectNamed(section string) effect {
 	switch section {
 	case "Reading":
@@ -29,7 +36,7 @@ func (c *corpus) effects(l lexicon) []effect {
 			continue
 		}
 		for _, spelling := range []string{e.text, e.text + "s"} {
-			if number := c.number(spelling); number != 0 && !c.words[number].isFiller {
+			if number := c.number(spelling); number != 0 && !c.words[number].isStopWord {
 				effects[number] |= e.effect
 			}
 		}
@@ -37,15 +44,15 @@ func (c *corpus) effects(l lexicon) []effect {
 	return effects
 }
 
-// effectOf goes by the verbs in a tool's name, or else by the one that opens
-// its description.
+// effectOf returns the effect of the verbs in a tool's name, or else that of the first word of its
+// description.
 func (c *corpus) effectOf(doc *document, effects []effect) (found effect) {
 	for _, at := range c.tokens[doc.start:doc.end] {
-		if at.field == inName || at.field == inSummary && found == 0 {
+		switch at.field {
+		case inName:
 			found |= effects[at.word]
-		}
-		if at.field == inSummary {
-			break
+		case inSummary:
+			return cmp.Or(found, effects[at.word])
 		}
 	}
 	return found

@@ -8,7 +8,8 @@ import (
 )
 
 func FuzzRank(f *testing.F) {
-	f.Add(`{"name":"readFile_v2","description":"读取 a \"file\"\u00e9\ud83d\ude00","inputSchema":{"properties":{"p":{"enum":["a"],"description":"path"}}}}`, "raed https://a.b/c.md ファイル")
+	f.Add(`{"name":"readFile_v2","description":"读取 a \"file\"\u00e9\ud83d\ude00","inputSchema":{"properties":{"p":{"enum":["a"],"description":"path"}}}}`,
+		"raed https://a.b/c.md ファイル")
 	f.Add(`{"name":"x","description":7,"inputSchema":[]}`, "x to ''")
 	f.Fuzz(func(t *testing.T, definition, task string) {
 		if !json.Valid([]byte(definition)) {

@@ -17,11 +17,13 @@ type entry struct {
 
 // sense is a line of the lexicon.
 type sense struct {
-	// synonyms and related are entries, with spaces between them.
+	// synonyms mean about the same, and related are only suggested by them. Each is a list of
+	// entries with spaces between them.
 	synonyms, related string
 	effect            effect
 }
 
+// lexicon is the built-in thesaurus, lexicon.txt.
 type lexicon []entry
 
 func readLexicon() lexicon {
@@ -43,20 +45,24 @@ func readLexicon() lexicon {
 	return l
 }
 
-// longest returns the senses of the longest entry that stems begin with, and
+// longestMatch returns the senses of the longest entry that stems begin with, and
 // its length in words.
-func (l lexicon) longest(stems []string) (senses []*sense, length int) {
-	start := root(stems[0])
+func (l lexicon) longestMatch(stems []string) (senses []*sense, length int) {
+	start := stemPrefix(stems[0])
 	for _, e := range l {
 		if e.text[0] != start[0] || !strings.HasPrefix(e.text, start) {
 			continue
 		}
 		words := split(e.text)
-		if len(words) < length || len(words) > len(stems) || !slices.EqualFunc(words, stems[:len(words)], hasStem) {
+		if len(words) < length || len(words) > len(stems) {
+			continue
+		}
+		if !slices.EqualFunc(words, stems[:len(words)], hasStem) {
 			continue
 		}
 		if len(words) > length {
-			senses, length = nil, len(words)
+			senses = nil
+			length = len(words)
 		}
 		senses = append(senses, e.sense)
 	}
@@ -75,6 +81,7 @@ func (l lexicon) knows(word string) bool {
 	})
 }
 
+// hasStem looks at the prefix first, because stemming is slow.
 func hasStem(word, wanted string) bool {
-	return strings.HasPrefix(word, root(wanted)) && stem(word) == wanted
+	return strings.HasPrefix(word, stemPrefix(wanted)) && stem(word) == wanted
 }

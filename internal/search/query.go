@@ -7,8 +7,8 @@ import (
 	"mcp-cli/internal/text"
 )
 
-// longestQuery, in characters, keeps the work for each tool bounded.
-const longestQuery = 1000
+// maxQueryLength, in characters, keeps the work for each tool bounded.
+const maxQueryLength = 1000
 
 // closeness says how a tool's word relates to the query's.
 type closeness uint8
@@ -18,7 +18,7 @@ const (
 	inflected
 	synonymous
 	related
-	closenesses
+	closenessCount
 )
 
 // term is one thing that a query asks for.
@@ -27,7 +27,8 @@ type term struct {
 	forms  []form
 }
 
-// form is one way to say a term: a run of words, each one of several.
+// form is one way to say a term: a run of words. Each position lists the numbers of the words that
+// may stand there.
 type form struct {
 	words     [][]int32
 	closeness closeness
@@ -42,41 +43,47 @@ type query struct {
 	corpus  *corpus
 	lexicon lexicon
 	// byText finds a term by its words, joined by spaces.
-	byText      map[string]*term
+	byText map[string]*term
+	// inflections caches the corpus's inflections of each word.
 	inflections map[string][]int32
 }
 
+// readQuery makes terms of each word of a task, each pair of neighbours, and each phrase that the
+// lexicon has.
 func (c *corpus) readQuery(task string) *query {
 	q := &query{corpus: c, lexicon: readLexicon(), byText: map[string]*term{}, inflections: map[string][]int32{}}
 	var words, stems []string
-	var emphases []float64
-	for chunk := range strings.FieldsSeq(text.Clip(task, longestQuery)) {
+	var weights []float64
+	for chunk := range strings.FieldsSeq(text.Clip(task, maxQueryLength)) {
 		kind := kindOfValue(chunk)
 		if kind != "" {
 			q.term(kindWeight, kind)
 		}
 		for _, word := range split(chunk) {
-			emphasis := 1.0
+			weight := 1.0
 			if kind != "" {
-				emphasis = valueWeight
-			} else if guess := q.respell(word); guess != word {
-				word, emphasis = guess, guessWeight
+				weight = valueWeight
+			} else if corrected := q.correctSpelling(word); corrected != word {
+				word = corrected
+				weight = correctedWeight
 			}
-			words, stems, emphases = append(words, word), append(stems, c.stem(word)), append(emphases, emphasis)
+			words = append(words, word)
+			stems = append(stems, c.stem(word))
+			weights = append(weights, weight)
 		}
 	}
 	entryEnd := 0
 	for i, word := range words {
-		// A filler or an ideograph inside one entry does not start another.
-		if i >= entryEnd || weigh(word) == 1 {
-			if senses, length := q.lexicon.longest(stems[i:]); length > 0 {
-				q.addEntry(emphases[i], words[i:i+length], senses)
+		// A stop word or an ideograph inside one entry does not start another.
+		if i >= entryEnd || wordWeight(word) == 1 {
+			if senses, length := q.lexicon.longestMatch(stems[i:]); length > 0 {
+				q.addEntry(weights[i], words[i:i+length], senses)
 				entryEnd = max(entryEnd, i+length)
 			}
 		}
-		q.addWord(emphases[i], word)
+		q.addWord(weights[i], word)
 		if i > 0 {
-			q.addPair(min(emphases[i-1], emphases[i]), words[i-1], word)
+			q.addPair(min(weights[i-1], weights[i]), words[i-1], word)
 		}
 	}
 	return q
@@ -88,7 +95,8 @@ func (q *query) term(weight float64, words ...string) *term {
 	t := q.byText[key]
 	if t == nil {
 		t = new(term)
-		q.terms, q.byText[key] = append(q.terms, t), t
+		q.terms = append(q.terms, t)
+		q.byText[key] = t
 		var same [][]int32
 		for _, word := range words {
 			if number := q.corpus.number(word); number != 0 {
@@ -96,7 +104,7 @@ func (q *query) term(weight float64, words ...string) *term {
 			}
 		}
 		if len(same) == len(words) {
-			t.forms = []form{{same, exact}}
+			t.forms = []form{{words: same, closeness: exact}}
 		}
 		q.addForm(t, inflected, words...)
 	}
@@ -126,64 +134,70 @@ func (q *query) inflect(word string) []int32 {
 	return numbers
 }
 
-func weigh(word string) float64 {
+// wordWeight returns 1 for an ordinary word, and less for one that says little alone.
+func wordWeight(word string) float64 {
 	first, _ := utf8.DecodeRuneInString(word)
 	switch {
-	case isFiller(word):
-		return fillerWeight
+	case isStopWord(word):
+		return stopWordWeight
 	case isIdeograph(first):
 		return ideographWeight
 	}
 	return 1
 }
 
-// addWord also finds "web page" for "webpage", "wikipedia" for "wiki", and
-// "unpin" for "remove a pin".
-func (q *query) addWord(emphasis float64, word string) {
-	const shortestPart, longestCompound = 2, 40
-	t := q.term(emphasis*weigh(word), word)
-	for i := shortestPart; i <= len(word)-shortestPart && len(word) <= longestCompound; i++ {
+// addWord adds the term for one word. It also finds "web page" for "webpage", "wikipedia" for
+// "wiki", and "unpin" for "remove a pin".
+func (q *query) addWord(weight float64, word string) {
+	const minPartLength, maxCompoundLength = 2, 40
+	t := q.term(weight*wordWeight(word), word)
+	for i := minPartLength; i <= len(word)-minPartLength && len(word) <= maxCompoundLength; i++ {
 		if q.corpus.number(word[:i]) != 0 {
 			q.addForm(t, inflected, word[:i], word[i:])
 		}
 	}
-	if kin := q.corpus.kin(word); len(kin) > 0 && weigh(word) == 1 {
-		t.forms = append(t.forms, form{[][]int32{kin}, synonymous})
+	if numbers := q.corpus.abbreviations(word); len(numbers) > 0 && wordWeight(word) == 1 {
+		t.forms = append(t.forms, form{words: [][]int32{numbers}, closeness: synonymous})
 	}
 	if q.effect == deletes && q.corpus.number("un"+word) != 0 {
 		q.addForm(t, exact, "un"+word)
-		q.term(emphasis, "un"+word)
+		q.term(weight, "un"+word)
 	}
 }
 
 // addPair rewards neighbours that stay together, and finds "webpage" for "web page".
-func (q *query) addPair(emphasis float64, first, second string) {
-	if !isFiller(first) {
+func (q *query) addPair(weight float64, first, second string) {
+	if !isStopWord(first) {
 		q.addForm(q.term(0, first), inflected, first+second)
 		q.addForm(q.term(0, second), inflected, first+second)
 	}
-	switch {
-	case isFiller(second), isFiller(first) && first != "to" && first != "from": // Those two give a direction.
-	case weigh(first) == ideographWeight && weigh(second) == ideographWeight:
-		q.term(emphasis*ideographPairWeight, first, second)
-	default:
-		q.term(emphasis*pairWeight, first, second)
+	if isStopWord(second) {
+		return
+	}
+	givesDirection := first == "to" || first == "from"
+	if isStopWord(first) && !givesDirection {
+		return
+	}
+	if wordWeight(first) == ideographWeight && wordWeight(second) == ideographWeight {
+		q.term(weight*ideographPairWeight, first, second)
+	} else {
+		q.term(weight*pairWeight, first, second)
 	}
 }
 
 // addEntry adds words that the lexicon has, in each of their senses.
-func (q *query) addEntry(emphasis float64, words []string, senses []*sense) {
+func (q *query) addEntry(weight float64, words []string, senses []*sense) {
 	isEnglish := words[0][0] < utf8.RuneSelf
-	if isEnglish && len(words) == 1 && isFiller(words[0]) {
-		emphasis *= questionWeight
+	if isEnglish && len(words) == 1 && isStopWord(words[0]) {
+		weight *= questionWeight // The stop words in the lexicon are those such as "where".
 	}
-	t := q.term(emphasis, words...)
+	t := q.term(weight, words...)
 	for _, s := range senses {
 		if q.effect == 0 {
 			q.effect = s.effect
 		}
 		for i, synonym := range strings.Fields(s.synonyms) {
-			if !isEnglish && i == 0 { // the translation
+			if !isEnglish && i == 0 { // A line starts with its English word, which is the translation.
 				q.addForm(t, exact, split(synonym)...)
 			}
 			q.addForm(t, synonymous, split(synonym)...)

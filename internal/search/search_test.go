@@ -19,7 +19,8 @@ func server(name string, definitions ...string) Server {
 // TestBestHit tries both orders, so that no task passes by a tie.
 func TestBestHit(t *testing.T) {
 	tools := server("kit",
-		`{"name": "get_api_key"}`, `{"name": "list_api_keys"}`, `{"name": "delete_api_key"}`, `{"name": "update_api_key"}`,
+		`{"name": "get_api_key"}`, `{"name": "list_api_keys"}`,
+		`{"name": "delete_api_key"}`, `{"name": "update_api_key"}`,
 		`{"name": "html_to_markdown"}`, `{"name": "markdown_to_html"}`,
 		`{"name": "pin_message"}`, `{"name": "unpin_message"}`,
 		`{"name": "wikipedia"}`, `{"name": "webpage"}`, `{"name": "read_file"}`, `{"name": "read_url"}`,
@@ -82,11 +83,11 @@ func TestFields(t *testing.T) {
 		"inputSchema": {"type": "object", "title": "no", "required": ["no"], "properties": {
 			"description": {"type": "string", "description": "x"},
 			"properties": {"items": {"anyOf": [{"enum": ["e1", 2, "e2"]}, {"properties": {"p": {}}}]}}}}}`)})
-	var got [fields]string
+	var got [fieldCount]string
 	for _, at := range c.tokens {
 		got[at.field] = strings.TrimSpace(got[at.field] + " " + c.words[at.word].text)
 	}
-	want := [fields]string{
+	want := [fieldCount]string{
 		inName: "n", inTitle: "t1", inSummary: "s1 s2", inDetail: "d1 d2",
 		inParameter: "description properties e1 e2 p", inParameterText: "x", inServerName: "kit",
 	}

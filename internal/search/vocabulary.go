@@ -22,20 +22,22 @@ type word struct {
 	text string
 	// next continues the bucket's chain.
 	next int32
-	// tools counts the documents that hold the word, and last is the latest, from 1.
-	tools, last int32
-	isFiller    bool
+	// documents counts those that hold the word. lastDocument is the latest one's index, plus 1.
+	documents, lastDocument int32
+	isStopWord              bool
 }
 
 func newVocabulary(expected int) vocabulary {
-	const mostReserved = 1 << 13
+	const maxReserved = 1 << 13
 	return vocabulary{
-		words: make([]word, 1, 1+min(expected, mostReserved)), buckets: make([]int32, 1+2*expected),
-		seed: maphash.MakeSeed(), stems: map[string]string{},
+		words:   make([]word, 1, 1+min(expected, maxReserved)),
+		buckets: make([]int32, 1+2*expected),
+		seed:    maphash.MakeSeed(),
+		stems:   map[string]string{},
 	}
 }
 
-// link returns the place that holds a word's number, or would.
+// link returns the link in a bucket's chain that holds a word's number, or the 0 that ends it.
 func (v *vocabulary) link(spelling []byte) *int32 {
 	link := &v.buckets[uint32(maphash.Bytes(v.seed, spelling))%uint32(len(v.buckets))]
 	for *link != 0 && v.words[*link].text != string(spelling) {
@@ -44,18 +46,19 @@ func (v *vocabulary) link(spelling []byte) *int32 {
 	return link
 }
 
-// number returns 0 unless some tool uses exactly this word.
+// number returns a word's number, or 0 unless some tool uses exactly this word.
 func (v *vocabulary) number(spelling string) int32 { return *v.link([]byte(spelling)) }
 
-// learn returns a word's number, adding it if it is new.
-func (v *vocabulary) learn(spelling []byte) int32 {
+// intern returns a word's number, adding it if it is new.
+func (v *vocabulary) intern(spelling []byte) int32 {
 	link := v.link(spelling)
 	if *link != 0 {
 		return *link
 	}
-	number, text := int32(len(v.words)), string(spelling)
+	number := int32(len(v.words))
+	text := string(spelling)
 	*link = number
-	v.words = append(v.words, word{text: text, isFiller: isFiller(text)})
+	v.words = append(v.words, word{text: text, isStopWord: isStopWord(text)})
 	v.byInitial[text[0]] = append(v.byInitial[text[0]], number)
 	return number
 }
@@ -70,24 +73,26 @@ func (v *vocabulary) stem(spelling string) string {
 // inflections returns the words that share a stem with this one.
 func (v *vocabulary) inflections(spelling string) (numbers []int32) {
 	wanted := v.stem(spelling)
-	start := root(wanted)
+	start := stemPrefix(wanted)
 	for _, number := range v.byInitial[spelling[0]] {
-		if other := v.words[number].text; other == spelling || strings.HasPrefix(other, start) && v.stem(other) == wanted {
+		other := v.words[number].text
+		sharesStem := strings.HasPrefix(other, start) && v.stem(other) == wanted
+		if sharesStem || other == spelling {
 			numbers = append(numbers, number)
 		}
 	}
 	return numbers
 }
 
-// kin returns the words that this one abbreviates, or that abbreviate it.
-func (v *vocabulary) kin(spelling string) (numbers []int32) {
-	const shortestAbbreviation = 4
+// abbreviations returns the words that this one abbreviates, or that abbreviate it.
+func (v *vocabulary) abbreviations(spelling string) (numbers []int32) {
+	const minAbbreviationLength = 4
 	for _, number := range v.byInitial[spelling[0]] {
 		short, long := v.words[number].text, spelling
 		if len(short) > len(long) {
 			short, long = long, short
 		}
-		if len(short) >= shortestAbbreviation && strings.HasPrefix(long, short) {
+		if len(short) >= minAbbreviationLength && strings.HasPrefix(long, short) {
 			numbers = append(numbers, number)
 		}
 	}

@@ -1,34 +1,34 @@
 package search
 
-// What a word counts for in each field.
-const (
-	nameWeight          = 3.0
-	titleWeight         = 1.0
-	summaryWeight       = 2.0
-	detailWeight        = 0.5
-	parameterWeight     = 0.5
-	parameterTextWeight = 0.35
-	serverNameWeight    = 1.5
-	serverTextWeight    = 0.6
-)
+// fieldWeights says what a word counts for in each field.
+var fieldWeights = [fieldCount]float64{
+	inName:          3.0,
+	inTitle:         1.0,
+	inSummary:       2.0,
+	inDetail:        0.5,
+	inParameter:     0.5,
+	inParameterText: 0.35,
+	inServerName:    1.5,
+	inServerText:    0.6,
+}
 
 // What each part of a query counts for, beside an ordinary word's 1.
 const (
-	fillerWeight        = 0.1
+	stopWordWeight      = 0.1
 	questionWeight      = 0.5
 	ideographWeight     = 0.15
 	ideographPairWeight = 0.6
 	pairWeight          = 0.3
-	guessWeight         = 0.7 // a respelled word
+	correctedWeight     = 0.7 // a word whose spelling was corrected
 	valueWeight         = 0.5 // a word inside a path, URL or address
 	kindWeight          = 0.6 // the kind of that value
 )
 
 // What a match is worth, beside an exact one's 1.
 const (
-	inflectedWorth  = 0.85
-	synonymousWorth = 0.6
-	relatedWorth    = 0.45
+	inflectedWeight  = 0.85
+	synonymousWeight = 0.6
+	relatedWeight    = 0.45
 )
 
 const (

@@ -13,7 +13,7 @@ import (
 type class uint8
 
 const (
-	gap class = iota
+	separator class = iota
 	lower
 	upper
 	katakana
@@ -32,14 +32,17 @@ func classify(s string) (r rune, kind class, size int) {
 	case 'a' <= r && r <= 'z', '0' <= r && r <= '9':
 		kind = lower
 	case 'A' <= r && r <= 'Z':
-		r, kind = r+'a'-'A', upper
+		r += 'a' - 'A'
+		kind = upper
 	case r < utf8.RuneSelf:
+		kind = separator
 	case 'ァ' <= r && r <= 'ヺ', r == 'ー':
 		kind = katakana
 	case isIdeograph(r):
 		kind = ideograph
 	case unicode.IsUpper(r):
-		r, kind = unicode.ToLower(r), upper
+		r = unicode.ToLower(r)
+		kind = upper
 	case unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark):
 		kind = lower
 	}
@@ -47,47 +50,58 @@ func classify(s string) (r rune, kind class, size int) {
 }
 
 func isIdeograph(r rune) bool {
-	return '一' <= r && r <= '鿿' || r >= 0x3000 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Hangul)
+	if '一' <= r && r <= '鿿' { // This common range needs no table.
+		return true
+	}
+	return r >= 0x3000 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Hangul)
 }
 
 // cutWord appends the first word of s to word, in lower case, and returns what
 // follows it. Words end at punctuation and as in getHTTPHeaders.
 func cutWord(word []byte, s string) (_ []byte, rest string) {
-	last := gap
+	last := separator
 	for s != "" {
 		// Most text is small letters and spaces, which need no classifying.
-		for ; s != "" && isSmall(s[0]) && last <= upper; s = s[1:] {
-			word, last = append(word, s[0]), lower
+		for ; s != "" && isLowerASCII(s[0]) && last <= upper; s = s[1:] {
+			word = append(word, s[0])
+			last = lower
 		}
-		if s == "" || s[0] == ' ' && last != gap {
+		if s == "" || s[0] == ' ' && last != separator {
 			return word, strings.TrimPrefix(s, " ")
 		}
 		r, kind, size := classify(s)
-		if last != gap && endsWord(last, kind, s[size:]) {
+		if last != separator && endsWord(last, kind, s[size:]) {
 			break
 		}
-		s, last = s[size:], kind
-		if kind != gap {
+		s = s[size:]
+		last = kind
+		if kind != separator {
 			word = utf8.AppendRune(word, r)
 		}
 	}
 	return word, s
 }
 
+// endsWord reports whether a word ends between characters of two classes. The text in after
+// follows the second.
 func endsWord(last, next class, after string) bool {
 	if last == upper && next == upper {
 		// Two small letters start a word, but one makes a plural: URLs.
-		return len(after) >= 2 && isSmall(after[0]) && isSmall(after[1])
+		return len(after) >= 2 && isLowerASCII(after[0]) && isLowerASCII(after[1])
 	}
-	return last == ideograph || last != next && (last != upper || next != lower)
+	if last == upper && next == lower {
+		return false
+	}
+	return last == ideograph || last != next
 }
 
-func isSmall(b byte) bool { return 'a' <= b && b <= 'z' }
+func isLowerASCII(b byte) bool { return 'a' <= b && b <= 'z' }
 
 func split(s string) (words []string) {
 	for s != "" {
 		var word []byte
-		if word, s = cutWord(nil, s); len(word) > 0 {
+		word, s = cutWord(nil, s)
+		if len(word) > 0 {
 			words = append(words, string(word))
 		}
 	}
@@ -102,40 +116,44 @@ func stem(word string) string {
 	return english.Stem(word, true)
 }
 
-// root returns how every word with this stem begins.
-func root(stem string) string {
+// stemPrefix returns how every word with this stem begins.
+func stemPrefix(stem string) string {
 	if len(stem) > 3 || strings.HasSuffix(stem, "i") {
 		return stem[:max(1, len(stem)-1)]
 	}
 	return stem
 }
 
-// kindOfValue names what a URL, an address or a file's name is an example of.
+// kindOfValue returns "url", "email", "domain" or "file" for a chunk of a task that looks like one,
+// and otherwise "".
 func kindOfValue(chunk string) string {
 	chunk = strings.Trim(chunk, `"'()<>.,;:?!`+"`")
 	dot := strings.LastIndexByte(chunk, '.')
-	switch ending := chunk[dot+1:]; {
+	ending := chunk[dot+1:]
+	switch {
 	case strings.Contains(chunk, "://") || strings.HasPrefix(chunk, "www."):
 		return "url"
 	case dot > 0 && strings.Contains(chunk, "@"):
 		return "email"
 	case dot > 0 && slices.Contains([]string{"com", "org", "net", "io"}, ending):
 		return "domain"
-	case strings.HasPrefix(chunk, "/") || strings.HasPrefix(chunk, "~/") || strings.HasPrefix(chunk, "./"),
-		dot > 0 && len(ending) >= 2 && len(ending) <= 4 && isSmall(ending[0]):
+	case strings.HasPrefix(chunk, "/") || strings.HasPrefix(chunk, "~/") || strings.HasPrefix(chunk, "./"):
+		return "file"
+	case dot > 0 && len(ending) >= 2 && len(ending) <= 4 && isLowerASCII(ending[0]):
 		return "file"
 	}
 	return ""
 }
 
-// isFiller reports whether a word says next to nothing about a task.
-func isFiller(word string) bool {
+// isStopWord reports whether a word says next to nothing about a task.
+func isStopWord(word string) bool {
 	switch word {
-	case "please", "want", "need", "would", "could", "like", "let", "help", "using", "use", "via", "also", "able", "know",
-		"tool", "us", "d", "m", "ll", "ve", "re", "e", "g", "etc",
+	case "please", "want", "need", "would", "could", "like", "let", "help", "using", "use", "via",
+		"also", "able", "know", "tool", "us", "d", "m", "ll", "ve", "re", "e", "g", "etc",
 		"的", "了", "我", "你", "请", "帮", "把", "个", "吗", "和", "在", "是", "一", "这", "些", "给":
 		return true
 	}
 	first, _ := utf8.DecodeRuneInString(word)
-	return 'ぁ' <= first && first <= 'ゖ' || english.IsStopWord(word)
+	isHiragana := 'ぁ' <= first && first <= 'ゖ' // It mostly spells particles and endings.
+	return isHiragana || english.IsStopWord(word)
 }

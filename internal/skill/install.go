@@ -31,7 +31,8 @@ func (s Skill) Install(folders []string) (paths []string, err error) {
 			folder = filepath.Join(folder, s.Name)
 		}
 		path := filepath.Join(folder, "SKILL.md")
-		switch old, err := os.ReadFile(path); {
+		old, err := os.ReadFile(path)
+		switch {
 		case err == nil && !isUnedited(string(old)):
 			return nil, fault.New(fault.Usage, "%s was not written by mcp-cli, or was edited since", path).
 				Suggest("move it away, or give --install another folder")
@@ -49,16 +50,19 @@ func (s Skill) Install(folders []string) (paths []string, err error) {
 }
 
 func cannotWrite(path string, err error) error {
-	return fault.New(fault.Usage, "cannot write %s: %v", path, fault.Reason(err)).Suggest("give --install a folder that you can write")
+	return fault.New(fault.Usage, "cannot write %s: %v", path, fault.Reason(err)).
+		Suggest("give --install a folder that you can write")
 }
 
+// isUnedited reports whether a file still ends with the checksum of the rest.
 func isUnedited(file string) bool {
 	file = strings.ReplaceAll(file, "\r\n", "\n") // as Git may check it out
-	content := file[:max(0, len(file)-len(seal("")))]
-	return file == content+seal(content)
+	content := file[:max(0, len(file)-len(checksumLine("")))]
+	return file == content+checksumLine(content)
 }
 
-// write is not store.Write, since a project's skills are not private.
+// write replaces a file atomically. Unlike store.Write, it lets others read it, since a project's
+// skills are not private.
 func write(path, content string) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target

@@ -15,10 +15,10 @@ import (
 // These keep a skill within the 5,000 tokens and 500 lines that the
 // specification recommends, and its description short.
 const (
-	toolBytes        = 12000
-	toolLines        = 300
-	instructionRunes = 1200
-	descriptionRunes = 400
+	maxToolListBytes      = 12000
+	maxToolLines          = 300
+	maxInstructionsLength = 1200
+	maxDescriptionLength  = 400
 )
 
 // Server is what a skill for one server is made from.
@@ -26,27 +26,28 @@ type Server struct {
 	Entry        *config.Server
 	Instructions string
 	Tools        []schema.Tool
-	// IsAlone is set if addresses leave the server out.
+	// IsAlone is set if this is the only server, so that addresses leave it out.
 	IsAlone bool
 	Format  CommandFormatter
 }
 
-// Skill teaches the server's tools.
+// Skill returns the skill that teaches the server's tools.
 func (s Server) Skill() Skill {
-	finder := s.Format("search", "WORDS") + "  # the best tools for a task"
-	if tool, _ := schema.Find(s.Tools, []string{"search"}); s.IsAlone && tool.Name == "search" { // It wins over the verb.
-		finder = s.Format("grep", "-d", "WORD") + "  # tools that mention a word"
+	searchCommand := s.Format("search", "WORDS") + "  # the best tools for a task"
+	tool, _ := schema.Find(s.Tools, []string{"search"})
+	if s.IsAlone && tool.Name == "search" { // The tool of that name wins over the verb.
+		searchCommand = s.Format("grep", "-d", "WORD") + "  # tools that mention a word"
 	}
-	rules := fmt.Sprintf("Use the tools of the MCP server %s from the shell.\n\n", s.plain(s.Entry.Name)) + commands(
-		calls(s.Format, s.address("TOOL")),
+	rules := fmt.Sprintf("Use the tools of the MCP server %s from the shell.\n\n", s.redact(s.Entry.Name)) + shellBlock(
+		callExamples(s.Format, s.address("TOOL")),
 		s.Format("info", s.address("TOOL"))+"  # the whole description and schema",
-		finder,
+		searchCommand,
 	) + advice
 	if example := s.example(); example != "" {
-		rules += "\nFor example, with your own values:\n\n" + commands(example)
+		rules += "\nFor example, with your own values:\n\n" + shellBlock(example)
 	}
-	if instructions := s.plain(s.Instructions); instructions != "" {
-		rules += "\nThe server says: " + text.Clip(instructions, instructionRunes) + "\n"
+	if instructions := s.redact(s.Instructions); instructions != "" {
+		rules += "\nThe server says: " + text.Clip(instructions, maxInstructionsLength) + "\n"
 	}
 	return Skill{Name: s.skillName(), Description: s.description(), Rules: rules + "\nTools:\n\n" + s.toolList()}
 }
@@ -60,10 +61,11 @@ func (s Server) address(tool string) string {
 
 // skillName ends in a digest where the readable part could stand for another server too.
 func (s Server) skillName() string {
-	const longest = 40
-	words := strings.FieldsFunc(strings.ToLower(s.Entry.Name), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
+	const maxSlugLength = 40
+	isSeparator := func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }
+	words := strings.FieldsFunc(strings.ToLower(s.Entry.Name), isSeparator)
 	slug := strings.Join(words, "-")
-	name := strings.TrimRight(build.Name+"-"+slug[:min(len(slug), longest)], "-")
+	name := strings.TrimRight(build.Name+"-"+slug[:min(len(slug), maxSlugLength)], "-")
 	switch {
 	case s.IsAlone && s.Entry.URL+s.Entry.Command != "":
 		return name + "-" + store.Digest(s.Format())[:6]
@@ -74,57 +76,72 @@ func (s Server) skillName() string {
 }
 
 func (s Server) description() string {
-	about := cmp.Or(s.plain(s.Entry.Description), s.summary(s.Instructions))
+	about := cmp.Or(s.redact(s.Entry.Description), s.summary(s.Instructions))
 	if about != "" {
 		about = " (" + strings.TrimSuffix(about, ".") + ")"
 	}
-	names := s.plain(strings.Join(schema.Names(s.Tools), ", "))
-	return text.Clip(fmt.Sprintf("Call the MCP server %s%s. Use when a task needs its tools: %s", s.plain(s.Entry.Name), about, names), descriptionRunes)
+	names := s.redact(strings.Join(schema.Names(s.Tools), ", "))
+	server := s.redact(s.Entry.Name) + about
+	description := fmt.Sprintf("Call the MCP server %s. Use when a task needs its tools: %s", server, names)
+	return text.Clip(description, maxDescriptionLength)
 }
 
-// inert returns text on one line, without what agents act on as they load a
+// sanitize returns text on one line, without what agents act on as they load a
 // skill: they run !`COMMAND` and attach @FILE.
-func inert(untrusted string) string {
-	return strings.NewReplacer("`", "'", " @", ` \@`).Replace(" " + text.EscapeControls(text.OneLine(untrusted)))[1:]
+func sanitize(untrusted string) string {
+	line := " " + text.EscapeControls(text.OneLine(untrusted)) // With the space, a leading @ matches too.
+	return strings.NewReplacer("`", "'", " @", ` \@`).Replace(line)[1:]
 }
 
-// plain prepares the server's text, which may repeat its secrets.
-func (s Server) plain(untrusted string) string { return inert(s.Entry.Redact(untrusted)) }
+// redact is sanitize for the server's text, which may repeat its secrets.
+func (s Server) redact(untrusted string) string { return sanitize(s.Entry.Redact(untrusted)) }
 
 func (s Server) summary(untrusted string) string {
-	return inert(text.FirstSentence(s.Entry.Redact(untrusted)))
+	return sanitize(text.FirstSentence(s.Entry.Redact(untrusted)))
 }
 
-// example prefers a tool that changes nothing, and then one that needs arguments.
+// example returns the command of one call, or "". It prefers a tool that changes nothing, and then
+// one that needs arguments.
 func (s Server) example() (best string) {
 	bestScore := -1
-	for _, tool := range s.Tools[:min(len(s.Tools), toolLines)] {
-		words, score := tool.Parameters().ExampleWords(), 1
-		if len(words) == 0 || words[0] == "{}" {
-			words, score = []string{"{}"}, 0
+	for _, tool := range s.Tools[:min(len(s.Tools), maxToolLines)] {
+		arguments := tool.Parameters().ExampleWords()
+		score := 0
+		if arguments[0] != "{}" {
+			score++
 		}
 		if tool.IsReadOnly() {
 			score += 2
 		}
-		const longest = 400
-		words = append([]string{s.address(tool.Name)}, words...)
-		typed := text.Command(words...)
-		if score > bestScore && len(typed) <= longest && s.plain(typed) == typed && !strings.HasPrefix(words[0], "-") {
-			best, bestScore = s.Format(append([]string{"call"}, words...)...), score
+		words := append([]string{s.address(tool.Name)}, arguments...)
+		if score > bestScore && s.isFitAsExample(words) {
+			best = s.Format(append([]string{"call"}, words...)...)
+			bestScore = score
 		}
 	}
 	return best
 }
 
+// isFitAsExample reports whether a call's words are short, safe to show as they are, and start
+// with an address that cannot pass for a flag.
+func (s Server) isFitAsExample(words []string) bool {
+	const maxExampleLength = 400
+	line := text.Command(words...)
+	return len(line) <= maxExampleLength && s.redact(line) == line && !strings.HasPrefix(words[0], "-")
+}
+
 // toolList says as much of each tool as fits: a signature with a summary, a
 // signature, or a name.
 func (s Server) toolList() string {
+	if len(s.Tools) > maxToolLines {
+		return s.nameList()
+	}
 	var summarised, bare strings.Builder
 	for _, tool := range s.Tools {
-		if len(s.Tools) > toolLines || bare.Len() > toolBytes {
+		if bare.Len() > maxToolListBytes {
 			return s.nameList()
 		}
-		line := "- " + inert(tool.Name+"("+s.Entry.Redact(tool.Parameters().Fields(schema.DefaultDetail))+")")
+		line := "- " + sanitize(tool.Name+"("+s.Entry.Redact(tool.Parameters().Fields(schema.DefaultDetail))+")")
 		bare.WriteString(line + "\n")
 		if summary := s.summary(tool.Description()); summary != "" {
 			line += " - " + summary
@@ -132,9 +149,9 @@ func (s Server) toolList() string {
 		summarised.WriteString(line + "\n")
 	}
 	switch {
-	case summarised.Len() <= toolBytes:
+	case summarised.Len() <= maxToolListBytes:
 		return summarised.String()
-	case bare.Len() <= toolBytes:
+	case bare.Len() <= maxToolListBytes:
 		return bare.String()
 	}
 	return s.nameList()
@@ -144,8 +161,8 @@ func (s Server) nameList() string {
 	var names strings.Builder
 	names.WriteString("Too many to show with signatures, so search or use info first:")
 	for i, tool := range s.Tools {
-		name := inert(text.Quote(tool.Name))
-		if names.Len()+len(name) > toolBytes/2 { // Names take more tokens to the byte.
+		name := sanitize(text.Quote(tool.Name))
+		if names.Len()+len(name) > maxToolListBytes/2 { // Names take more tokens to the byte.
 			return fmt.Sprintf("%s and %d more\n", &names, len(s.Tools)-i)
 		}
 		names.WriteString(" " + name)

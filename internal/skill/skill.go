@@ -17,36 +17,38 @@ type Skill struct {
 	Name string
 	// Description is all that an agent sees until it chooses the skill.
 	Description string
-	Rules       string
+	// Rules is the Markdown body.
+	Rules string
 }
 
 // CommandFormatter returns the shell command that runs mcp-cli with these words.
 type CommandFormatter func(words ...string) string
 
-// General teaches the way to any configured tool.
-func General(spell CommandFormatter) Skill {
+// General returns the skill that teaches how to find and call any configured tool.
+func General(format CommandFormatter) Skill {
 	return Skill{
-		Name:        build.Name,
-		Description: "Find and call the tools of MCP servers from the shell. Use when a task needs an outside service or data source, or mentions MCP.",
-		Rules: "Use MCP tools from the shell: search for the task in plain words, then call.\n\n" + commands(
-			spell("search", "WORDS")+"  # the best tools, with signatures",
-			spell("info", "SERVER/TOOL")+"  # the whole schema, if a signature is not enough",
-			calls(spell, "SERVER/TOOL"),
-			spell("list")+"  # every server and tool name",
-			spell("info", "SERVER")+"  # one server's instructions and signatures",
+		Name: build.Name,
+		Description: "Find and call the tools of MCP servers from the shell. " +
+			"Use when a task needs an outside service or data source, or mentions MCP.",
+		Rules: "Use MCP tools from the shell: search for the task in plain words, then call.\n\n" + shellBlock(
+			format("search", "WORDS")+"  # the best tools, with signatures",
+			format("info", "SERVER/TOOL")+"  # the whole schema, if a signature is not enough",
+			callExamples(format, "SERVER/TOOL"),
+			format("list")+"  # every server and tool name",
+			format("info", "SERVER")+"  # one server's instructions and signatures",
 		) + advice,
 	}
 }
 
-// calls shows the forms that never depend on what stdin is.
-func calls(spell CommandFormatter, address string) string {
-	return spell("call", address, "name=value") + "  # one word for each argument\n" +
-		spell("call", address, "name=@FILE") + "  # a value from a file, or @- from stdin\n" +
-		spell("call", address, `{"name": "value"}`) + "  # or JSON, for nested values\n" +
-		spell("call", address, "{}") + "  # no arguments"
+// callExamples shows the forms of a call that never depend on what stdin is.
+func callExamples(format CommandFormatter, address string) string {
+	return format("call", address, "name=value") + "  # one word for each argument\n" +
+		format("call", address, "name=@FILE") + "  # a value from a file, or @- from stdin\n" +
+		format("call", address, `{"name": "value"}`) + "  # or JSON, for nested values\n" +
+		format("call", address, "{}") + "  # no arguments"
 }
 
-func commands(lines ...string) string { return "```sh\n" + strings.Join(lines, "\n") + "\n```\n" }
+func shellBlock(lines ...string) string { return "```sh\n" + strings.Join(lines, "\n") + "\n```\n" }
 
 const advice = `
 - In a signature, ? marks an optional parameter. The schema types each value.
@@ -62,10 +64,10 @@ func (s Skill) File() string {
 	// three dashes, and some refuse tags.
 	description := strconv.Quote(strings.NewReplacer("---", "—", "<", "‹", ">", "›").Replace(s.Description))
 	content := fmt.Sprintf("---\nname: %s\ndescription: %s\n---\n\n%s\n", s.Name, description, s.Rules)
-	return content + seal(content)
+	return content + checksumLine(content)
 }
 
-// seal is a file's last line, which shows that we wrote it and nobody has edited it.
-func seal(content string) string {
+// checksumLine is a file's last line, which shows that we wrote it and nobody has edited it.
+func checksumLine(content string) string {
 	return fmt.Sprintf("<!-- %s skill %s -->\n", build.Name, store.Digest(content)[:8])
 }
