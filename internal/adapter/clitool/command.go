@@ -5,7 +5,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 
 	"github.com/mattn/go-shellwords"
@@ -16,20 +15,29 @@ import (
 	"mcp-cli/internal/wire"
 )
 
-// split reads a command that was given as one word with spaces, unless that is a file.
-func split(command []string) []string {
+// splitCommand reads a command that was given as one word with spaces, unless that is a file.
+func splitCommand(command []string) []string {
 	if len(command) != 1 || !strings.Contains(command[0], " ") {
+		return command
+	}
+	if exists(command[0]) {
 		return command
 	}
 	parser := shellwords.NewParser()
 	words, err := parser.Parse(command[0])
-	if _, missing := os.Stat(command[0]); missing == nil || err != nil || parser.Position >= 0 || len(words) == 0 {
+	hasOperator := parser.Position >= 0 // The parser stopped at something like | or ;.
+	if err != nil || hasOperator || len(words) == 0 {
 		return command
 	}
 	return words
 }
 
-// programName returns tool for "python3 -u /bin/tool.py".
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// programName returns "tool" for "python3 -u /bin/tool.py".
 func programName(command []string) string {
 	name := command[0]
 	for _, word := range command[1:] {
@@ -41,11 +49,12 @@ func programName(command []string) string {
 	return strings.TrimSuffix(name, filepath.Ext(name))
 }
 
-// prepare returns argv as a command with an entry's folder and variables.
-func prepare(entry *config.Server, argv []string) (*exec.Cmd, error) {
-	place := *entry
-	place.Command, place.Args = argv[0], argv[1:]
-	cmd, err := wire.Command(&place)
+// newCommand returns argv as a command with an entry's folder and variables.
+func newCommand(entry *config.Server, argv []string) (*exec.Cmd, error) {
+	withArgv := *entry
+	withArgv.Command = argv[0]
+	withArgv.Args = argv[1:]
+	cmd, err := wire.Command(&withArgv)
 	if err != nil {
 		return nil, err
 	}
@@ -54,8 +63,11 @@ func prepare(entry *config.Server, argv []string) (*exec.Cmd, error) {
 			return nil, err
 		}
 	}
-	if runtime.GOOS == "windows" && slices.Contains([]string{".bat", ".cmd"}, strings.ToLower(filepath.Ext(cmd.Path))) {
-		return nil, fault.New(fault.ConnectionFailed, "%s is a batch file, whose arguments a shell would read", cmd.Path).Suggest("name the program that it starts")
+	extension := strings.ToLower(filepath.Ext(cmd.Path))
+	if runtime.GOOS == "windows" && (extension == ".bat" || extension == ".cmd") {
+		return nil, fault.New(fault.ConnectionFailed,
+			"%s is a batch file, whose arguments a shell would read", cmd.Path).
+			Suggest("name the program that it starts")
 	}
 	cmd.Args[0] = argv[0] // Its messages start with this.
 	return cmd, nil

@@ -13,19 +13,19 @@ import (
 // formatVersion is the newest format that we read, and the one that we write.
 const formatVersion = 1
 
-// The names of the arguments that are no options.
+// These are the names of the arguments that are not options.
 const (
 	operandsName = "args"
 	stdinName    = "stdin"
 )
 
-// In an argument's flag, slot stands for one value and slots for all of them.
+// These placeholders stand for an argument's values in its flag.
 const (
-	slot  = "{}"
-	slots = "{}..."
+	oneValue  = "{}"
+	allValues = "{}..."
 )
 
-// The values of an argument's Dashed.
+// These are the values of Arg.Dashed: only negative numbers may start with a dash, or nothing may.
 const (
 	dashedNumbers = "numbers"
 	dashedNever   = "never"
@@ -75,7 +75,7 @@ type Arg struct {
 	Description string `json:"description"`
 }
 
-func (a Arg) isOperand() bool { return a.Flag == slot }
+func (a Arg) isOperand() bool { return a.Flag == oneValue }
 
 // Words is a command. In JSON, one word is a string and several are a list.
 type Words []string

@@ -27,9 +27,9 @@ type page struct {
 	// usage has one entry for each way to run the command.
 	usage    []string
 	options  []option
-	commands []listed
-	// oddCommands are subcommands that are no plain words.
-	oddCommands []string
+	commands []subcommand
+	// unusualCommands are subcommands whose names are not safe to run; see isPlainWord.
+	unusualCommands []string
 	// operands explains the positional arguments.
 	operands []string
 }
@@ -54,33 +54,41 @@ func parseHelp(help string) page {
 	rows := splitRows(help)
 	p := page{style: styleOf(rows)}
 	var commands, operands []row
-	current, described := otherSection, false
+	current := otherSection
+	isPastDescription := false // The description is the first prose before any option or heading.
 	for len(rows) > 0 {
 		used := 1
-		switch r := rows[0]; {
+		r := rows[0]
+		switch {
 		case r.text == "":
 		case startsUsage(r.text):
-			used, current = p.readUsage(rows), otherSection
+			used = p.readUsage(rows)
+			current = otherSection
 		case startsOption(r) && current != exampleSection:
-			used, described = p.readOption(rows), true
+			used = p.readOption(rows)
+			isPastDescription = true
 		case isHeading(r):
-			current, described = sectionOf(r.text), true
+			current = sectionOf(r.text)
+			isPastDescription = true
 		case current == commandSection:
 			commands = append(commands, r)
 		case current == operandSection:
 			operands = append(operands, r)
-		case !described:
+		case !isPastDescription:
 			p.description, used = paragraph(rows)
-			described = true
+			isPastDescription = true
 		}
-		if rows = rows[used:]; current == exampleSection && len(rows) > 1 && rows[0].text == "" && startsOption(rows[1]) {
+		rows = rows[used:]
+		// An option after a blank line ends the examples.
+		if current == exampleSection && len(rows) > 1 && rows[0].text == "" && startsOption(rows[1]) {
 			current = otherSection
 		}
 	}
 	if p.style == argparse {
 		p.readPositionals(append(operands, commands...))
 	} else {
-		p.commands, p.operands = commandsIn(commands, p.leadingWords()), entries(operands)
+		p.commands = commandsIn(commands, p.leadingWords())
+		p.operands = entries(operands)
 	}
 	p.addUsageOptions()
 	return p
@@ -92,11 +100,12 @@ func styleOf(rows []row) style {
 	has := func(s string) bool {
 		return slices.ContainsFunc(rows, func(r row) bool { return strings.Contains(r.text, s) })
 	}
-	heads := func(s string) bool { return slices.Contains(rows, row{text: s}) }
+	hasHeading := func(s string) bool { return slices.Contains(rows, row{text: s}) }
+	hasCobraList := hasHeading("Flags:") || hasHeading("Global Flags:") || hasHeading("Available Commands:")
 	switch {
 	case has("usage: ") && has("[-h]") && has("-h, --help"):
 		return argparse
-	case heads("Usage:") && (heads("Flags:") || heads("Global Flags:") || heads("Available Commands:")):
+	case hasHeading("Usage:") && hasCobraList:
 		return cobra
 	case has("--help ") && has("Show this message and exit."):
 		return click
@@ -108,41 +117,52 @@ func styleOf(rows []row) style {
 	return plain
 }
 
-// splitRows undoes colours, overstriking and tabs.
 func splitRows(help string) []row {
 	var rows []row
 	for line := range strings.Lines(help) {
-		var shown []rune
-		inEscape := false
-		for _, r := range line {
-			switch {
-			case r == '\x1b' || inEscape:
-				inEscape = !unicode.IsLetter(r)
-			case r == '\b':
-				shown = shown[:max(0, len(shown)-1)]
-			case r == '\t': // It parts columns, even where it is one space wide.
-				for shown = append(shown, ' ', ' '); len(shown)%8 != 0; {
-					shown = append(shown, ' ')
-				}
-			case unicode.IsSpace(r):
-				shown = append(shown, ' ')
-			case !unicode.IsControl(r) && r != '\ufeff':
-				shown = append(shown, r)
-			}
-		}
-		whole := strings.TrimRight(string(shown), " ")
+		whole := strings.TrimRight(visibleText(line), " ")
 		trimmed := strings.TrimLeft(whole, " ")
-		if len(trimmed) > 2 && trimmed[0] == '-' && !isNameEnd(trimmed[1]) && strings.HasPrefix(trimmed[2:], ", --") {
+		if startsWithSymbolFlag(trimmed) {
 			trimmed = trimmed[len("-?, "):] // The long form will do.
 		}
-		rows = append(rows, row{len(whole) - len(trimmed), trimmed})
+		rows = append(rows, row{indent: len(whole) - len(trimmed), text: trimmed})
 	}
 	return rows
 }
 
+// startsWithSymbolFlag reports whether a line starts like "-?, --help".
+func startsWithSymbolFlag(line string) bool {
+	return len(line) > 2 && line[0] == '-' && !isAlphanumeric(line[1]) && strings.HasPrefix(line[2:], ", --")
+}
+
+// visibleText returns a line without colours and overstriking, and with spaces for tabs.
+func visibleText(line string) string {
+	var shown []rune
+	inEscape := false
+	for _, r := range line {
+		switch {
+		case r == '\x1b' || inEscape:
+			inEscape = !unicode.IsLetter(r)
+		case r == '\b':
+			shown = shown[:max(0, len(shown)-1)]
+		case r == '\t':
+			shown = append(shown, ' ', ' ') // Two spaces separate columns, and so must any tab.
+			for len(shown)%8 != 0 {
+				shown = append(shown, ' ')
+			}
+		case unicode.IsSpace(r):
+			shown = append(shown, ' ')
+		case !unicode.IsControl(r) && r != '\ufeff':
+			shown = append(shown, r)
+		}
+	}
+	return string(shown)
+}
+
 func isHeading(r row) bool {
 	isCapitals := r.indent == 0 && r.text == strings.ToUpper(r.text) && unicode.IsLetter(rune(r.text[0]))
-	return isCapitals || r.indent <= 2 && strings.HasSuffix(r.text, ":") && !strings.Contains(r.text, "  ")
+	isLabel := r.indent <= 2 && strings.HasSuffix(r.text, ":") && !strings.Contains(r.text, "  ")
+	return isCapitals || isLabel
 }
 
 func sectionOf(heading string) section {
@@ -167,7 +187,7 @@ func sectionOf(heading string) section {
 func paragraph(rows []row) (string, int) {
 	lines := []string{rows[0].text}
 	for _, r := range rows[1:] {
-		if r.text == "" || startsUsage(r.text) || startsOption(r) || isHeading(r) || strings.HasPrefix(r.text, "Example") {
+		if endsParagraph(r) {
 			break
 		}
 		lines = append(lines, r.text)
@@ -175,9 +195,17 @@ func paragraph(rows []row) (string, int) {
 	return prose(lines...), len(lines)
 }
 
+func endsParagraph(r row) bool {
+	if r.text == "" || strings.HasPrefix(r.text, "Example") {
+		return true
+	}
+	return startsUsage(r.text) || startsOption(r) || isHeading(r)
+}
+
+// prose joins lines into one, of a bounded length.
 func prose(lines ...string) string {
-	const longest = 400
-	return text.Clip(text.OneLine(strings.Join(lines, " ")), longest)
+	const maxProseLength = 400
+	return text.Clip(text.OneLine(strings.Join(lines, " ")), maxProseLength)
 }
 
 // entry is a row with the rows that are indented below it.
@@ -186,6 +214,7 @@ type entry struct {
 	below []row
 }
 
+// nest groups indented rows into entries. It drops the rows that are not indented.
 func nest(rows []row) []entry {
 	var all []entry
 	for _, r := range rows {
@@ -198,8 +227,8 @@ func nest(rows []row) []entry {
 	return all
 }
 
-// explained returns start, continued by the rows below.
-func (e entry) explained(start string) string {
+// description returns start, continued by the rows below.
+func (e entry) description(start string) string {
 	lines := []string{start}
 	for _, r := range e.below {
 		lines = append(lines, r.text)
@@ -207,7 +236,7 @@ func (e entry) explained(start string) string {
 	return prose(lines...)
 }
 
-func (e entry) String() string { return e.explained(strings.Replace(e.text, "  ", ": ", 1)) }
+func (e entry) String() string { return e.description(strings.Replace(e.text, "  ", ": ", 1)) }
 
 func entries(rows []row) []string {
 	var all []string

@@ -7,84 +7,152 @@ import (
 	"strings"
 )
 
-// args returns an option as typed arguments: one, and another for its opposite.
+// args returns an option as typed arguments: one, and another if it has an opposite. An option
+// that only asks for help gives none.
 func (o option) args(from style) []Arg {
-	s := o.main()
-	if s.flag == "--" || o.has("--help") || o.has("-help") || s.flag == "-h" && (o.usageOnly || o.mentions("help", "usage")) {
+	s := o.primary()
+	if s.flag == "--" || o.asksForHelp() {
 		return nil
 	}
 	flag := strings.Replace(s.flag, "[no-]", "", 1)
-	arg := Arg{Name: strings.TrimLeft(flag, "-"), Type: "boolean", Flag: flag, Required: o.required, Description: o.description}
-	switch {
-	case len(s.values) == 1 && (s.values[0] == "true" || s.values[0] == "false" || s.values[0] == "true|false" && s.joint == "="),
-		s.values == nil && from != gnu && o.mentions("(default true)"):
-		arg.Flag += "=" + slot
-	case s.values != nil:
+	arg := Arg{
+		Name:        strings.TrimLeft(flag, "-"),
+		Type:        "boolean",
+		Flag:        flag,
+		Required:    o.required,
+		Description: o.description,
+	}
+	if o.takesTrueOrFalse(from) {
+		arg.Flag += "=" + oneValue
+	} else if s.values != nil {
 		if from == click {
 			s.values = clickValues(s.values)
 		}
-		o.takeValues(&arg, s, from)
+		o.describeValues(&arg, s, from)
 	}
-	if negated := cmp.Or(o.opposite, "--no-"+arg.Name); o.opposite != "" || flag != s.flag || o.has(negated) {
-		off := Arg{Name: strings.TrimLeft(negated, "-"), Type: "boolean", Flag: negated, Description: "the opposite of " + arg.Name}
-		if !arg.isUndoneBy(off) {
+
+	negated := cmp.Or(o.opposite, "--no-"+arg.Name)
+	if o.opposite != "" || flag != s.flag || o.has(negated) {
+		off := Arg{
+			Name:        strings.TrimLeft(negated, "-"),
+			Type:        "boolean",
+			Flag:        negated,
+			Description: "the opposite of " + arg.Name,
+		}
+		if !arg.isNegatedBy(off) {
 			arg.Opposite = off.Name
 		}
 		return []Arg{arg, off}
 	}
-	if arg.Flag == flag && !strings.HasPrefix(arg.Name, "no-") && o.isOnByDefault() {
+	isSwitch := arg.Flag == flag
+	if isSwitch && !strings.HasPrefix(arg.Name, "no-") && o.isOnByDefault() {
 		arg.Opposite = "no-" + arg.Name
 	}
 	return []Arg{arg}
 }
 
-func (o option) takeValues(arg *Arg, s spelling, from style) {
-	value, isLong, isGreedy := s.values[0], len(s.flag) > 2, false
-	if kind, _, hasDefault := strings.Cut(value, "[="); hasDefault && from == cobra {
-		value, s.optional = kind, true
-	} else if inner := strings.Trim(value, "[]"); s.joint == " " && value == "["+inner+"]" && !strings.ContainsAny(inner, "[] ") {
-		value, s.optional, isGreedy = inner, true, true
+func (o option) asksForHelp() bool {
+	if o.has("--help") || o.has("-help") {
+		return true
 	}
+	return o.primary().flag == "-h" && (o.usageOnly || o.mentions("help", "usage"))
+}
+
+// takesTrueOrFalse reports whether the option is a boolean that is written as --name=false.
+func (o option) takesTrueOrFalse(from style) bool {
+	s := o.primary()
+	if s.values == nil {
+		return from != gnu && o.mentions("(default true)")
+	}
+	if len(s.values) != 1 {
+		return false
+	}
+	if s.values[0] == "true|false" {
+		return s.separator == "="
+	}
+	return s.values[0] == "true" || s.values[0] == "false"
+}
+
+// describeValues sets the type and the flag's template of an argument whose option takes values.
+func (o option) describeValues(arg *Arg, s spelling, from style) {
+	value := s.values[0]
 	last := s.values[len(s.values)-1]
-	// As in "FILE..." and "<file...>", but not in "<host[,host]...>", which is one value.
-	isList := (!s.optional || isGreedy) && (strings.HasSuffix(last, "...") || strings.HasSuffix(strings.TrimRight(last, ">]"), "...") && !strings.Contains(last, ","))
-	// Only attaching makes an optional value one, and keeps a list from taking the operands.
-	if s.joint == " " && isLong && (s.optional || isList || from == argparse || from == cobra) {
-		s.joint = "="
-	} else if s.joint == " " && (s.optional || isList) {
-		s.joint = ""
+	isGreedy := false
+	if kind, _, hasDefault := strings.Cut(value, "[="); hasDefault && from == cobra { // as in string[="auto"]
+		value = kind
+		s.optional = true
+	} else if word, isBracketed := bracketedWord(value); isBracketed && s.separator == " " { // as in --color [WHEN]
+		value = word
+		s.optional = true
+		isGreedy = true
+	}
+	isList := (!s.optional || isGreedy) && isRepeated(last)
+
+	if s.separator == " " {
+		// Only attaching makes an optional value one, and keeps a list from taking the operands.
+		mustAttach := s.optional || isList
+		if s.isLong() && (mustAttach || from == argparse || from == cobra) {
+			s.separator = "="
+		} else if mustAttach {
+			s.separator = ""
+		}
 	}
 	switch {
 	case from == argparse && strings.HasSuffix(last, " ...]"):
-		arg.Type, arg.Flag = "array", arg.Flag+" "+slots
+		arg.Type = "array"
+		arg.Flag += " " + allValues
 	case len(s.values) > 1 && last != "...":
-		arg.Type, arg.Flag = "array", arg.Flag+strings.Repeat(" "+slot, len(s.values))
+		arg.Type = "array"
+		arg.Flag += strings.Repeat(" "+oneValue, len(s.values))
 		arg.Description = strings.Join(s.values, " ") + ": " + arg.Description
 	case s.optional && !isList:
-		arg.Type, arg.Flag, arg.OptionalValue, arg.Greedy = typeOf(value), arg.Flag+s.joint+slot, true, isGreedy
+		arg.Type = typeOf(value)
+		arg.Flag += s.separator + oneValue
+		arg.OptionalValue = true
+		arg.Greedy = isGreedy
 		if all := choices("(" + strings.Trim(value, "()") + ")"); slices.Contains(all, "false") {
 			arg.Enum = all
 		}
 	case isList, o.mentions("multiple times", "more than once", "repeatable", "be repeated"):
-		arg.Type, arg.Flag = "array", arg.Flag+s.joint+slot
+		arg.Type = "array"
+		arg.Flag += s.separator + oneValue
 	default:
-		arg.Type, arg.Flag, arg.Enum = typeOf(value), arg.Flag+s.joint+slot, choices(value)
+		arg.Type = typeOf(value)
+		arg.Flag += s.separator + oneValue
+		arg.Enum = choices(value)
 		if arg.Type == "string" && arg.Enum == nil && from == argparse && o.hasNumericDefault() {
 			arg.Type = "number"
 		}
 	}
-	arg.CSV = slices.Contains([]string{"strings", "stringSlice", "stringToString"}, value) // pflag's
+	arg.CSV = slices.Contains([]string{"strings", "stringSlice", "stringToString"}, value) // These are pflag's types.
+}
+
+// bracketedWord returns WORD for [WORD].
+func bracketedWord(value string) (string, bool) {
+	word := strings.Trim(value, "[]")
+	return word, value == "["+word+"]" && !strings.ContainsAny(word, "[] ")
+}
+
+// isRepeated is true of "FILE..." and "<file...>", but not of "<host[,host]...>", which is one value.
+func isRepeated(value string) bool {
+	if strings.HasSuffix(value, "...") {
+		return true
+	}
+	return strings.HasSuffix(strings.TrimRight(value, ">]"), "...") && !strings.Contains(value, ",")
 }
 
 // typeOf guesses a type from the word that stands for a value.
 func typeOf(value string) string {
-	switch word := strings.ToLower(strings.Trim(value, "<>")); strings.TrimRight(word, "0123456789") {
+	word := strings.ToLower(strings.Trim(value, "<>"))
+	switch strings.TrimRight(word, "0123456789") {
 	case "n", "num", "number", "count", "int", "uint", "integer":
 		return "integer"
 	case "float":
 		return "number"
 	case "strings", "stringarray", "stringslice", "stringtostring", "ints", "uints", "list", "[]":
-		if word == strings.ToLower(value) && value != strings.ToUpper(value) || value == "[]" { // pflag's types, not <list> or LIST
+		// These are pflag's types only as they stand here, and not as <list> or LIST.
+		isTypeName := word == strings.ToLower(value) && value != strings.ToUpper(value)
+		if isTypeName || value == "[]" {
 			return "array"
 		}
 	}
@@ -92,7 +160,8 @@ func typeOf(value string) string {
 }
 
 func (o option) isOnByDefault() bool {
-	return o.mentions("(default)", "default: true", "(on by default", "enabled by default", "is the default") && !o.mentions("false", "not enabled")
+	saysOn := o.mentions("(default)", "default: true", "(on by default", "enabled by default", "is the default")
+	return saysOn && !o.mentions("false", "not enabled")
 }
 
 func (o option) hasNumericDefault() bool {
@@ -102,7 +171,7 @@ func (o option) hasNumericDefault() bool {
 	return err == nil && strconv.FormatFloat(number, 'f', -1, 64) == strings.TrimSuffix(value, ".0")
 }
 
-// choices reads "{a,b}" and "(a|b)".
+// choices reads "{a,b}" and "(a|b)". It returns nil unless each choice is a plain value.
 func choices(value string) []string {
 	var all []string
 	if strings.HasPrefix(value, "{") && strings.HasSuffix(value, "}") {
@@ -110,10 +179,10 @@ func choices(value string) []string {
 	} else if strings.HasPrefix(value, "(") && strings.HasSuffix(value, ")") && strings.Contains(value, "|") {
 		all = strings.Split(value[1:len(value)-1], "|")
 	}
-	if slices.ContainsFunc(all, func(choice string) bool {
-		return choice == "" || strings.ContainsAny(choice, "<[{(|… ") || choice == "..."
-	}) {
-		return nil
+	for _, choice := range all {
+		if choice == "" || choice == "..." || strings.ContainsAny(choice, "<[{(|… ") {
+			return nil
+		}
 	}
 	return all
 }
@@ -124,5 +193,6 @@ func (p page) operandsArg() Arg {
 	if len(p.usage) > 0 && p.style != argparse {
 		description = append([]string{"as in: " + strings.Join(p.usage, "; ")}, description...)
 	}
-	return Arg{Name: operandsName, Type: "array", Description: strings.TrimSuffix("Operands, "+prose(strings.Join(description, "; ")), ", ")}
+	sentence := strings.TrimSuffix("Operands, "+prose(strings.Join(description, "; ")), ", ")
+	return Arg{Name: operandsName, Type: "array", Description: sentence}
 }

@@ -12,7 +12,8 @@ import (
 // clickValues rewrites Click's and Typer's names of types as other help has them.
 func clickValues(values []string) []string {
 	whole := strings.Join(values, " ")
-	switch inner := strings.Trim(whole, "<>[]"); {
+	inner := strings.Trim(whole, "<>[]")
+	switch {
 	case strings.HasSuffix(strings.ToLower(inner), " range"):
 		return []string{firstWord(inner)}
 	case !strings.Contains(inner, "|") || len(values) > 1:
@@ -31,8 +32,10 @@ func (p page) dashed() string {
 	if p.style != click {
 		return ""
 	}
+	// Beside an option such as -1, even a negative number may be read as one.
+	isNumber := func(s spelling) bool { return negativeNumber().MatchString(s.flag) }
 	for _, o := range p.options {
-		if slices.ContainsFunc(o.spellings, func(s spelling) bool { return negativeNumber().MatchString(s.flag) }) || negativeNumber().MatchString(o.opposite) {
+		if slices.ContainsFunc(o.spellings, isNumber) || negativeNumber().MatchString(o.opposite) {
 			return dashedNever
 		}
 	}
@@ -43,23 +46,26 @@ var valueCount = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`requires ([2-9]|[1-9]\d) arguments`)
 })
 
-// countValues finds out how many values Click's "--point FLOAT..." takes. With
+// probeValueCounts finds out how many values Click's "--point FLOAT..." takes. With
 // a wrong count, values would become operands or operands values. Click names
 // the count when the values are missing, before it runs the command.
-func (s *Scanner) countValues(ctx context.Context, request []string, p page) {
+func (s *Scanner) probeValueCounts(ctx context.Context, request []string, p page) {
 	for i, o := range p.options {
-		shown := o.main()
+		shown := o.primary()
 		value, isSeveral := strings.CutSuffix(strings.Join(shown.values, " "), "...")
 		if !isSeveral {
 			continue
 		}
-		complaint, _, _ := s.ask(ctx, append(slices.Clip(request), shown.flag))
-		if match := valueCount().FindStringSubmatch(complaint); match != nil {
-			count, _ := strconv.Atoi(match[1])
-			if shown.values = strings.Fields(strings.Trim(value, "<>")); len(shown.values) != count {
-				shown.values = slices.Repeat(clickValues([]string{value}), count)
-			}
-			p.options[i].spellings = append([]spelling{shown}, o.spellings...)
+		output, _, _ := s.capture(ctx, append(slices.Clip(request), shown.flag))
+		match := valueCount().FindStringSubmatch(output)
+		if match == nil {
+			continue
 		}
+		count, _ := strconv.Atoi(match[1])
+		shown.values = strings.Fields(strings.Trim(value, "<>"))
+		if len(shown.values) != count {
+			shown.values = slices.Repeat(clickValues([]string{value}), count)
+		}
+		p.options[i].spellings = append([]spelling{shown}, o.spellings...)
 	}
 }

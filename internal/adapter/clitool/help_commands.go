@@ -6,60 +6,79 @@ import (
 	"unicode"
 )
 
-// listed is a subcommand that a help page names.
-type listed struct {
+// subcommand is a command as a help page lists it.
+type subcommand struct {
 	name, description string
 	aliases           []string
 }
 
-// isPlainWord is strict, since the scanner passes such a word to the program.
+// isPlainWord reports whether a word is safe to pass to the program as a subcommand.
 func isPlainWord(word string) bool {
-	return word != "" && isNameEnd(word[0]) && !strings.ContainsFunc(word, func(r rune) bool {
-		return r > unicode.MaxASCII || !isNameEnd(byte(r)) && !strings.ContainsRune("-_:.", r)
+	return word != "" && isAlphanumeric(word[0]) && trimNameCharacters(word, "-_:.") == ""
+}
+
+// trimNameCharacters removes the ASCII letters, digits and given punctuation that s starts with.
+func trimNameCharacters(s, punctuation string) string {
+	return strings.TrimLeftFunc(s, func(r rune) bool {
+		return r <= unicode.MaxASCII && isAlphanumeric(byte(r)) || strings.ContainsRune(punctuation, r)
 	})
 }
 
 // isCommandName tells a subcommand from the prose around it.
 func isCommandName(word string) bool {
-	return isPlainWord(word) && unicode.IsLower(rune(word[0])) && isNameEnd(word[len(word)-1])
+	return isPlainWord(word) && unicode.IsLower(rune(word[0])) && isAlphanumeric(word[len(word)-1])
 }
 
-func isNameEnd(c byte) bool {
+func isAlphanumeric(c byte) bool {
 	return c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c >= '0' && c <= '9'
 }
 
 // commandsIn reads a list of subcommands. Some programs repeat their own
 // words, given as program, on each row.
-func commandsIn(rows []row, program []string) []listed {
+func commandsIn(rows []row, program []string) []subcommand {
 	all := nest(rows)
-	columns := map[int]bool{}
+	isDescriptionColumn := map[int]bool{}
 	for _, e := range all {
 		if _, description, found := strings.Cut(e.text, "  "); found {
-			columns[len(e.text)-len(strings.TrimSpace(description))] = true
+			isDescriptionColumn[len(e.text)-len(strings.TrimSpace(description))] = true
 		}
 	}
-	var commands []listed
-	repeated := strings.Join(program, " ") + " "
+	var commands []subcommand
+	prefix := strings.Join(program, " ") + " "
 	for _, e := range all {
-		line := strings.TrimPrefix(e.text, repeated)
-		head, description, hasGap := strings.Cut(line, "  ")
-		if !hasGap {
-			head, description, _ = strings.Cut(line, " - ")
-		}
-		names, others := splitNames(head)
-		switch first, rest, _ := strings.Cut(line, " "); {
-		case len(names) == 0:
-		case description == "" && len(names) > 2 && len(others) == 0: // A bare list, not aliases.
-			for _, name := range names {
-				commands = append(commands, listed{name: name})
-			}
-		case !slices.ContainsFunc(others, func(word string) bool { return !isPlaceholder(word) }):
-			commands = append(commands, listed{names[0], e.explained(strings.TrimPrefix(strings.TrimSpace(description), "- ")), names[1:]})
-		case columns[len(first)+1] || strings.HasSuffix(first, ":") || rest != "" && unicode.IsUpper(rune(rest[0])): // The longest name leaves no gap.
-			commands = append(commands, listed{names[0], e.explained(rest), nil})
-		}
+		e.text = strings.TrimPrefix(e.text, prefix)
+		commands = append(commands, e.commands(isDescriptionColumn)...)
 	}
 	return commands
+}
+
+// commands returns the subcommands that one entry of a list names. Prose names none.
+func (e entry) commands(isDescriptionColumn map[int]bool) (commands []subcommand) {
+	head, description, hasGap := strings.Cut(e.text, "  ")
+	if !hasGap {
+		head, description, _ = strings.Cut(e.text, " - ")
+	}
+	names, others := splitNames(head)
+	if len(names) == 0 {
+		return nil
+	}
+	if description == "" && len(names) > 2 && len(others) == 0 { // This is a bare list, not aliases.
+		for _, name := range names {
+			commands = append(commands, subcommand{name: name})
+		}
+		return commands
+	}
+	if arePlaceholders(others) {
+		description = strings.TrimPrefix(strings.TrimSpace(description), "- ")
+		return []subcommand{{name: names[0], description: e.description(description), aliases: names[1:]}}
+	}
+	// The longest name may leave only one space before its description.
+	first, rest, _ := strings.Cut(e.text, " ")
+	startsSentence := rest != "" && unicode.IsUpper(rune(rest[0]))
+	if isDescriptionColumn[len(first)+1] || strings.HasSuffix(first, ":") || startsSentence {
+		return []subcommand{{name: names[0], description: e.description(rest)}}
+	}
+	return nil
 }
 
 // splitNames reads "remove, rm FILE", "remove|rm" and "remove (rm)".
@@ -67,11 +86,13 @@ func splitNames(head string) (names, others []string) {
 	words := tokens(strings.ReplaceAll(head, "|", ", "))
 	for i, word := range words {
 		if inner, isAlias := strings.CutPrefix(word, "("); isAlias && i > 0 {
-			names = append(names, strings.FieldsFunc(inner, func(r rune) bool { return strings.ContainsRune(", )", r) })...)
+			isSeparator := func(r rune) bool { return strings.ContainsRune(", )", r) }
+			names = append(names, strings.FieldsFunc(inner, isSeparator)...)
 			continue
 		}
 		name := strings.TrimRight(word, ",:*")
-		if !isCommandName(name) || i > 0 && !strings.HasSuffix(words[i-1], ",") {
+		continuesList := i == 0 || strings.HasSuffix(words[i-1], ",")
+		if !isCommandName(name) || !continuesList {
 			return names, words[i:]
 		}
 		names = append(names, name)
@@ -107,9 +128,9 @@ func (p *page) readPositionals(rows []row) {
 		switch {
 		case known[name]:
 		case isPlainWord(name):
-			p.commands = append(p.commands, listed{name: name})
+			p.commands = append(p.commands, subcommand{name: name})
 		default:
-			p.oddCommands = append(p.oddCommands, name)
+			p.unusualCommands = append(p.unusualCommands, name)
 		}
 	}
 }

@@ -21,11 +21,14 @@ type option struct {
 // spelling is one way to write an option, such as "-n N" or "--color[=WHEN]".
 type spelling struct {
 	flag string
-	// joint stands between the flag and its value: "=", " " or nothing.
-	joint    string
-	values   []string
-	optional bool
+	// separator stands between the flag and its value: "=", " " or nothing.
+	separator string
+	values    []string
+	optional  bool
 }
+
+// isLong reports whether the flag has more than one letter.
+func (s spelling) isLong() bool { return len(s.flag) > len("-x") }
 
 func startsOption(r row) bool {
 	word, _, _ := strings.Cut(r.text, " ")
@@ -36,12 +39,16 @@ func startsOption(r row) bool {
 // readOption reads the option that rows start with, and returns how many it takes.
 func (p *page) readOption(rows []row) int {
 	const roomForShortFlag = 6
-	line, used := rows[0].text, 1
+	line := rows[0].text
+	used := 1
+	// The spellings may go on in a second row.
 	if strings.HasSuffix(line, ",") && !strings.Contains(line, "  ") && len(rows) > 1 && startsOption(rows[1]) {
-		line, used = line+" "+rows[1].text, 2
+		line += " " + rows[1].text
+		used++
 	}
 	var off []spelling
-	if head, rest, _ := strings.Cut(line, "  "); p.style == click && strings.Contains(head, " / -") { // "--upper / --lower"
+	head, rest, _ := strings.Cut(line, "  ")
+	if p.style == click && strings.Contains(head, " / -") { // as in "--upper / --lower"
 		on, other, _ := strings.Cut(head, " / ")
 		off, _ = readSpellings(other)
 		line = on + "  " + rest
@@ -49,8 +56,10 @@ func (p *page) readOption(rows []row) int {
 	spellings, description := readSpellings(line)
 	lines := []string{description}
 	for ; used < len(rows); used++ {
-		r, deeper := rows[used], rows[used].indent-rows[0].indent
-		if r.text == "" || deeper <= 0 || deeper <= roomForShortFlag && r.text[0] == '-' {
+		r := rows[used]
+		deeper := r.indent - rows[0].indent
+		isNextOption := deeper <= roomForShortFlag && strings.HasPrefix(r.text, "-")
+		if r.text == "" || deeper <= 0 || isNextOption {
 			break
 		}
 		lines = append(lines, r.text)
@@ -58,7 +67,7 @@ func (p *page) readOption(rows []row) int {
 	o := option{spellings: spellings, description: prose(lines...)}
 	o.required = o.mentions("(required)", "[required]", "; required]")
 	if len(off) > 0 {
-		o.opposite = option{spellings: off}.main().flag
+		o.opposite = option{spellings: off}.primary().flag
 	}
 	if len(spellings) > 0 {
 		p.options = append(p.options, o)
@@ -69,12 +78,13 @@ func (p *page) readOption(rows []row) int {
 // readSpellings splits an option's row, even where no gap precedes the description.
 func readSpellings(line string) (spellings []spelling, description string) {
 	head, description, hasGap := strings.Cut(line, "  ")
-	if words := tokens(head); len(words) == 1 && strings.HasPrefix(strings.TrimSpace(description), "--") { // "-a  --all  text"
+	if len(tokens(head)) == 1 && strings.HasPrefix(strings.TrimSpace(description), "--") { // as in "-a  --all  text"
 		var long string
 		long, description, hasGap = strings.Cut(strings.TrimSpace(description), "  ")
 		head += " " + long
 	}
-	words := tokens(strings.NewReplacer(",-", ", -", "|-", " -", "/-", " -", " | ", " ", " / -", " -", " or -", " -").Replace(strings.TrimSuffix(head, ":")))
+	separators := strings.NewReplacer(",-", ", -", "|-", " -", "/-", " -", " | ", " ", " / -", " -", " or -", " -")
+	words := tokens(separators.Replace(strings.TrimSuffix(head, ":")))
 	for len(words) > 0 {
 		s, isFlag := readSpelling(strings.TrimSuffix(words[0], ","))
 		if words[0] == "--" {
@@ -86,12 +96,13 @@ func readSpellings(line string) (spellings []spelling, description string) {
 		words = words[1:]
 		count := countValues(words, hasGap)
 		if count > 0 && s.values == nil {
-			s.joint = " "
+			s.separator = " "
 		}
 		for _, word := range words[:count] {
 			s.values = append(s.values, strings.TrimSuffix(word, ","))
 		}
-		spellings, words = append(spellings, s), words[count:]
+		spellings = append(spellings, s)
+		words = words[count:]
 	}
 	return spellings, strings.Join(words, " ") + " " + description
 }
@@ -102,38 +113,46 @@ func countValues(words []string, hasGap bool) int {
 		words = words[:next]
 	}
 	switch {
-	case !slices.ContainsFunc(words, func(word string) bool { return !isPlaceholder(word) }):
+	case arePlaceholders(words):
 		return len(words)
 	case isPlaceholder(words[0]):
 		return 1
-	case !unicode.IsUpper(rune(words[0][0])) && (len(words) == 1 || len(words) == 2 && hasGap):
+	case unicode.IsUpper(rune(words[0][0])): // The description has begun.
+		return 0
+	case len(words) == 1, len(words) == 2 && hasGap: // as in "--name string"
 		return len(words)
 	}
 	return 0
 }
 
+// isPlaceholder reports whether a word stands for a value, as <file>, [N] and FILE do.
 func isPlaceholder(word string) bool {
-	return strings.IndexAny(word, "<[{('") == 0 || word == "..." || word == strings.ToUpper(word) && word != strings.ToLower(word)
+	isCapitals := word == strings.ToUpper(word) && word != strings.ToLower(word)
+	return isCapitals || word == "..." || strings.IndexAny(word, "<[{('") == 0
+}
+
+func arePlaceholders(words []string) bool {
+	return !slices.ContainsFunc(words, func(word string) bool { return !isPlaceholder(word) })
 }
 
 // readSpelling reads a flag, with a value that is attached to it.
 func readSpelling(word string) (spelling, bool) {
 	name := strings.TrimPrefix(strings.TrimPrefix(word, "-"), "-")
 	name = strings.TrimPrefix(name, "[no-]")
-	if name == word || name == "" || !isNameEnd(name[0]) {
+	if name == word || name == "" || !isAlphanumeric(name[0]) {
 		return spelling{}, false
 	}
-	rest := strings.TrimLeftFunc(name, func(r rune) bool {
-		return r <= unicode.MaxASCII && isNameEnd(byte(r)) || strings.ContainsRune("-_.", r)
-	})
+	rest := trimNameCharacters(name, "-_.")
 	s := spelling{flag: strings.TrimRight(word[:len(word)-len(rest)], ".")}
 	if strings.HasPrefix(rest, "[") && strings.HasSuffix(rest, "]") {
-		s.optional, rest = true, rest[1:len(rest)-1]
+		s.optional = true
+		rest = rest[1 : len(rest)-1]
 	} else if rest != "" && rest[0] != '=' && rest[0] != '<' {
 		return s, false
 	}
 	if value, isJoined := strings.CutPrefix(rest, "="); isJoined {
-		s.joint, s.values = "=", []string{value}
+		s.separator = "="
+		s.values = []string{value}
 	} else if rest != "" {
 		s.values = []string{rest}
 	}
@@ -152,7 +171,8 @@ func tokens(s string) []string {
 		case strings.ContainsRune(">]})", r):
 			depth = max(0, depth-1)
 		case r == ' ' && depth == 0:
-			words, start = append(words, s[start:i]), i+1
+			words = append(words, s[start:i])
+			start = i + 1
 		}
 	}
 	return slices.DeleteFunc(append(words, s[start:]), func(word string) bool { return word == "" })
@@ -167,15 +187,19 @@ func (o option) has(flag string) bool {
 	return slices.ContainsFunc(o.spellings, func(s spelling) bool { return s.flag == flag })
 }
 
-// main returns the first long spelling, with the values that any spelling shows.
-func (o option) main() spelling {
-	s := o.spellings[max(0, slices.IndexFunc(o.spellings, func(s spelling) bool { return len(s.flag) > 2 }))]
-	if i := slices.IndexFunc(o.spellings, func(s spelling) bool { return s.values != nil }); s.values == nil && i >= 0 {
-		other := o.spellings[i]
-		s.values, s.optional, s.joint = other.values, other.optional || other.flag == s.flag, other.joint
-		if len(s.flag) > 2 {
-			s.joint = cmp.Or(s.joint, "=")
-		}
+// primary returns the first long spelling, or else the first, with the values that any spelling shows.
+func (o option) primary() spelling {
+	s := o.spellings[max(0, slices.IndexFunc(o.spellings, spelling.isLong))]
+	i := slices.IndexFunc(o.spellings, func(s spelling) bool { return s.values != nil })
+	if s.values != nil || i < 0 {
+		return s
+	}
+	other := o.spellings[i]
+	s.values = other.values
+	s.optional = other.optional || other.flag == s.flag // One flag is shown both with and without a value.
+	s.separator = other.separator
+	if s.isLong() {
+		s.separator = cmp.Or(s.separator, "=")
 	}
 	return s
 }

@@ -51,7 +51,8 @@ func TestParseHelp(t *testing.T) {
 	helps, wants := pages(t)
 	for name, help := range helps {
 		coloured := strings.ReplaceAll(help, "--", "\x1b[1;32m-\b--\x1b[0m")
-		for form, help := range map[string]string{"clean": help, "CRLF": strings.ReplaceAll(help, "\n", "\r\n"), "coloured": coloured} {
+		crlf := strings.ReplaceAll(help, "\n", "\r\n")
+		for form, help := range map[string]string{"clean": help, "CRLF": crlf, "coloured": coloured} {
 			if got := outline(parseHelp(help)); got != wants[name] {
 				t.Errorf("%s, %s: got\n%swant\n%s", name, form, got, wants[name])
 			}
@@ -73,7 +74,11 @@ func FuzzParseHelp(f *testing.F) {
 	for _, help := range helps {
 		f.Add(help)
 	}
-	for _, help := range []string{"", "usage:", "Commands:\n  a b\n  -x\n  a;b  c", "  -a=\n  --[no-]\n  -b [{}]  x\n  -c ,  x", "usage: x [[[[[[-a\xff]]]]]] [-] (|-"} {
+	for _, help := range []string{
+		"", "usage:", "Commands:\n  a b\n  -x\n  a;b  c",
+		"  -a=\n  --[no-]\n  -b [{}]  x\n  -c ,  x",
+		"usage: x [[[[[[-a\xff]]]]]] [-] (|-",
+	} {
 		f.Add(help)
 	}
 	path := filepath.Join(f.TempDir(), "tools.json")
@@ -93,7 +98,7 @@ func FuzzParseHelp(f *testing.F) {
 		}
 		for _, arg := range file.Tools[0].Args {
 			for _, value := range []string{`"-\u0001"`, `["-\u0001","-\u0001"]`, "true"} {
-				call, _ := Tool{Args: []Arg{arg}}.invoke(nil, fmt.Appendf(nil, "{%q:%s}", arg.Name, value))
+				call, _ := Tool{Args: []Arg{arg}}.invocation(nil, fmt.Appendf(nil, "{%q:%s}", arg.Name, value))
 				if slices.Contains(call.Argv, "-\x01") {
 					t.Fatalf("%+v gives %q", arg, call.Argv)
 				}

@@ -25,10 +25,12 @@ func (p *page) readUsage(rows []row) int {
 	for ; used < len(rows); used++ {
 		r := rows[used]
 		form, isOther := strings.CutPrefix(r.text, "or:")
-		if r.text == "" || r.indent == 0 && !isOther || isHeading(r) || startsOption(r) && (r.indent < len("usage: ") || strings.Contains(r.text, "  ")) {
+		if endsUsage(r) {
 			break
 		}
-		if last := len(forms) - 1; isOther || last < 0 || strings.HasPrefix(forms[0][0], firstWord(form)+" ") {
+		// A row starts another form if it says so, or if it repeats the program's name.
+		last := len(forms) - 1
+		if isOther || last < 0 || strings.HasPrefix(forms[0][0], firstWord(form)+" ") {
 			forms = append(forms, []string{form})
 		} else {
 			forms[last] = append(forms[last], form)
@@ -40,12 +42,24 @@ func (p *page) readUsage(rows []row) int {
 	return used
 }
 
+// endsUsage reports whether a row is past the usage that precedes it.
+func endsUsage(r row) bool {
+	if r.text == "" || isHeading(r) {
+		return true
+	}
+	if r.indent == 0 && !strings.HasPrefix(r.text, "or:") {
+		return true
+	}
+	// A row of a wrapped usage may start with a flag too, but is indented and has no description.
+	return startsOption(r) && (r.indent < len("usage: ") || strings.Contains(r.text, "  "))
+}
+
 func firstWord(s string) string {
 	word, _, _ := strings.Cut(s, " ")
 	return word
 }
 
-// splitForm parts a usage into the words that name the command, and the rest.
+// splitForm splits one form of a usage into the words that name the command, and the rest.
 func splitForm(form string) (command, rest []string) {
 	words := tokens(form)
 	end := slices.IndexFunc(words, func(word string) bool { return word[0] == '-' || isPlaceholder(word) })
@@ -55,6 +69,7 @@ func splitForm(form string) (command, rest []string) {
 	return words[:end], words[end:]
 }
 
+// leadingWords returns the words that name the command in the first form of its usage.
 func (p page) leadingWords() []string {
 	if len(p.usage) == 0 {
 		return nil
@@ -69,7 +84,8 @@ func (p *page) addUsageOptions() {
 	known := map[string]int{}
 	for i, o := range p.options {
 		for _, s := range o.spellings {
-			known[s.flag], known[strings.Replace(s.flag, "[no-]", "", 1)] = i, i
+			known[s.flag] = i
+			known[strings.Replace(s.flag, "[no-]", "", 1)] = i
 		}
 	}
 	var shown []spelling
@@ -83,11 +99,11 @@ func (p *page) addUsageOptions() {
 			if i, isKnown := known[word]; isKnown && p.style == argparse {
 				p.options[i].required = true
 			}
-			shown = append(shown, bracketed(word, 0)...)
+			shown = append(shown, optionsInBrackets(word, 0)...)
 		}
 	}
 	if len(p.options) == 0 {
-		shown = unclustered(shown)
+		shown = splitClusters(shown)
 	}
 	for _, s := range shown {
 		if name, isPair := strings.CutPrefix(s.flag, "--[no-]"); isPair {
@@ -102,9 +118,9 @@ func (p *page) addUsageOptions() {
 	}
 }
 
-// unclustered reads -abc as three options, unless a flag such as -json, whose
+// splitClusters reads -abc as three options, unless a flag such as -json, whose
 // letters are out of order, shows that one dash starts a word here.
-func unclustered(shown []spelling) []spelling {
+func splitClusters(shown []spelling) []spelling {
 	var all []spelling
 	for _, s := range shown {
 		letters := strings.TrimRight(s.flag[1:], "0123456789")
@@ -115,7 +131,7 @@ func unclustered(shown []spelling) []spelling {
 			return shown
 		default:
 			for _, letter := range []byte(s.flag[1:]) {
-				if isNameEnd(letter) {
+				if isAlphanumeric(letter) {
 					all = append(all, spelling{flag: "-" + string(letter)})
 				}
 			}
@@ -124,12 +140,12 @@ func unclustered(shown []spelling) []spelling {
 	return all
 }
 
-// bracketed returns the options in a group such as "[-a | --file <name>]".
+// optionsInBrackets returns the options in a group such as "[-a | --file <name>]".
 // Outside brackets, a flag's value cannot be told from an operand.
-func bracketed(group string, depth int) []spelling {
-	const deepest = 4
+func optionsInBrackets(group string, depth int) []spelling {
+	const maxNesting = 4
 	group = strings.TrimSuffix(group, "...")
-	if depth == deepest || len(group) < 2 || strings.IndexAny(group, "[(") != 0 {
+	if depth == maxNesting || len(group) < 2 || strings.IndexAny(group, "[(") != 0 {
 		return nil
 	}
 	var found []spelling
@@ -137,11 +153,13 @@ func bracketed(group string, depth int) []spelling {
 	for i, word := range words {
 		s, isFlag := readSpelling(word)
 		if !isFlag {
-			found = append(found, bracketed(word, depth+1)...)
+			found = append(found, optionsInBrackets(word, depth+1)...)
 			continue
 		}
-		if i+1 < len(words) && s.values == nil && strings.IndexAny(strings.TrimLeft(words[i+1], "[("), "-|.") != 0 {
-			s.joint, s.values = " ", words[i+1:i+2]
+		nextIsValue := i+1 < len(words) && strings.IndexAny(strings.TrimLeft(words[i+1], "[("), "-|.") != 0
+		if s.values == nil && nextIsValue {
+			s.separator = " "
+			s.values = words[i+1 : i+2]
 		}
 		found = append(found, s)
 	}
@@ -163,7 +181,9 @@ func (p page) endsOptions() bool {
 				continue
 			}
 			before := strings.TrimLeft(words[i-1], "[(")
-			if !strings.HasSuffix(word, "]") || !strings.HasPrefix(before, "-") && !strings.Contains(before, "option") {
+			isOptional := strings.HasSuffix(word, "]")
+			followsOptions := strings.HasPrefix(before, "-") || strings.Contains(before, "option")
+			if !isOptional || !followsOptions {
 				return false
 			}
 			ends = true

@@ -15,14 +15,16 @@ import (
 	"mcp-cli/internal/text"
 )
 
-// load reads a file and fills in what it leaves out. A faulty tool costs only itself.
+// load reads a file and fills in what it leaves out. A faulty tool is skipped, with the reason in
+// leftOut.
 func load(path string) (file File, leftOut []string, err error) {
 	data, err := readJSON(path)
 	if err != nil {
 		return file, nil, err
 	}
 	invalid := func(format string, args ...any) error {
-		return fault.New(fault.ConfigInvalid, "%s: %s", path, fmt.Sprintf(format, args...)).Suggest("correct it, or write it anew: mcp-cli scan COMMAND -o %s", text.Quote(path))
+		return fault.New(fault.ConfigInvalid, "%s: %s", path, fmt.Sprintf(format, args...)).
+			Suggest("correct it, or write it anew: mcp-cli scan COMMAND -o %s", text.Quote(path))
 	}
 	if version := rawjson.Get(data, "version"); version.Num > formatVersion {
 		return file, nil, invalid("its version is %s, and this mcp-cli reads up to %d", version.Raw, formatVersion)
@@ -34,7 +36,8 @@ func load(path string) (file File, leftOut []string, err error) {
 	if err := decode(data, &top); err != nil {
 		return file, nil, invalid("%v", err)
 	}
-	if file.Command = split(file.Command); len(file.Command) == 0 || top.Tools == nil {
+	file.Command = splitCommand(file.Command)
+	if len(file.Command) == 0 || top.Tools == nil {
 		return file, nil, invalid(`it needs a "command" and a list of "tools"`)
 	}
 	for i, word := range file.Command {
@@ -45,7 +48,7 @@ func load(path string) (file File, leftOut []string, err error) {
 	program := programName(file.Command)
 	for _, definition := range top.Tools {
 		var tool Tool
-		if err := cmp.Or(decode(definition, &tool), tool.complete(program)); err != nil {
+		if err := cmp.Or(decode(definition, &tool), tool.fillDefaults(program)); err != nil {
 			leftOut = append(leftOut, fmt.Sprintf("the tool %q in %s: %v", tool.Name, path, err))
 		} else {
 			file.Tools = append(file.Tools, tool)
@@ -59,16 +62,19 @@ func readJSON(path string) ([]byte, error) {
 	data, err := configfile.ReadText(path)
 	if fault.Is(err, fault.ConfigInvalid) {
 		return nil, fault.From(err).Suggest(`correct "cli", or write it: mcp-cli scan COMMAND -o %s`, text.Quote(path))
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	top, err := configfile.Parse(path, data)
 	if fault.Is(err, fault.ConfigInvalidJSON) {
-		return nil, fault.From(err).Suggest(`"cli" names the JSON file that scan writes; look there for a missing comma, quote or bracket`)
+		return nil, fault.From(err).
+			Suggest(`"cli" names the JSON file that scan writes; look there for a missing comma, quote or bracket`)
 	}
 	return rawjson.Bytes(top), err
 }
 
+// decode is json.Unmarshal, with errors that name no Go types.
 func decode(data []byte, target any) error {
 	err := json.Unmarshal(data, target)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
@@ -80,19 +86,22 @@ func decode(data []byte, target any) error {
 	return err
 }
 
-func (t *Tool) complete(program string) error {
+// fillDefaults checks a tool as its file has it, and sets what the file may leave out.
+func (t *Tool) fillDefaults(program string) error {
 	if t.Name == "" {
 		return errors.New(`it needs a "name"`)
 	}
-	if isProgram := strings.TrimSuffix(t.Name, filepath.Ext(t.Name)) == program; t.Subcommand == nil && !isProgram {
+	isProgram := strings.TrimSuffix(t.Name, filepath.Ext(t.Name)) == program
+	if t.Subcommand == nil && !isProgram {
 		t.Subcommand = strings.Fields(strings.ReplaceAll(t.Name, ".", " "))
 	}
 	seen := map[string]bool{}
 	for i := range t.Args {
 		arg := &t.Args[i]
-		if err := arg.complete(); err != nil {
+		if err := arg.fillDefaults(); err != nil {
 			return fmt.Errorf("its argument %q %w", arg.Name, err)
-		} else if seen[arg.Name] {
+		}
+		if seen[arg.Name] {
 			return fmt.Errorf("its argument %q stands twice", arg.Name)
 		}
 		seen[arg.Name] = true
@@ -100,32 +109,35 @@ func (t *Tool) complete(program string) error {
 	return nil
 }
 
-func (a *Arg) complete() error {
-	if a.Name = strings.TrimLeft(a.Name, "-"); a.Name == "" {
+func (a *Arg) fillDefaults() error {
+	a.Name = strings.TrimLeft(a.Name, "-")
+	if a.Name == "" {
 		return errors.New(`needs a "name"`)
 	}
-	usualType := "string"
+	defaultType := "string"
 	switch {
 	case a.Flag != "" || a.Stdin:
 	case a.Name == operandsName:
-		a.Flag, usualType = slot, "array"
+		a.Flag = oneValue
+		defaultType = "array"
 	case len(a.Name) == 1:
 		a.Flag = "-" + a.Name
 	default:
 		a.Flag = "--" + a.Name
 	}
-	if a.Type = cmp.Or(a.Type, usualType); !slices.Contains([]string{"string", "integer", "number", "boolean", "array"}, a.Type) {
+	a.Type = cmp.Or(a.Type, defaultType)
+	if !slices.Contains([]string{"string", "integer", "number", "boolean", "array"}, a.Type) {
 		return fmt.Errorf("has the type %q, not string, integer, number, boolean or array", a.Type)
 	}
 	if a.Dashed != "" && a.Dashed != dashedNumbers && a.Dashed != dashedNever {
 		return fmt.Errorf(`has "dashed": %q, not numbers or never`, a.Dashed)
 	}
-	if a.Type != "boolean" && !a.Stdin && !strings.Contains(a.Flag, slot) {
-		joint := " "
+	if a.Type != "boolean" && !a.Stdin && !strings.Contains(a.Flag, oneValue) {
+		separator := " "
 		if strings.HasPrefix(a.Flag, "--") {
-			joint = "="
+			separator = "="
 		}
-		a.Flag = strings.TrimSuffix(a.Flag, "=") + joint + slot
+		a.Flag = strings.TrimSuffix(a.Flag, "=") + separator + oneValue
 	}
 	return nil
 }

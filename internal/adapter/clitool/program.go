@@ -42,14 +42,18 @@ func New(entry *config.Server) *Program { return &Program{entry: entry} }
 // Fingerprint changes with the file.
 func (p *Program) Fingerprint() string { return p.entry.CLI + " " + store.Stamp(p.entry.CLI) }
 
+// current returns the file, which it loads again if it has changed.
 func (p *Program) current() (_ File, leftOut []string, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if stamp := p.Fingerprint(); stamp != p.stamp {
-		if p.file, p.leftOut, err = load(p.entry.CLI); err != nil {
-			stamp = ""
-		}
-		p.stamp = stamp
+	stamp := p.Fingerprint()
+	if stamp == p.stamp {
+		return p.file, p.leftOut, nil
+	}
+	p.stamp = stamp
+	p.file, p.leftOut, err = load(p.entry.CLI)
+	if err != nil {
+		p.stamp = "" // The next call tries again.
 	}
 	return p.file, p.leftOut, err
 }
@@ -69,7 +73,7 @@ func (p *Program) Tools(context.Context) (tools []json.RawMessage, leftOut []str
 	return tools, leftOut, err
 }
 
-func (p *Program) invoke(name string, arguments json.RawMessage) (invocation, error) {
+func (p *Program) invocation(name string, arguments json.RawMessage) (invocation, error) {
 	file, _, err := p.current()
 	if err != nil {
 		return invocation{}, err
@@ -78,12 +82,12 @@ func (p *Program) invoke(name string, arguments json.RawMessage) (invocation, er
 	if at < 0 {
 		return invocation{}, fault.New(fault.ToolNotFound, "%s has no tool %q", p.entry.CLI, name)
 	}
-	return file.Tools[at].invoke(file.Command, arguments)
+	return file.Tools[at].invocation(file.Command, arguments)
 }
 
 // Preview returns a call's argv, as a shell would read it and as JSON.
 func (p *Program) Preview(_ context.Context, tool string, arguments json.RawMessage) (string, json.RawMessage, error) {
-	call, err := p.invoke(tool, arguments)
+	call, err := p.invocation(tool, arguments)
 	line := text.Command(call.Argv...)
 	if call.Stdin != "" {
 		line = text.Command("printf", "%s", call.Stdin) + " | " + line
@@ -93,11 +97,11 @@ func (p *Program) Preview(_ context.Context, tool string, arguments json.RawMess
 
 // Call runs the program once.
 func (p *Program) Call(ctx context.Context, tool string, arguments json.RawMessage) (json.RawMessage, error) {
-	call, err := p.invoke(tool, arguments)
+	call, err := p.invocation(tool, arguments)
 	if err != nil {
 		return nil, wire.Unsent{Err: err}
 	}
-	cmd, err := prepare(p.entry, call.Argv)
+	cmd, err := newCommand(p.entry, call.Argv)
 	if err != nil {
 		return nil, wire.Unsent{Err: err}
 	}
@@ -109,18 +113,21 @@ func (p *Program) Call(ctx context.Context, tool string, arguments json.RawMessa
 	stdout, err := run(ctx, cmd, maxOutput)
 	switch {
 	case errors.Is(err, errTooMuchOutput):
-		return nil, fault.New(fault.TooLarge, "%s was stopped, since its output is over the limit of %d MiB", call.Argv[0], maxOutput>>20).
+		return nil, fault.New(fault.TooLarge,
+			"%s was stopped, since its output is over the limit of %d MiB", call.Argv[0], maxOutput>>20).
 			Suggest("ask it for less, or have it write to a file")
 	case err != nil && ctx.Err() == nil:
-		return nil, wire.Unsent{Err: fault.New(fault.ConnectionFailed, "cannot run %s: %v", call.Argv[0], fault.Reason(err)).
-			Suggest("check that it is an executable program, and give a long value in stdin or a file")}
+		failure := fault.New(fault.ConnectionFailed, "cannot run %s: %v", call.Argv[0], fault.Reason(err)).
+			Suggest("check that it is an executable program, and give a long value in stdin or a file")
+		return nil, wire.Unsent{Err: failure}
 	case err != nil:
 		return nil, err
 	}
 	return result(ctx, cmd.ProcessState, stdout, strings.TrimSpace(p.entry.Redact(log.String()))), nil
 }
 
-// result is a call's. Stderr leads a failure, and after success is a log message.
+// result returns the result of a call that has run. After a failure it starts with stderr. After
+// success, stderr is sent to the caller as a log message.
 func result(ctx context.Context, state *os.ProcessState, stdout []byte, stderr string) json.RawMessage {
 	var blocks []json.RawMessage
 	meta := rawjson.Object{}.With("exitCode", state.ExitCode())
@@ -135,7 +142,11 @@ func result(ctx context.Context, state *os.ProcessState, stdout []byte, stderr s
 	if len(stdout) > 0 {
 		blocks = append(blocks, outputBlock(stdout))
 	}
-	return rawjson.Object{}.With("content", rawjson.Array(blocks)).With("isError", !state.Success()).With("_meta", meta.JSON()).JSON()
+	return rawjson.Object{}.
+		With("content", rawjson.Array(blocks)).
+		With("isError", !state.Success()).
+		With("_meta", meta.JSON()).
+		JSON()
 }
 
 // outputBlock returns text, or a blob for bytes that JSON cannot hold.

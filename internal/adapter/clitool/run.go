@@ -10,25 +10,25 @@ import (
 	"mcp-cli/internal/proc"
 )
 
-// grace is how long a program gets after SIGTERM, and how long its children
+// gracePeriod is how long a program gets after SIGTERM, and how long its children
 // may hold its output open after it has ended.
-const grace = time.Second
+const gracePeriod = time.Second
 
 var errTooMuchOutput = errors.New("too much output")
 
-// capped is a buffer that stops the program when it would overflow.
-type capped struct {
-	kept  bytes.Buffer
-	limit int
-	stop  context.CancelCauseFunc
+// limitedBuffer is a buffer that stops the program when it would overflow.
+type limitedBuffer struct {
+	buffer bytes.Buffer
+	limit  int
+	stop   context.CancelCauseFunc
 }
 
-func (c *capped) Write(p []byte) (int, error) {
-	if c.kept.Len()+len(p) > c.limit {
+func (c *limitedBuffer) Write(p []byte) (int, error) {
+	if c.buffer.Len()+len(p) > c.limit {
 		c.stop(errTooMuchOutput)
 		return 0, errTooMuchOutput
 	}
-	return c.kept.Write(p)
+	return c.buffer.Write(p)
 }
 
 // run returns the stdout of cmd, with its stderr unless that has a writer, and
@@ -39,8 +39,9 @@ func run(ctx context.Context, cmd *exec.Cmd, limit int) ([]byte, error) {
 	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	out := &capped{limit: limit, stop: stop}
-	cmd.Stdout, cmd.WaitDelay = out, grace
+	out := &limitedBuffer{limit: limit, stop: stop}
+	cmd.Stdout = out
+	cmd.WaitDelay = gracePeriod
 	if cmd.Stderr == nil {
 		cmd.Stderr = out
 	}
@@ -58,8 +59,8 @@ func run(ctx context.Context, cmd *exec.Cmd, limit int) ([]byte, error) {
 	case <-ended:
 	case <-ctx.Done():
 		group.Terminate()
-		defer time.AfterFunc(grace, group.Kill).Stop()
+		defer time.AfterFunc(gracePeriod, group.Kill).Stop()
 		<-ended
 	}
-	return out.kept.Bytes(), context.Cause(ctx)
+	return out.buffer.Bytes(), context.Cause(ctx)
 }

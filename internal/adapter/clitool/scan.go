@@ -17,9 +17,9 @@ import (
 const (
 	maxDepth    = 3
 	maxCommands = 1000
-	maxHelp     = 1 << 20
-	helpTime    = 10 * time.Second
-	atOnce      = 4
+	maxHelpSize = 1 << 20
+	helpTimeout = 10 * time.Second
+	maxParallel = 4
 )
 
 // Scanner reads a program's help.
@@ -29,34 +29,35 @@ type Scanner struct {
 	Progress, Warn func(string)
 
 	command []string
-	scratch string
+	tempDir string
 }
 
 // node is the program or one of its subcommands.
 type node struct {
 	parent   *node
 	path     []string
-	listed   listed
+	listed   subcommand
 	page     page
 	children []*node
 }
 
 // Scan asks a command, and the subcommands that it lists, for help.
 func (s *Scanner) Scan(ctx context.Context, command []string) (file File, err error) {
-	if s.command, err = anchored(split(command)); err != nil {
+	if s.command, err = withAbsolutePaths(splitCommand(command)); err != nil {
 		return file, err
 	}
-	if s.scratch, err = os.MkdirTemp("", "mcp-cli-scan"); err != nil {
+	if s.tempDir, err = os.MkdirTemp("", "mcp-cli-scan"); err != nil {
 		return file, err
 	}
-	defer os.RemoveAll(s.scratch)
+	defer os.RemoveAll(s.tempDir)
 	root := &node{}
 	if root.page, err = s.readPage(ctx, nil); err != nil {
 		return file, err
 	}
 	count := 0
 	for level := s.expand(root); len(level) > 0; {
-		if count += len(level); count > maxCommands {
+		count += len(level)
+		if count > maxCommands {
 			return file, fault.New(fault.TooLarge, "%s has more subcommands than the limit of 1,000", s.name()).
 				Suggest("scan a part: mcp-cli scan -- %s", text.Command(slices.Concat(command, level[0].path[:1])...))
 		}
@@ -70,17 +71,26 @@ func (s *Scanner) Scan(ctx context.Context, command []string) (file File, err er
 		}
 		level = next
 	}
-	return File{Version: formatVersion, Command: s.command, Description: root.page.description, Tools: distinct(root.tools(s.name()))}, nil
+	return File{
+		Version:     formatVersion,
+		Command:     s.command,
+		Description: root.page.description,
+		Tools:       withUniqueNames(root.tools(s.name())),
+	}, nil
 }
 
 func (s *Scanner) name() string { return programName(s.command) }
 
-// anchored makes the files in a command absolute, since it runs in other folders.
-func anchored(command []string) (_ []string, err error) {
+// withAbsolutePaths makes the files in a command absolute, since it runs in other folders.
+func withAbsolutePaths(command []string) (_ []string, err error) {
 	command = slices.Clone(command)
 	for i, word := range command {
-		isPath := filepath.Base(word) != word || i > 0 && strings.Contains(word, ".")
-		if _, missing := os.Stat(word); isPath && (missing == nil || i == 0) {
+		hasFolder := filepath.Base(word) != word
+		isPath := hasFolder // A program without a folder is looked up in PATH.
+		if i > 0 {
+			isPath = (hasFolder || strings.Contains(word, ".")) && exists(word)
+		}
+		if isPath {
 			if command[i], err = filepath.Abs(word); err != nil {
 				return nil, err
 			}
@@ -89,15 +99,17 @@ func anchored(command []string) (_ []string, err error) {
 	return command, nil
 }
 
+// readAll reads the page of each node, a few at a time.
 func (s *Scanner) readAll(ctx context.Context, nodes []*node) {
 	var running sync.WaitGroup
-	turns := make(chan struct{}, atOnce)
+	semaphore := make(chan struct{}, maxParallel)
 	for _, n := range nodes {
-		if turns <- struct{}{}; ctx.Err() != nil {
+		semaphore <- struct{}{}
+		if ctx.Err() != nil {
 			break
 		}
 		running.Go(func() {
-			defer func() { <-turns }()
+			defer func() { <-semaphore }()
 			var err error
 			if n.page, err = s.readPage(ctx, n.path); err != nil && ctx.Err() == nil {
 				s.Warn(err.Error() + "; its tool has no options")
@@ -109,24 +121,28 @@ func (s *Scanner) readAll(ctx context.Context, nodes []*node) {
 
 // expand gives a node the subcommands that its page lists.
 func (s *Scanner) expand(n *node) []*node {
-	sameName := func(a, b listed) bool { return a.name == b.name }
+	sameName := func(a, b subcommand) bool { return a.name == b.name }
 	for above := n.parent; above != nil; above = above.parent {
-		if len(n.page.commands) > 0 && slices.EqualFunc(n.page.commands, above.page.commands, sameName) { // One page serves them all.
-			n.page.commands, n.page.description = nil, ""
+		// Some programs print one page for every subcommand, whose list is then not this one's.
+		if len(n.page.commands) > 0 && slices.EqualFunc(n.page.commands, above.page.commands, sameName) {
+			n.page.commands = nil
+			n.page.description = ""
 		}
 	}
 	if len(n.path) == maxDepth && len(n.page.commands) > 0 {
 		s.Warn("the subcommands of " + strings.Join(n.path, " ") + " are past the limit of 3 levels, and left out")
 		return nil
 	}
-	for _, name := range n.page.oddCommands {
-		s.Warn("the subcommand " + text.Command(append(slices.Clip(n.path), name)...) + " has an unusual name, and is left out")
+	for _, name := range n.page.unusualCommands {
+		path := text.Command(append(slices.Clip(n.path), name)...)
+		s.Warn("the subcommand " + path + " has an unusual name, and is left out")
 	}
 	seen := map[string]bool{"help": true}
 	for _, command := range n.page.commands {
 		if !seen[command.name] {
 			seen[command.name] = true
-			n.children = append(n.children, &node{parent: n, path: append(slices.Clip(n.path), command.name), listed: command})
+			path := append(slices.Clip(n.path), command.name)
+			n.children = append(n.children, &node{parent: n, path: path, listed: command})
 		}
 	}
 	return n.children

@@ -15,53 +15,73 @@ import (
 	"mcp-cli/internal/text"
 )
 
-// readPage asks with --help. It asks in another way only if the answer says
-// to, since -h may mean halt.
+// readPage returns the help of the subcommand at path. It asks with --help, and in another way only
+// if the answer says to, since -h may mean halt.
 func (s *Scanner) readPage(ctx context.Context, path []string) (page, error) {
 	request := append(slices.Clip(path), "--help")
 	if slices.ContainsFunc(s.command, func(word string) bool { return programName([]string{word}) == "git" }) {
 		request[len(path)] = "-h" // Its --help opens a manual or a browser.
 	}
-	help, failed, err := s.ask(ctx, request)
+	help, failed, err := s.capture(ctx, request)
 	if err != nil {
 		return page{}, err
 	}
 	p := parseHelp(help)
-	if better := advisedRequest(help, p, s.name(), path); better != nil && !slices.Equal(better, request) {
-		more, _, err := s.ask(ctx, better)
-		if fuller := parseHelp(more); err == nil && (p.isEmpty() || len(fuller.options) > len(p.options)) {
+	if better := suggestedHelpArgs(help, p, s.name(), path); better != nil && !slices.Equal(better, request) {
+		more, _, err := s.capture(ctx, better)
+		fuller := parseHelp(more)
+		if err == nil && (p.isEmpty() || len(fuller.options) > len(p.options)) {
 			p, help, failed = fuller, more, false
 		}
 	}
 	if p.isEmpty() {
-		return p, fault.New(fault.Usage, "%s shows no usage, options or subcommands", s.spell(request)).
+		return p, fault.New(fault.Usage, "%s shows no usage, options or subcommands", s.commandLine(request)).
 			Detail("it printed: %s", cmp.Or(prose(help), "nothing")).
-			Suggest("a scan runs in an empty folder, so name files by their paths; or write the file yourself: mcp-cli help scan")
+			Suggest("a scan runs in an empty folder, so name files by their paths; " +
+				"or write the file yourself: mcp-cli help scan")
 	}
-	switch {
-	case len(p.commands) > 0 || slices.ContainsFunc(p.options, func(o option) bool { return !o.usageOnly }):
-	case failed && len(path) > 0 && (strings.Contains(strings.ToLower(help), "error:") || !slices.Contains(p.leadingWords(), path[len(path)-1])):
-		// Many programs fail after their help. This one complains, or shows another command's usage.
-		help = strings.TrimSpace(help)
-		return page{}, fault.New(fault.Usage, "%s failed with %q", s.spell(request), prose(help[strings.LastIndexByte(help, '\n')+1:]))
-	case len(p.options) == 0 && unreadList().MatchString(help):
-		s.Warn(s.spell(request) + " lists options or subcommands in a layout that a scan cannot read; add them to the file")
+	if p.hasOnlyUsage() {
+		if failed && isRefusal(help, p, path) {
+			help = strings.TrimSpace(help)
+			lastLine := help[strings.LastIndexByte(help, '\n')+1:]
+			return page{}, fault.New(fault.Usage, "%s failed with %q", s.commandLine(request), prose(lastLine))
+		}
+		if len(p.options) == 0 && unparsedList().MatchString(help) {
+			s.Warn(s.commandLine(request) +
+				" lists options or subcommands in a layout that a scan cannot read; add them to the file")
+		}
 	}
 	if p.style == click {
-		s.countValues(ctx, request, p)
+		s.probeValueCounts(ctx, request, p)
 	}
 	return p, ctx.Err()
 }
 
-// unreadList matches an option or a heading of subcommands, whatever frame or bullet precedes it.
-var unreadList = sync.OnceValue(func() *regexp.Regexp {
+// hasOnlyUsage reports whether a page lists no subcommands, and no options outside its usage.
+func (p page) hasOnlyUsage() bool {
+	hasOwnRow := func(o option) bool { return !o.usageOnly }
+	return len(p.commands) == 0 && !slices.ContainsFunc(p.options, hasOwnRow)
+}
+
+// isRefusal reports whether a subcommand's output is a complaint, or another command's usage. The
+// exit code does not tell, since many programs fail after printing their help.
+func isRefusal(help string, p page, path []string) bool {
+	if len(path) == 0 {
+		return false
+	}
+	return strings.Contains(strings.ToLower(help), "error:") || !slices.Contains(p.leadingWords(), path[len(path)-1])
+}
+
+// unparsedList matches an option or a heading of subcommands, whatever frame or bullet precedes it.
+var unparsedList = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?mi)^[^\pL\pN\n]*(--\pL|(\pL+ )?(sub)?commands[^\pL\pN\n]*$)`)
 })
 
-// advisedRequest returns the request for help that a page points to, or nil.
-func advisedRequest(help string, p page, program string, path []string) []string {
+// suggestedHelpArgs returns the request for help that a page points to, or nil.
+func suggestedHelpArgs(help string, p page, program string, path []string) []string {
 	advises := func(request string) bool {
-		return strings.Contains(help, request+`'`) || strings.Contains(help, request+`"`) || strings.Contains(help, request+" for ")
+		return strings.Contains(help, request+`'`) || strings.Contains(help, request+`"`) ||
+			strings.Contains(help, request+" for ")
 	}
 	switch {
 	case advises("--help all"):
@@ -74,27 +94,32 @@ func advisedRequest(help string, p page, program string, path []string) []string
 	return nil
 }
 
-func (s *Scanner) spell(request []string) string {
+func (s *Scanner) commandLine(request []string) string {
 	return text.Command(slices.Concat(s.command, request)...)
 }
 
-// ask returns what the program prints, and whether it exits with a failure.
-func (s *Scanner) ask(ctx context.Context, request []string) (_ string, failed bool, _ error) {
-	place := &config.Server{Name: s.name(), Dir: s.scratch, InheritEnv: true, Env: map[string]string{
-		"PWD": s.scratch, "PAGER": "cat", "MANPAGER": "cat", "GIT_PAGER": "cat", "BROWSER": "false", "EDITOR": "false", "VISUAL": "false",
+// capture runs the program with more words, and returns what it prints and whether it failed.
+func (s *Scanner) capture(ctx context.Context, request []string) (_ string, failed bool, _ error) {
+	entry := &config.Server{Name: s.name(), Dir: s.tempDir, InheritEnv: true, Env: map[string]string{
+		"PWD": s.tempDir,
+		// Nothing may wait for a person.
+		"PAGER": "cat", "MANPAGER": "cat", "GIT_PAGER": "cat", "BROWSER": "false", "EDITOR": "false", "VISUAL": "false",
+		// The text should be plain, wide and in English.
 		"TERM": "dumb", "NO_COLOR": "1", "COLUMNS": "200", "LC_ALL": "C", "LANGUAGE": "C", "TYPER_USE_RICH": "0",
 	}}
-	cmd, err := prepare(place, slices.Concat(s.command, request))
+	cmd, err := newCommand(entry, slices.Concat(s.command, request))
 	if err != nil {
-		return "", true, fault.New(fault.Usage, "there is no program %q", s.command[0]).Suggest("install it, or give its path, such as ./%s", filepath.Base(s.command[0]))
+		return "", true, fault.New(fault.Usage, "there is no program %q", s.command[0]).
+			Suggest("install it, or give its path, such as ./%s", filepath.Base(s.command[0]))
 	}
-	s.Progress(s.spell(request))
-	ctx, release := context.WithTimeoutCause(ctx, helpTime, fault.New(fault.Timeout, "%s did not end within %v", s.spell(request), helpTime))
+	s.Progress(s.commandLine(request))
+	timeout := fault.New(fault.Timeout, "%s did not end within %v", s.commandLine(request), helpTimeout)
+	ctx, release := context.WithTimeoutCause(ctx, helpTimeout, timeout)
 	defer release()
-	help, err := run(ctx, cmd, maxHelp)
+	help, err := run(ctx, cmd, maxHelpSize)
 	switch {
 	case errors.Is(err, errTooMuchOutput):
-		return "", true, fault.New(fault.TooLarge, "%s printed more than the limit of 1 MiB", s.spell(request))
+		return "", true, fault.New(fault.TooLarge, "%s printed more than the limit of 1 MiB", s.commandLine(request))
 	case err != nil && ctx.Err() == nil:
 		return "", true, fault.New(fault.Usage, "cannot run %s: %v", s.command[0], fault.Reason(err)).
 			Suggest("a script needs chmod +x, or its interpreter: mcp-cli scan -- python3 tool.py")

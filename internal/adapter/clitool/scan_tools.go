@@ -20,8 +20,8 @@ func (n *node) tools(program string) []Tool {
 	return tools
 }
 
-// distinct numbers a name that is taken, as by both "run all" and "run.all".
-func distinct(tools []Tool) []Tool {
+// withUniqueNames numbers a name that is taken, as by both "run all" and "run.all".
+func withUniqueNames(tools []Tool) []Tool {
 	taken := map[string]bool{}
 	for i, tool := range tools {
 		for count := 2; taken[tools[i].Name]; count++ {
@@ -39,24 +39,28 @@ func (n *node) tool(program string) Tool {
 		Subcommand:  append([]string{}, n.path...),
 	}
 	// Where there are subcommands, an operand would choose one.
-	if !slices.ContainsFunc(n.page.commands, func(command listed) bool { return command.name != "help" }) {
-		tool.EndOfOptions, tool.Args = n.page.endsOptions(), []Arg{n.page.operandsArg()}
+	if !slices.ContainsFunc(n.page.commands, func(command subcommand) bool { return command.name != "help" }) {
+		tool.EndOfOptions = n.page.endsOptions()
+		tool.Args = []Arg{n.page.operandsArg()}
 	}
 	taken := map[string]bool{}
 	for from := n; from != nil; from = from.parent {
-		if from != n && from.page.style == cobra { // Cobra repeats the options that subcommands inherit.
+		isInherited := from != n
+		if isInherited && from.page.style == cobra { // Cobra repeats the options that subcommands inherit.
 			continue
 		}
-		for _, arg := range from.page.args(from != n) {
-			if from != n {
+		for _, arg := range from.page.args(isInherited) {
+			if isInherited {
 				arg.Level = new(len(from.path))
 			}
 			if !taken[arg.Name] {
-				taken[arg.Name], tool.Args = true, append(tool.Args, arg)
+				taken[arg.Name] = true
+				tool.Args = append(tool.Args, arg)
 			}
 		}
 	}
-	tool.Args = append(tool.Args, Arg{Name: stdinName, Type: "string", Stdin: true, Description: "Text for the standard input"})
+	stdin := Arg{Name: stdinName, Type: "string", Stdin: true, Description: "Text for the standard input"}
+	tool.Args = append(tool.Args, stdin)
 	return tool
 }
 
@@ -79,7 +83,7 @@ func (p page) args(inherited bool) []Arg {
 			if inherited {
 				arg.OptionalValue, arg.Greedy = false, false
 			}
-			if !inherited || !strings.HasSuffix(arg.Flag, slots) {
+			if !inherited || !strings.HasSuffix(arg.Flag, allValues) {
 				args = append(args, arg)
 			}
 		}
