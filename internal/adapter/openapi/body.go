@@ -20,10 +20,11 @@ import (
 // body says how the argument "body" is sent.
 type body struct {
 	MediaType string `json:"mediaType"`
-	// Fields are those of a form that are not sent in the usual way.
+	// Fields are those of a form that are not sent in the default way.
 	Fields []parameter `json:"fields,omitempty"`
 }
 
+// field returns how one field of a form is sent.
 func (b *body) field(name string) parameter {
 	if i := slices.IndexFunc(b.Fields, func(p parameter) bool { return p.Name == name }); i >= 0 {
 		return b.Fields[i]
@@ -36,20 +37,20 @@ func (b *body) encode(v gjson.Result) (data []byte, mediaType string, err error)
 	switch {
 	case isJSON(b.MediaType):
 		return pretty.Ugly(rawjson.Bytes(v)), b.MediaType, nil
-	case !isFields(b.MediaType):
-		file := schema.ReadFile(plain(v))
+	case !isForm(b.MediaType):
+		file := schema.ReadFile(valueText(v))
 		if strings.Contains(b.MediaType, "*") {
 			return file.Data, cmp.Or(file.MediaType, bytesType), nil
 		}
 		return file.Data, b.MediaType, nil
 	case !v.IsObject():
-		return nil, "", refusal("body", "must be an object, since it is sent as "+essence(b.MediaType))
+		return nil, "", invalidArgument("body", "must be an object, since it is sent as "+baseMediaType(b.MediaType))
 	case isMultipart(b.MediaType):
 		return b.multipart(v)
 	}
 	var pieces []string
 	for field, v := range b.values(v) {
-		if piece := field.spell(v); piece != "" {
+		if piece := field.serialize(v); piece != "" {
 			pieces = append(pieces, piece)
 		}
 	}
@@ -61,7 +62,8 @@ func (b *body) encode(v gjson.Result) (data []byte, mediaType string, err error)
 func (b *body) values(form gjson.Result) iter.Seq2[parameter, gjson.Result] {
 	return func(yield func(parameter, gjson.Result) bool) {
 		for name, member := range form.All() {
-			field, each := b.field(name.Str), []gjson.Result{member}
+			field := b.field(name.Str)
+			each := []gjson.Result{member}
 			if field.Style == "" && member.IsArray() && !isJSON(field.MediaType) {
 				each = member.Array()
 			}
@@ -77,13 +79,13 @@ func (b *body) values(form gjson.Result) iter.Seq2[parameter, gjson.Result] {
 func (b *body) multipart(form gjson.Result) ([]byte, string, error) {
 	var out bytes.Buffer
 	writer := multipart.NewWriter(&out)
-	// A content cannot hold its own digest, and a preview shows what a call sends.
+	// No content can hold its own digest. Unlike a random boundary, it is the same in a preview and a call.
 	_ = writer.SetBoundary(store.Digest(form.Raw))
 	for field, v := range b.values(form) {
 		for _, pair := range field.pairs(v, verbatim) {
 			file := schema.File{MediaType: field.MediaType, Data: []byte(pair.text)}
 			disposition := "form-data; name=" + quote(pair.name)
-			if field.IsFile && v.Type == gjson.String && (!field.OrText || string(schema.ReadFile(v.Str).Data) != v.Str) {
+			if field.sendsAsFile(v) {
 				file = schema.ReadFile(v.Str)
 				file.MediaType = cmp.Or(field.MediaType, file.MediaType, bytesType)
 				disposition += "; filename=" + quote(cmp.Or(file.Name, pair.name))
@@ -91,7 +93,7 @@ func (b *body) multipart(form gjson.Result) ([]byte, string, error) {
 				file.MediaType = cmp.Or(field.MediaType, jsonType)
 			}
 			if hasControl(disposition + file.MediaType) {
-				return nil, "", refusal("body", "has a control character in the name of a part or a file")
+				return nil, "", invalidArgument("body", "has a control character in the name of a part or a file")
 			}
 			header := textproto.MIMEHeader{"Content-Disposition": {disposition}}
 			if file.MediaType != "" {
@@ -103,6 +105,14 @@ func (b *body) multipart(form gjson.Result) ([]byte, string, error) {
 	}
 	err := writer.Close()
 	return out.Bytes(), b.MediaType + "; boundary=" + writer.Boundary(), err
+}
+
+// sendsAsFile reports whether a part's value is a file. Where it may also be text, only a data: URL is.
+func (p parameter) sendsAsFile(v gjson.Result) bool {
+	if !p.IsFile || v.Type != gjson.String {
+		return false
+	}
+	return !p.OrText || string(schema.ReadFile(v.Str).Data) != v.Str
 }
 
 func quote(s string) string { return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(s) + `"` }

@@ -20,10 +20,11 @@ import (
 )
 
 const (
-	mostOperations = 100_000
-	mostWarnings   = 50
-	// The bytes of $defs that one tool may have, and all of them together.
-	mostDefs, mostDefsInAll = 1 << 20, 64 << 20
+	maxOperations = 100_000
+	maxWarnings   = 50
+	// These bound the bytes of $defs.
+	maxDefsPerTool = 1 << 20
+	maxDefsInAll   = 64 << 20
 )
 
 // document is an OpenAPI document while it is turned into tools.
@@ -32,40 +33,44 @@ type document struct {
 	top       map[string]value
 	isSwagger bool
 	schemes   map[string]scheme
-	leftOut   []string
-	warned    map[string]bool
+	// leftOut holds the first few warnings, and warned is the set of them all.
+	leftOut []string
+	warned  map[string]bool
 }
 
 // endpoint is one operation in a document, with the path item that holds it.
 type endpoint struct {
 	name, method, path string
-	fields, shared     map[string]value
+	// fields are the operation's own, and shared are those of its path item.
+	fields, shared map[string]value
 }
 
-// reading is all that a document gives.
-type reading struct {
+// conversion is a document as tools, with the index for calling them.
+type conversion struct {
 	*index
 	tools   []json.RawMessage
 	leftOut []string
 }
 
 // read reads an entry's document and the files that it refers to.
-func read(ctx context.Context, entry *config.Server) (*reading, error) {
-	address, shown := fileURL(entry.OpenAPI), entry.OpenAPI
+func read(ctx context.Context, entry *config.Server) (*conversion, error) {
+	address := fileURL(entry.OpenAPI)
+	shown := entry.OpenAPI
 	if IsRemote(entry.OpenAPI) {
 		var err error
 		if address, err = url.Parse(entry.OpenAPI); err != nil {
-			return nil, fault.New(fault.ConfigInvalid, "the address of the OpenAPI document of %s is not valid", entry.Name)
+			return nil, fault.New(fault.ConfigInvalid,
+				"the address of the OpenAPI document of %s is not valid", entry.Name)
 		}
-		shown = public(address).String()
+		shown = withoutCredentials(address).String()
 	}
-	files := &library{ctx: ctx, entry: entry, files: map[string]*file{}, stamps: map[string]string{}}
-	result, err := files.read(files.open(address))
+	files := &loader{ctx: ctx, entry: entry, files: map[string]*file{}, stamps: map[string]string{}}
+	result, err := files.convertDocument(files.open(address))
 	if err == nil || errors.Is(ctx.Err(), context.Canceled) {
 		return result, ctx.Err()
 	}
 	failure := fault.From(err)
-	if failure.Code == fault.Usage {
+	if failure.Code == fault.Usage { // An error without a code of its own gets this one.
 		failure.Code = fault.ConfigInvalid
 		failure.Suggest("give a Swagger 2.0 or OpenAPI 3 document, in JSON or YAML")
 	}
@@ -73,12 +78,13 @@ func read(ctx context.Context, entry *config.Server) (*reading, error) {
 	return nil, failure
 }
 
-func (l *library) read(root *file) (*reading, error) {
+// convertDocument turns each operation of the root file into a tool.
+func (l *loader) convertDocument(root *file) (*conversion, error) {
 	if root.err != nil {
 		return nil, root.err
 	}
 	d := &document{top: value{root.Root, root}.fields(), warned: map[string]bool{}}
-	d.converter = converter{library: l, warn: d.leaveOut, definitions: map[string]*definition{}, names: names{}}
+	d.converter = converter{loader: l, warn: d.leaveOut, definitions: map[string]*definition{}, names: nameSet{}}
 	if !d.top["openapi"].Exists() && !d.top["swagger"].Exists() && !d.top["paths"].IsObject() {
 		return nil, errors.New(`it has none of "openapi", "swagger" and "paths"`)
 	}
@@ -87,52 +93,63 @@ func (l *library) read(root *file) (*reading, error) {
 		return nil, err
 	}
 	endpoints := d.endpoints()
-	if len(endpoints) > mostOperations {
+	if len(endpoints) > maxOperations {
 		return nil, fault.New(fault.TooLarge, "it has more than the limit of 100,000 operations")
 	}
-	result := &reading{index: &index{Stamps: l.stamps, Schemes: d.schemes, Instructions: d.instructions()}}
+	result := &conversion{index: &index{Stamps: l.stamps, Schemes: d.schemes, Instructions: d.instructions()}}
 	size := 0
 	for _, e := range endpoints {
-		plan, tool, err := d.tool(e, min(mostDefs, mostDefsInAll/len(endpoints)))
+		op, tool, err := d.tool(e, min(maxDefsPerTool, maxDefsInAll/len(endpoints)))
 		if err != nil {
 			d.leaveOut(fmt.Sprintf("operation %q (%s %s)", e.name, e.method, e.path), err)
 			continue
 		}
-		planned := rawjson.Marshal(plan)
-		if size += len(tool) + len(planned); size > rawjson.MaxMessage {
+		encoded := rawjson.Marshal(op)
+		size += len(tool) + len(encoded)
+		if size > rawjson.MaxMessage {
 			return nil, rawjson.TooLarge("its list of tools")
-		} else if l.ctx.Err() != nil {
-			return nil, fault.New(fault.Timeout, "%v", context.Cause(l.ctx)).Suggest(`raise "startTimeout" in its entry`)
+		}
+		if l.ctx.Err() != nil {
+			return nil, fault.New(fault.Timeout, "%v", context.Cause(l.ctx)).
+				Suggest(`raise "startTimeout" in its entry`)
 		}
 		result.tools = append(result.tools, tool)
-		result.operations = append(result.operations, schema.Tool{Name: e.name, JSON: planned})
+		result.operations = append(result.operations, schema.Tool{Name: e.name, JSON: encoded})
 	}
 	result.leftOut = d.leftOut
-	if len(d.warned) > mostWarnings {
-		result.leftOut = append(result.leftOut, fmt.Sprintf("%d more parts of the document", len(d.warned)-mostWarnings))
+	if len(d.warned) > maxWarnings {
+		more := fmt.Sprintf("%d more parts of the document", len(d.warned)-maxWarnings)
+		result.leftOut = append(result.leftOut, more)
 	}
+	result.Contents = l.digest()
+	return result, nil
+}
+
+// digest covers the content of every file that was read.
+func (l *loader) digest() string {
 	var contents []string
 	for _, address := range slices.Sorted(maps.Keys(l.files)) {
 		contents = append(contents, l.files[address].Root.Raw)
 	}
-	result.Contents = store.Digest(contents...)
-	return result, nil
+	return store.Digest(contents...)
 }
 
+// leaveOut records, once, that a part of the document cannot be used.
 func (d *document) leaveOut(what string, reason error) {
 	warning := d.entry.Redact(what + ": " + reason.Error())
-	if !d.warned[warning] && len(d.warned) < mostWarnings {
+	if !d.warned[warning] && len(d.warned) < maxWarnings {
 		d.leftOut = append(d.leftOut, warning)
 	}
 	d.warned[warning] = true
 }
 
 func (d *document) instructions() string {
-	const longest = 1000
+	const maxLength = 1000
 	info := d.top["info"].fields()
-	return text.Clip(paragraphs(info["title"].String(), info["description"].Str), longest)
+	return text.Clip(paragraphs(info["title"].String(), info["description"].Str), maxLength)
 }
 
+// paragraphs joins the texts that are not empty, and drops one that repeats the one before.
 func paragraphs(texts ...string) string {
 	for i := range texts {
 		texts[i] = strings.TrimSpace(texts[i])
@@ -144,7 +161,7 @@ func paragraphs(texts ...string) string {
 // keeps it, whatever names are made up for the others.
 func (d *document) endpoints() (all []endpoint) {
 	methods := strings.Fields("GET PUT POST DELETE OPTIONS HEAD PATCH TRACE QUERY")
-	taken := names{}
+	taken := nameSet{}
 	paths, err := d.resolve(d.top["paths"])
 	if err == nil && paths.Exists() && !paths.IsObject() {
 		err = errors.New("they are not an object")
@@ -153,7 +170,7 @@ func (d *document) endpoints() (all []endpoint) {
 		d.leaveOut("all paths", err)
 	}
 	for path, item := range paths.members() {
-		if strings.HasPrefix(path, "x-") || len(all) > mostOperations {
+		if strings.HasPrefix(path, "x-") || len(all) > maxOperations {
 			continue
 		}
 		keys, shared := d.pathItem(path, item)
@@ -192,7 +209,8 @@ func (d *document) pathItem(path string, item value) (keys []string, fields map[
 	for _, source := range []value{item, target} {
 		for key, member := range source.members() {
 			if !fields[key].Exists() {
-				keys, fields[key] = append(keys, key), member
+				keys = append(keys, key)
+				fields[key] = member
 			}
 		}
 	}
@@ -202,40 +220,69 @@ func (d *document) pathItem(path string, item value) (keys []string, fields map[
 // server returns the address that an operation's path is added to, or "" if
 // the document does not tell.
 func (d *document) server(e endpoint) string {
-	origin := public(d.top["paths"].file.address)
-	address := "/"
+	// The address may be relative to the document's own.
+	origin := withoutCredentials(d.top["paths"].file.address)
+	var address string
 	if d.isSwagger {
-		schemes := rawjson.Strings(inherited("schemes", e.fields, d.top).Result)
-		switch {
-		case slices.Contains(schemes, "https"), origin.Scheme == "file" && !slices.Contains(schemes, "http"):
-			origin.Scheme = "https"
-		case slices.Contains(schemes, "http"):
-			origin.Scheme = "http"
-		}
-		address += strings.TrimLeft(d.top["basePath"].Str, "/")
-		if d.top["host"].Str != "" {
-			address = "//" + d.top["host"].Str + address
-		}
-	} else if servers := slices.Concat(e.fields["servers"].elements(), e.shared["servers"].elements(), d.top["servers"].elements()); len(servers) > 0 {
-		address = strings.TrimSpace(servers[0].Get("url").Str)
-		for name, variable := range servers[0].get("variables").members() {
-			if fallback := variable.Get("default"); fallback.Exists() {
-				address = strings.ReplaceAll(address, "{"+name+"}", fallback.String())
-			}
-		}
+		origin.Scheme = d.swaggerScheme(e, origin.Scheme)
+		address = d.swaggerAddress()
+	} else {
+		address = d.firstServer(e)
 	}
 	if origin.Scheme == "file" && strings.HasPrefix(address, "//") {
 		origin.Scheme = "https"
 	}
+	hasUnsetVariable := strings.Contains(address, "{")
 	resolved, err := origin.Parse(address)
-	if err != nil || strings.Contains(address, "{") || resolved.Host == "" || resolved.Scheme != "http" && resolved.Scheme != "https" {
+	if err != nil || hasUnsetVariable || resolved.Host == "" || !isHTTP(resolved) {
 		return ""
 	}
 	return resolved.String()
 }
 
-// inherited returns a key's value from the first level that has it.
-func inherited(key string, levels ...map[string]value) value {
+func isHTTP(address *url.URL) bool { return address.Scheme == "http" || address.Scheme == "https" }
+
+// swaggerScheme prefers https. If the document names neither, it is the document's own scheme.
+func (d *document) swaggerScheme(e endpoint, own string) string {
+	schemes := rawjson.Strings(firstSet("schemes", e.fields, d.top).Result)
+	switch {
+	case slices.Contains(schemes, "https"):
+		return "https"
+	case slices.Contains(schemes, "http"):
+		return "http"
+	case own == "file":
+		return "https"
+	}
+	return own
+}
+
+// swaggerAddress returns the host, if there is one, and the base path.
+func (d *document) swaggerAddress() string {
+	path := "/" + strings.TrimLeft(d.top["basePath"].Str, "/")
+	if host := d.top["host"].Str; host != "" {
+		return "//" + host + path
+	}
+	return path
+}
+
+// firstServer returns the URL of the first server that applies, with its variables' defaults.
+func (d *document) firstServer(e endpoint) string {
+	servers := slices.Concat(
+		e.fields["servers"].elements(), e.shared["servers"].elements(), d.top["servers"].elements())
+	if len(servers) == 0 {
+		return "/"
+	}
+	address := strings.TrimSpace(servers[0].Get("url").Str)
+	for name, variable := range servers[0].get("variables").members() {
+		if fallback := variable.Get("default"); fallback.Exists() {
+			address = strings.ReplaceAll(address, "{"+name+"}", fallback.String())
+		}
+	}
+	return address
+}
+
+// firstSet returns a key's value from the first level that has it.
+func firstSet(key string, levels ...map[string]value) value {
 	for _, level := range levels {
 		if level[key].Exists() {
 			return level[key]

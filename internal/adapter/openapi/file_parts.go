@@ -9,8 +9,8 @@ import (
 	"mcp-cli/internal/schema"
 )
 
-// forms are what a part of a multipart body may be, through any anyOf or oneOf.
-type forms struct {
+// partTypes says what a part of a multipart body may be, through any anyOf or oneOf.
+type partTypes struct {
 	// types are the JSON types of the whole.
 	types []string
 	// files are the schemas, of the whole or of its elements, that mean bytes.
@@ -19,15 +19,18 @@ type forms struct {
 	hasText bool
 }
 
-func formsOf(part schema.Node) (f forms) {
+func describePart(part schema.Node) (f partTypes) {
 	for _, variant := range alternatives(part) {
 		types := variant.Types()
 		if slices.Contains(types, "array") {
 			for _, item := range alternatives(variant.Item(0)) {
-				f.note(item, len(variant.Item(0).Variants()) == 1)
+				f.add(item, len(variant.Item(0).Variants()) == 1)
 			}
-		} else if f.note(variant, len(part.Variants()) == 1) && len(types) == 0 {
-			types = []string{"string"}
+		} else {
+			isFile := f.add(variant, len(part.Variants()) == 1)
+			if isFile && len(types) == 0 {
+				types = []string{"string"}
+			}
 		}
 		if part.Get("nullable").Bool() || variant.Get("nullable").Bool() {
 			types = append(types, "null")
@@ -41,16 +44,17 @@ func formsOf(part schema.Node) (f forms) {
 	return f
 }
 
-// alternatives are a node's variants, unless it says for all that they are bytes.
+// alternatives returns a node's variants, or the node itself if it says for them all that they are bytes.
 func alternatives(node schema.Node) []schema.Node {
-	if isBytes(node, false) && !slices.ContainsFunc(node.Variants(), func(n schema.Node) bool { return slices.Contains(n.Types(), "array") }) {
+	isArray := func(n schema.Node) bool { return slices.Contains(n.Types(), "array") }
+	if isBytes(node, false) && !slices.ContainsFunc(node.Variants(), isArray) {
 		return []schema.Node{node}
 	}
 	return node.Variants()
 }
 
-// note reports whether a variant is a file.
-func (f *forms) note(variant schema.Node, isOnly bool) bool {
+// add records a variant, and reports whether it is a file. isOnly says that it has no siblings.
+func (f *partTypes) add(variant schema.Node, isOnly bool) bool {
 	if isBytes(variant, isOnly) {
 		f.files = append(f.files, variant)
 		return true
@@ -59,26 +63,31 @@ func (f *forms) note(variant schema.Node, isOnly bool) bool {
 	return false
 }
 
-// isBytes knows the spellings of raw bytes: a format before 3.1, and since then
-// a media type without an encoding or a schema, or no type in the only variant.
+// isBytes reports whether a schema means raw bytes. Before OpenAPI 3.1 a format says so. Since
+// then it is a media type without an encoding or a schema, or no type in the only variant.
 func isBytes(node schema.Node, isOnly bool) bool {
+	if node.Get("format").Str == "binary" {
+		return true
+	}
+	if node.Get("contentEncoding").Exists() || node.Get("contentSchema").Exists() {
+		return false
+	}
 	hasNoType := isOnly && len(node.Types()) == 0 && len(node.Choices()) == 0
-	isText := node.Get("contentEncoding").Exists() || node.Get("contentSchema").Exists()
-	return node.Get("format").Str == "binary" || !isText && (node.Get("contentMediaType").Exists() || hasNoType)
+	return hasNoType || node.Get("contentMediaType").Exists()
 }
 
 // mediaType returns the one that all files have, or "" to go by each file's name.
-func (f forms) mediaType() string {
+func (f partTypes) mediaType() string {
 	first := f.files[0].Get("contentMediaType").Str
-	if first == bytesType || strings.Contains(first, "*") ||
-		slices.ContainsFunc(f.files, func(n schema.Node) bool { return n.Get("contentMediaType").Str != first }) {
+	differs := func(n schema.Node) bool { return n.Get("contentMediaType").Str != first }
+	if first == bytesType || strings.Contains(first, "*") || slices.ContainsFunc(f.files, differs) {
 		return ""
 	}
 	return first
 }
 
 // schema returns the part's schema without unions, and with its files marked.
-func (f forms) schema(part schema.Node) json.RawMessage {
+func (f partTypes) schema(part schema.Node) json.RawMessage {
 	marked := rawjson.Object{}.With("type", f.types)
 	if len(f.types) == 1 {
 		marked = marked.With("type", f.types[0])

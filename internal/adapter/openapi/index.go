@@ -18,7 +18,7 @@ import (
 // index is what calls need of a document, so that they do not read it again.
 // It is kept in the catalog, as a list whose entries are operations.
 type index struct {
-	// Stamps are those of the local files, and Contents is a digest of all files.
+	// Stamps tell whether each local file has changed, and Contents is a digest of all files.
 	Stamps       map[string]string `json:"stamps"`
 	Contents     string            `json:"contents"`
 	Instructions string            `json:"instructions"`
@@ -27,7 +27,7 @@ type index struct {
 	operations []schema.Tool
 }
 
-// indexFile is keyed by all in an entry that shapes the tools.
+// indexFile returns the catalog's file for an index. Its key covers all in the entry that shapes the tools.
 func indexFile(entry *config.Server) catalog.File {
 	parts := []string{"openapi", build.Version, entry.OpenAPI, entry.BaseURL}
 	for _, table := range []map[string]string{entry.Headers, entry.Auth, entry.Env, entry.Variables} {
@@ -36,7 +36,7 @@ func indexFile(entry *config.Server) catalog.File {
 		}
 		parts = append(parts, "")
 	}
-	family := store.Digest("openapi", entry.Name, entry.OpenAPI)[:8] + "-" // by which old ones are pruned
+	family := store.Digest("openapi", entry.Name, entry.OpenAPI)[:8] + "-" // The catalog prunes old files by this.
 	return catalog.File{Key: family + store.Digest(parts...), Secrets: entry.Secrets}
 }
 
@@ -54,7 +54,11 @@ func loadIndex(file catalog.File) *index {
 }
 
 func (x *index) save(file catalog.File) {
-	file.Save(catalog.Record{Fetched: time.Now(), Handshake: protocol.Handshake{Result: rawjson.Marshal(x)}, Tools: x.operations})
+	file.Save(catalog.Record{
+		Fetched:   time.Now(),
+		Handshake: protocol.Handshake{Result: rawjson.Marshal(x)},
+		Tools:     x.operations,
+	})
 }
 
 // isCurrent reports whether there is an index, and no file has changed since.

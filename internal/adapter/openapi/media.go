@@ -12,23 +12,29 @@ const (
 	bytesType     = "application/octet-stream"
 )
 
-// essence returns a media type without its parameters.
-func essence(mediaType string) string {
+// baseMediaType returns a media type without its parameters.
+func baseMediaType(mediaType string) string {
 	name, _, _ := strings.Cut(mediaType, ";")
 	return strings.ToLower(strings.TrimSpace(name))
 }
 
 func isJSON(mediaType string) bool {
-	return strings.HasSuffix(essence(mediaType), "/json") || strings.HasSuffix(essence(mediaType), "+json")
+	return strings.HasSuffix(baseMediaType(mediaType), "/json") || strings.HasSuffix(baseMediaType(mediaType), "+json")
 }
 
-func isMultipart(mediaType string) bool { return strings.HasPrefix(essence(mediaType), "multipart/") }
+func isMultipart(mediaType string) bool {
+	return strings.HasPrefix(baseMediaType(mediaType), "multipart/")
+}
 
-func isFields(mediaType string) bool { return essence(mediaType) == formType || isMultipart(mediaType) }
+// isForm reports whether a body is made of named fields.
+func isForm(mediaType string) bool {
+	return baseMediaType(mediaType) == formType || isMultipart(mediaType)
+}
 
-// preferred picks the media type that suits JSON arguments best.
-func preferred(offered []string) string {
-	for _, suits := range []func(string) bool{func(t string) bool { return essence(t) == jsonType }, isJSON, isMultipart, isFields} {
+// preferredMediaType picks the media type that suits JSON arguments best.
+func preferredMediaType(offered []string) string {
+	isPlainJSON := func(mediaType string) bool { return baseMediaType(mediaType) == jsonType }
+	for _, suits := range []func(string) bool{isPlainJSON, isJSON, isMultipart, isForm} {
 		if i := slices.IndexFunc(offered, suits); i >= 0 {
 			return offered[i]
 		}

@@ -8,11 +8,11 @@ import (
 	"unicode/utf8"
 )
 
-// names counts how often each name was asked for.
-type names map[string]int
+// nameSet hands out names that differ. It counts how often each was asked for.
+type nameSet map[string]int
 
 // unique returns the wanted name, with a number if it is taken.
-func (n names) unique(wanted string) string {
+func (n nameSet) unique(wanted string) string {
 	name := wanted
 	for n[name] > 0 {
 		n[wanted]++

@@ -32,39 +32,49 @@ type parameter struct {
 
 func (p parameter) argument() string { return cmp.Or(p.Argument, p.Name) }
 
+// parameterID is what makes a parameter unique within an operation.
+type parameterID struct{ in, name string }
+
 // parameters returns the fields of each parameter: the path's, overridden by
 // the operation's. Those in the path are exactly what its template names.
-func (d *document) parameters(e endpoint, path string) (all []map[string]value, err error) {
-	placeholders := map[string]bool{}
+func (d *document) parameters(e endpoint, path string) ([]map[string]value, error) {
+	inTemplate := map[string]bool{}
 	for _, name := range templateParts(path) {
-		placeholders[name] = name != ""
+		inTemplate[name] = name != ""
 	}
-	places := map[[2]string]int{}
+	var all []map[string]value
+	indexOf := map[parameterID]int{}
 	for _, declared := range slices.Concat(e.shared["parameters"].elements(), e.fields["parameters"].elements()) {
-		if declared, err = d.resolve(declared); err != nil {
+		resolved, err := d.resolve(declared)
+		if err != nil {
 			return nil, err
 		}
-		fields := declared.fields()
-		name, in := fields["name"].String(), fields["in"].Str
-		if flaw := checkParameter(name, in); flaw != nil && fields["required"].Bool() {
-			return nil, flaw
-		} else if flaw != nil {
-			d.leaveOut(fmt.Sprintf("a parameter of %s %s", e.method, e.path), flaw)
+		fields := resolved.fields()
+		id := parameterID{in: fields["in"].Str, name: fields["name"].String()}
+		if err := checkParameter(id.name, id.in); err != nil {
+			if fields["required"].Bool() {
+				return nil, err
+			}
+			d.leaveOut(fmt.Sprintf("a parameter of %s %s", e.method, e.path), err)
 			continue
 		}
-		if in == "header" {
-			name = strings.ToLower(name)
+		if id.in == "header" {
+			id.name = strings.ToLower(id.name)
 		}
-		if i, isKnown := places[[2]string{in, name}]; isKnown {
+		if i, isKnown := indexOf[id]; isKnown {
 			all[i] = fields
-		} else if in != "path" || placeholders[name] {
-			places[[2]string{in, name}], all = len(all), append(all, fields)
+		} else if id.in != "path" || inTemplate[id.name] {
+			indexOf[id] = len(all)
+			all = append(all, fields)
 		}
 	}
+	// A name in the template that is not declared is a string.
 	for _, name := range templateParts(path) {
-		if _, isKnown := places[[2]string{"path", name}]; !isKnown && name != "" {
-			made := rawjson.Object{}.With("name", name).With("in", "path").With("type", "string").JSON()
-			places[[2]string{"path", name}], all = len(all), append(all, value{Result: rawjson.Parse(made)}.fields())
+		id := parameterID{in: "path", name: name}
+		if _, isKnown := indexOf[id]; !isKnown && name != "" {
+			implied := rawjson.Object{}.With("name", name).With("in", "path").With("type", "string").JSON()
+			indexOf[id] = len(all)
+			all = append(all, value{Result: rawjson.Parse(implied)}.fields())
 		}
 	}
 	return all, nil
@@ -95,8 +105,9 @@ func (d *document) parameter(fields map[string]value) (parameter, value) {
 	}
 	// Swagger has the schema's keywords in the parameter itself.
 	var schema rawjson.Object
+	ownKeys := strings.Fields("name in description required allowEmptyValue style explode allowReserved")
 	for _, key := range slices.Backward(slices.Sorted(maps.Keys(fields))) {
-		if !slices.Contains(strings.Fields("name in description required allowEmptyValue style explode allowReserved"), key) {
+		if !slices.Contains(ownKeys, key) {
 			schema = append(schema, rawjson.Member{Key: key, Value: rawjson.Bytes(fields[key].Result)})
 		}
 	}
@@ -105,35 +116,46 @@ func (d *document) parameter(fields map[string]value) (parameter, value) {
 	}
 	if d.isSwagger {
 		format := fields["collectionFormat"].Str
-		p.Style = cmp.Or(map[string]string{"ssv": "spaceDelimited", "tsv": "tabDelimited", "pipes": "pipeDelimited"}[format], p.Style)
+		styles := map[string]string{"ssv": "spaceDelimited", "tsv": "tabDelimited", "pipes": "pipeDelimited"}
+		p.Style = cmp.Or(styles[format], p.Style)
 		p.Explode = format == "multi"
 	}
 	return p, value{rawjson.Parse(schema.JSON()), fields["in"].file}
 }
 
 func (p *parameter) setStyle(fields map[string]value) {
-	usual := "form"
+	defaultStyle := "form"
 	if p.In == "path" || p.In == "header" {
-		usual = "simple"
+		defaultStyle = "simple"
 	}
-	p.Style = cmp.Or(fields["style"].Str, usual)
-	p.Explode = fields["explode"].Bool() || p.Style == "form" && fields["explode"].Type == gjson.Null
+	p.Style = cmp.Or(fields["style"].Str, defaultStyle)
+	p.Explode = p.Style == "form"
+	if explode := fields["explode"]; explode.Type != gjson.Null {
+		p.Explode = explode.Bool()
+	}
 	p.AllowReserved = fields["allowReserved"].Bool() && p.In != "path" && p.In != "cookie"
 }
 
-// isSupplied reports whether a parameter is no argument: a credential, which
-// then joins the plan, a header of the entry's, or one that frames the request.
-func (d *document) isSupplied(p parameter, plan *operation) bool {
+// isSupplied reports whether a parameter's value is ours to supply, so that it is no argument. That
+// is a credential, which it then adds to op, or a reserved header.
+func (d *document) isSupplied(p parameter, op *operation) bool {
 	isCredential := false
 	for _, name := range slices.Sorted(maps.Keys(d.schemes)) {
 		if s := d.schemes[name]; s.In == p.In && strings.EqualFold(s.Name, p.Name) && s.Prefix == "" {
 			isCredential = true
-			if d.entry.Auth[name] != "" && !slices.Contains(plan.Signers, name) {
-				plan.Signers = append(plan.Signers, name)
+			if d.entry.Auth[name] != "" && !slices.Contains(op.Credentials, name) {
+				op.Credentials = append(op.Credentials, name)
 			}
 		}
 	}
-	reserved := strings.Fields("Accept Content-Type Authorization Proxy-Authorization Cookie Host Content-Length Transfer-Encoding Connection Upgrade")
-	isNamed := func(name string) bool { return strings.EqualFold(name, p.Name) }
-	return isCredential || p.In == "header" && slices.ContainsFunc(slices.AppendSeq(reserved, maps.Keys(d.entry.Headers)), isNamed)
+	return isCredential || p.In == "header" && d.isReservedHeader(p.Name)
+}
+
+// isReservedHeader reports whether the entry sets a header, or it is one that frames or
+// authorizes a request.
+func (d *document) isReservedHeader(name string) bool {
+	reserved := strings.Fields("Accept Content-Type Authorization Proxy-Authorization Cookie " +
+		"Host Content-Length Transfer-Encoding Connection Upgrade")
+	reserved = slices.AppendSeq(reserved, maps.Keys(d.entry.Headers))
+	return slices.ContainsFunc(reserved, func(other string) bool { return strings.EqualFold(other, name) })
 }

@@ -20,12 +20,12 @@ type payload struct {
 }
 
 // payload returns nil for an operation without a body.
-func (d *document) payload(e endpoint, parameters []map[string]value, needed needs) (*payload, error) {
+func (d *document) payload(e endpoint, parameters []map[string]value, needed definitionSet) (*payload, error) {
 	declared, err := d.resolve(e.fields["requestBody"])
 	if err != nil {
 		return nil, err
 	}
-	p := d.swaggerPayload(rawjson.Strings(inherited("consumes", e.fields, d.top).Result), parameters, needed)
+	p := d.swaggerPayload(rawjson.Strings(firstSet("consumes", e.fields, d.top).Result), parameters, needed)
 	if p == nil {
 		if !declared.IsObject() {
 			return nil, nil
@@ -35,7 +35,7 @@ func (d *document) payload(e endpoint, parameters []map[string]value, needed nee
 	if hasControl(p.MediaType) {
 		return nil, fmt.Errorf("%q is no media type", p.MediaType)
 	}
-	if strings.Contains(p.MediaType, "*") {
+	if strings.Contains(p.MediaType, "*") { // A request must name one type, unless a file brings its own.
 		kinds := schema.NewNode(rawjson.Parse(p.schema)).Types()
 		isText := len(kinds) == 0 || kinds[0] == "string"
 		switch {
@@ -45,18 +45,23 @@ func (d *document) payload(e endpoint, parameters []map[string]value, needed nee
 			p.MediaType = jsonType
 		}
 	}
-	if !isJSON(p.MediaType) && !isFields(p.MediaType) {
-		p.schema, p.description = fileSchema(p.schema), paragraphs(p.description, "Sent as it is, as "+p.MediaType+".")
+	if !isJSON(p.MediaType) && !isForm(p.MediaType) {
+		p.schema = fileSchema(p.schema)
+		p.description = paragraphs(p.description, "Sent as it is, as "+p.MediaType+".")
 	}
 	return p, nil
 }
 
-func (d *document) requestBody(fields map[string]value, needed needs) *payload {
+func (d *document) requestBody(fields map[string]value, needed definitionSet) *payload {
 	var offered []string
 	for mediaType := range fields["content"].members() {
 		offered = append(offered, mediaType)
 	}
-	p := &payload{body: body{MediaType: preferred(offered)}, description: fields["description"].Str, isRequired: fields["required"].Bool()}
+	p := &payload{
+		body:        body{MediaType: preferredMediaType(offered)},
+		description: fields["description"].Str,
+		isRequired:  fields["required"].Bool(),
+	}
 	media := fields["content"].fields()[p.MediaType]
 	p.schema = d.convert(media.get("schema"), needed, 0)
 	for name, encoding := range media.get("encoding").members() {
@@ -64,8 +69,11 @@ func (d *document) requestBody(fields map[string]value, needed needs) *payload {
 		field := parameter{Name: name}
 		if rules["style"].Exists() || rules["explode"].Exists() || rules["allowReserved"].Exists() {
 			field.setStyle(rules)
-		} else if best := preferred(strings.Split(rules["contentType"].Str, ",")); !hasControl(best) && !strings.Contains(best, "*") {
-			field.MediaType = strings.TrimSpace(best)
+		} else {
+			best := preferredMediaType(strings.Split(rules["contentType"].Str, ","))
+			if !hasControl(best) && !strings.Contains(best, "*") {
+				field.MediaType = strings.TrimSpace(best)
+			}
 		}
 		p.Fields = append(p.Fields, field)
 	}
@@ -73,16 +81,22 @@ func (d *document) requestBody(fields map[string]value, needed needs) *payload {
 }
 
 // swaggerPayload gathers the parameters that are in "body" or "formData".
-func (d *document) swaggerPayload(consumes []string, parameters []map[string]value, needed needs) *payload {
+func (d *document) swaggerPayload(consumes []string, parameters []map[string]value, needed definitionSet) *payload {
 	var form schema.Builder
 	p := &payload{body: body{MediaType: formType}}
 	for _, fields := range parameters {
 		switch fields["in"].Str {
 		case "body":
-			return &payload{body{MediaType: preferred(consumes)}, d.convert(fields["schema"], needed, 0), fields["description"].Str, fields["required"].Bool()}
+			return &payload{
+				body:        body{MediaType: preferredMediaType(consumes)},
+				schema:      d.convert(fields["schema"], needed, 0),
+				description: fields["description"].Str,
+				isRequired:  fields["required"].Bool(),
+			}
 		case "formData":
 			field, schema := d.parameter(fields)
-			form.Add(field.Name, described(d.convert(schema, needed, 0), fields["description"].Str), fields["required"].Bool())
+			converted := withDescription(d.convert(schema, needed, 0), fields["description"].Str)
+			form.Add(field.Name, converted, fields["required"].Bool())
 			p.isRequired = p.isRequired || fields["required"].Bool()
 			p.Fields = append(p.Fields, field)
 			if fields["type"].Str == "file" || slices.ContainsFunc(consumes, isMultipart) {
@@ -116,16 +130,18 @@ func (b *body) markFiles(input rawjson.Object) rawjson.Object {
 	whole := rawjson.Members(arguments.Get("body"))
 	parts := rawjson.Members(whole.Get("properties"))
 	all := schema.NewNode(rawjson.Parse(input.JSON())).Properties()
-	for _, part := range all[len(all)-1].Properties() {
-		forms := formsOf(part.Node)
-		if forms.files == nil {
+	for _, part := range all[len(all)-1].Properties() { // The body is the last argument.
+		types := describePart(part.Node)
+		if types.files == nil {
 			continue
 		}
 		field := b.field(part.Name)
-		field.IsFile, field.OrText, field.Style = true, forms.hasText, ""
-		field.MediaType = cmp.Or(field.MediaType, forms.mediaType())
+		field.IsFile = true
+		field.OrText = types.hasText
+		field.Style = ""
+		field.MediaType = cmp.Or(field.MediaType, types.mediaType())
 		b.Fields = append(slices.DeleteFunc(b.Fields, func(p parameter) bool { return p.Name == part.Name }), field)
-		parts = parts.With(part.Name, forms.schema(part.Node))
+		parts = parts.With(part.Name, types.schema(part.Node))
 		whole = whole.With("properties", parts.JSON())
 	}
 	return input.With("properties", arguments.With("body", whole.JSON()).JSON())

@@ -19,7 +19,7 @@ import (
 	"mcp-cli/internal/wire"
 )
 
-const mostFiles = 10_000
+const maxFiles = 10_000
 
 // file is one file of a document.
 type file struct {
@@ -28,7 +28,7 @@ type file struct {
 	err     error
 }
 
-// value is a part of a file, against which its references resolve.
+// value is a part of a document, with the file that its references are relative to.
 type value struct {
 	gjson.Result
 	file *file
@@ -62,17 +62,19 @@ func (v value) elements() (all []value) {
 	return all
 }
 
-// library reads the files of one document, each once.
-type library struct {
-	ctx   context.Context // It lasts for one reading.
+// loader reads the files of one document, each once.
+type loader struct {
+	ctx   context.Context // A loader lives for one conversion.
 	entry *config.Server
 	files map[string]*file
-	size  int
-	// stamps are those of the local files, taken before they were read.
+	// size counts the bytes of all files.
+	size int
+	// stamps tell whether each local file has changed. Each is taken before its file is read.
 	stamps map[string]string
 }
 
-func (l *library) open(address *url.URL) *file {
+// open returns the file at an address. A failure is in its err, and is not tried again.
+func (l *loader) open(address *url.URL) *file {
 	key := address.String()
 	if known := l.files[key]; known != nil {
 		return known
@@ -80,8 +82,9 @@ func (l *library) open(address *url.URL) *file {
 	opened := &file{address: address}
 	var data []byte
 	switch {
-	case len(l.files) >= mostFiles || l.size > rawjson.MaxMessage:
-		opened.err = fault.New(fault.TooLarge, "the document is over the limit of 10,000 files or %d MiB", rawjson.MaxMessage>>20)
+	case len(l.files) >= maxFiles || l.size > rawjson.MaxMessage:
+		opened.err = fault.New(fault.TooLarge,
+			"the document is over the limit of 10,000 files or %d MiB", rawjson.MaxMessage>>20)
 	case address.Scheme == "file":
 		path := filePath(address)
 		l.stamps[path] = store.Stamp(path)
@@ -111,30 +114,33 @@ func isStream(path string) bool {
 // target returns what a reference points to, and a name that is the same for
 // every way to spell it. A reference never leaves its own origin: a file reaches
 // only files, and a URL only its own host.
-func (l *library) target(from *file, ref string) (found value, id string, err error) {
+func (l *loader) target(from *file, ref string) (found value, id string, err error) {
 	location, pointer, _ := strings.Cut(ref, "#")
 	if location != "" {
 		address, err := from.address.Parse(strings.ReplaceAll(location, `\`, "/"))
 		if err != nil || address.Path == "" || !wire.SameOrigin(address, from.address) {
-			return found, "", fmt.Errorf("$ref %q is not followed, as it leaves the document's own place", text.Clip(ref, 200))
+			return found, "", fmt.Errorf(
+				"$ref %q is not followed, as it leaves the document's own place", text.Clip(ref, 200))
 		}
-		if from = l.open(address); from.err != nil {
+		from = l.open(address)
+		if from.err != nil {
 			return found, "", fmt.Errorf("$ref %q cannot be read: %w", text.Clip(ref, 200), from.err)
 		}
 	}
 	if unescaped, err := url.PathUnescape(pointer); err == nil {
 		pointer = unescaped
 	}
-	if found = (value{from.At(pointer), from}); !found.IsObject() && !found.IsBool() {
+	found = value{from.At(pointer), from}
+	if !found.IsObject() && !found.IsBool() {
 		return found, "", fmt.Errorf("$ref %q points to nothing", text.Clip(ref, 200))
 	}
 	return found, from.address.String() + "#" + pointer, nil
 }
 
 // resolve follows a chain of references to its end.
-func (l *library) resolve(v value) (_ value, err error) {
-	const longestChain = 32
-	for range longestChain {
+func (l *loader) resolve(v value) (_ value, err error) {
+	const maxChainLength = 32
+	for range maxChainLength {
 		ref := v.Get("$ref")
 		if ref.Type != gjson.String {
 			return v, nil

@@ -40,10 +40,14 @@ func revealed(secret string) string { return secret }
 func masked(string) string { return "***" }
 
 func newRequest(method string, address *url.URL, accept string, show masker) *request {
-	r := &request{method: method, base: public(address).String(), header: http.Header{"User-Agent": {build.Name + "/" + build.Version}, "Accept": {accept}}}
+	r := &request{
+		method: method,
+		base:   withoutCredentials(address).String(),
+		header: http.Header{"User-Agent": {build.Name + "/" + build.Version}, "Accept": {accept}},
+	}
 	if address.User != nil {
 		password, _ := address.User.Password()
-		scheme{"header", "Authorization", "Basic"}.sign(r, address.User.Username()+":"+password, show)
+		authorizationScheme("Basic").apply(r, address.User.Username()+":"+password, show)
 	}
 	for pair := range strings.FieldsFuncSeq(address.RawQuery, func(r rune) bool { return r == '&' }) {
 		r.addSecretQuery(pair, show)
@@ -70,6 +74,7 @@ func (r *request) setHeaders(headers map[string]string, show masker) {
 	}
 }
 
+// target returns the path and the query.
 func (r *request) target() string {
 	if query := strings.Join(slices.Concat(r.query, r.secretQuery), "&"); query != "" {
 		return r.path + "?" + query
@@ -77,21 +82,24 @@ func (r *request) target() string {
 	return r.path
 }
 
-func refusal(argument, reason string) *fault.Error {
+func invalidArgument(argument, reason string) *fault.Error {
 	return fault.New(fault.InvalidArguments, "%s %s", argument, reason)
 }
 
 func (o *operation) base(entry *config.Server) (*url.URL, error) {
 	base, err := url.Parse(cmp.Or(entry.BaseURL, o.Server))
 	if err != nil || base.Host == "" {
-		return nil, fault.New(fault.ConfigInvalid, "the OpenAPI document of %s gives no full http or https address for %s %s", entry.Name, o.Method, o.Path).
+		return nil, fault.New(fault.ConfigInvalid,
+			"the OpenAPI document of %s gives no full http or https address for %s %s", entry.Name, o.Method, o.Path).
 			Suggest(`set "baseUrl" in its entry, or --base-url beside --openapi`)
 	}
 	return base, nil
 }
 
 // request returns what a call with the given arguments sends.
-func (o *operation) request(entry *config.Server, schemes map[string]scheme, arguments json.RawMessage, show masker) (*request, error) {
+func (o *operation) request(
+	entry *config.Server, schemes map[string]scheme, arguments json.RawMessage, show masker,
+) (*request, error) {
 	base, err := o.base(entry)
 	if err != nil {
 		return nil, err
@@ -99,17 +107,19 @@ func (o *operation) request(entry *config.Server, schemes map[string]scheme, arg
 	r := newRequest(o.Method, base, o.Accept, show)
 	r.base = strings.TrimRight(r.base, "/")
 	r.setHeaders(entry.Headers, show)
-	for _, name := range o.Signers {
-		schemes[name].sign(r, entry.Auth[name], show)
+	for _, name := range o.Credentials {
+		schemes[name].apply(r, entry.Auth[name], show)
 	}
-	given, inPath := rawjson.Parse(arguments).Map(), map[string]string{}
+	given := rawjson.Parse(arguments).Map()
+	inPath := map[string]string{}
 	for _, p := range o.Parameters {
 		v := given[p.argument()]
 		delete(given, p.argument())
 		if reason := p.check(v, schemes); reason != "" {
-			return nil, refusal(p.argument(), reason)
+			return nil, invalidArgument(p.argument(), reason)
 		}
-		switch spelled := p.spell(v); {
+		spelled := p.serialize(v)
+		switch {
 		case v.Type == gjson.Null:
 		case p.In == "path":
 			inPath[p.Name] = spelled
@@ -128,7 +138,8 @@ func (o *operation) request(entry *config.Server, schemes map[string]scheme, arg
 		}
 	}
 	if len(given) > 0 {
-		return nil, refusal(slices.Min(slices.Collect(maps.Keys(given))), "is no parameter of this operation, so it has no place in the request")
+		first := slices.Min(slices.Collect(maps.Keys(given)))
+		return nil, invalidArgument(first, "is no parameter of this operation, so it has no place in the request")
 	}
 	return r, r.setPath(o.Path, inPath)
 }
@@ -142,7 +153,7 @@ func (r *request) setBody(b *body, v gjson.Result) error {
 		return err
 	}
 	if hasControl(mediaType) {
-		return refusal("body", "has a control character in its media type")
+		return invalidArgument("body", "has a control character in its media type")
 	}
 	r.body = data
 	if r.header.Get("Content-Type") == "" || isMultipart(mediaType) {
@@ -151,7 +162,8 @@ func (r *request) setBody(b *body, v gjson.Result) error {
 	return nil
 }
 
-// check says why a value would reach beyond its own place, or returns "".
+// check returns why a value must be refused, or "". No value may change the route, add a header or
+// set a credential.
 func (p parameter) check(v gjson.Result, schemes map[string]scheme) string {
 	if p.In == "path" && v.Type == gjson.Null {
 		return "is part of the path, and must be given"
@@ -166,7 +178,8 @@ func (p parameter) check(v gjson.Result, schemes map[string]scheme) string {
 		}
 		for _, banned := range []string{"?", "#", "%", ".."} {
 			if p.In == "path" && strings.Contains(whole, banned) {
-				return fmt.Sprintf("goes in the path, so it cannot hold %q, but is %q; give the plain value, which is then escaped", banned, text.Clip(pair.text, 60))
+				return fmt.Sprintf("goes in the path, so it cannot hold %q, but is %q; "+
+					"give the plain value, which is then escaped", banned, text.Clip(pair.text, 60))
 			}
 		}
 		for _, s := range schemes {
@@ -183,15 +196,18 @@ func (r *request) setPath(template string, values map[string]string) error {
 	template, query, hasQuery := strings.Cut(template, "?")
 	fill := func(part string) (filled, lastName string) {
 		for literal, name := range templateParts(part) {
-			filled, lastName = filled+text.PercentEncode(literal, "!$&'()*+,;=:@%")+values[name], cmp.Or(name, lastName)
+			filled += text.PercentEncode(literal, "!$&'()*+,;=:@%") + values[name]
+			lastName = cmp.Or(name, lastName)
 		}
 		return filled, lastName
 	}
 	segments := strings.Split(template, "/")
 	for i := range segments {
 		var name string
-		if segments[i], name = fill(segments[i]); name != "" && strings.Trim(segments[i], ".") == "" {
-			return refusal(name, fmt.Sprintf("would make a step of the path %q, which leads elsewhere", segments[i]))
+		segments[i], name = fill(segments[i])
+		if name != "" && strings.Trim(segments[i], ".") == "" {
+			reason := fmt.Sprintf("would make a step of the path %q, which leads elsewhere", segments[i])
+			return invalidArgument(name, reason)
 		}
 	}
 	r.path = strings.Join(segments, "/")
@@ -205,18 +221,22 @@ func (r *request) setPath(template string, values map[string]string) error {
 // preview returns a request as text and as JSON.
 func (r *request) preview(redact func(string) string) (string, json.RawMessage) {
 	address := redact(r.base) + r.target()
-	lines, headers := []string{r.method + " " + address}, rawjson.Object{}
+	lines := []string{r.method + " " + address}
+	headers := rawjson.Object{}
 	for _, name := range slices.Sorted(maps.Keys(r.header)) {
-		lines, headers = append(lines, name+": "+r.header.Get(name)), headers.With(name, r.header.Get(name))
+		lines = append(lines, name+": "+r.header.Get(name))
+		headers = headers.With(name, r.header.Get(name))
 	}
 	shown := rawjson.Object{}.With("method", r.method).With("url", address).With("headers", headers.JSON())
 	switch {
 	case len(r.body) == 0:
 	case !isText(r.body):
-		lines = append(lines, "", fmt.Sprintf("[%s that is not text; --json shows it in base64]", text.Size(int64(len(r.body)))))
+		size := text.Size(int64(len(r.body)))
+		lines = append(lines, "", fmt.Sprintf("[%s that is not text; --json shows it in base64]", size))
 		shown = shown.With("bodyBase64", base64.StdEncoding.EncodeToString(r.body))
 	default:
-		lines, shown = append(lines, "", string(r.body)), shown.With("body", asData(r.body, r.header.Get("Content-Type")))
+		lines = append(lines, "", string(r.body))
+		shown = shown.With("body", asData(r.body, r.header.Get("Content-Type")))
 	}
 	return strings.Join(lines, "\n"), shown.JSON()
 }

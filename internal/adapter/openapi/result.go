@@ -15,10 +15,11 @@ import (
 
 func isText(data []byte) bool { return utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 }
 
-// asData returns a text as the JSON that it is said to be, or else as a string.
+// asData returns a text as JSON if it claims to be that and is valid, or else as a string.
 func asData(text []byte, mediaType string) json.RawMessage {
 	trimmed := bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\uFEFF")))
-	if (isJSON(mediaType) || bytes.IndexAny(trimmed, "{[") == 0) && rawjson.Check("", trimmed) == nil {
+	claimsJSON := isJSON(mediaType) || bytes.IndexAny(trimmed, "{[") == 0
+	if claimsJSON && rawjson.Check("", trimmed) == nil {
 		return trimmed
 	}
 	return rawjson.Marshal(rawjson.Text(text))
@@ -35,9 +36,12 @@ func (o *operation) result(sent *request, response *http.Response) (json.RawMess
 		return nil, err
 	}
 	isOK := response.StatusCode < 300 || response.StatusCode == http.StatusNotModified
-	mediaType, data, shown := response.Header.Get("Content-Type"), json.RawMessage("null"), ""
+	mediaType := response.Header.Get("Content-Type")
+	data := json.RawMessage("null")
+	shown := ""
 	if len(body) > 0 && isText(body) {
-		data, shown = asData(body, mediaType), rawjson.Text(body)
+		data = asData(body, mediaType)
+		shown = rawjson.Text(body)
 	}
 	if !isOK {
 		shown = strings.TrimSuffix(o.failure(response)+": "+shown, ": ")
@@ -48,7 +52,7 @@ func (o *operation) result(sent *request, response *http.Response) (json.RawMess
 		content = append(content, protocol.TextBlock(shown))
 	}
 	if !isText(body) {
-		content = append(content, binaryBlock(body, cmp.Or(essence(mediaType), bytesType)))
+		content = append(content, binaryBlock(body, cmp.Or(baseMediaType(mediaType), bytesType)))
 	}
 	structured := rawjson.Object{}.With("ok", isOK).With("status", response.StatusCode).With("data", data)
 	if headers := o.headers(sent, response); headers != nil {
@@ -61,27 +65,27 @@ func (o *operation) result(sent *request, response *http.Response) (json.RawMess
 	return result.JSON(), nil
 }
 
+// failure returns the status of a failed response, with its likely cause if we know one.
 func (o *operation) failure(response *http.Response) string {
 	status := "HTTP " + strings.TrimSpace(response.Status)
 	if target, err := response.Location(); err == nil && response.StatusCode/100 == 3 {
-		return fmt.Sprintf("%s (to %s, which was not followed, so that nothing is sent twice)", status, public(target))
+		return fmt.Sprintf("%s (to %s, which was not followed, so that nothing is sent twice)",
+			status, withoutCredentials(target))
 	}
-	if response.StatusCode == http.StatusUnauthorized && o.Lacking != nil {
-		return fmt.Sprintf(`%s ("auth" in the config has no %s)`, status, strings.Join(o.Lacking, " and "))
+	if response.StatusCode == http.StatusUnauthorized && o.MissingCredentials != nil {
+		return fmt.Sprintf(`%s ("auth" in the config has no %s)`, status, strings.Join(o.MissingCredentials, " and "))
 	}
 	return status
 }
 
-// headers returns those that a next request may need, or all but cookies where
-// they are the whole answer.
-func (o *operation) headers(sent *request, response *http.Response) (kept map[string]string) {
+// headers returns the headers of a response that a result shows, with our secrets masked, or nil.
+func (o *operation) headers(sent *request, response *http.Response) (shown map[string]string) {
 	for name, values := range response.Header {
-		isUseful := name == "Link" || name == "Location" || name == "Retry-After" || name == "Etag"
-		if !isUseful && (o.Method != http.MethodHead && o.Method != http.MethodOptions || name == "Set-Cookie") {
+		if !o.showsHeader(name) {
 			continue
 		}
-		if kept == nil {
-			kept = map[string]string{}
+		if shown == nil {
+			shown = map[string]string{}
 		}
 		joined := strings.Join(values, ", ")
 		for _, pair := range sent.secretQuery { // Links to other pages repeat the query.
@@ -89,9 +93,18 @@ func (o *operation) headers(sent *request, response *http.Response) (kept map[st
 				joined = strings.ReplaceAll(joined, pair, key+"="+masked(""))
 			}
 		}
-		kept[strings.ToLower(name)] = joined
+		shown[strings.ToLower(name)] = joined
 	}
-	return kept
+	return shown
+}
+
+// showsHeader is true of the headers that a next request may need. Where the headers are the
+// whole answer, it is true of all but cookies.
+func (o *operation) showsHeader(name string) bool {
+	if o.Method == http.MethodHead || o.Method == http.MethodOptions {
+		return name != "Set-Cookie"
+	}
+	return name == "Link" || name == "Location" || name == "Retry-After" || name == "Etag"
 }
 
 func binaryBlock(data []byte, mediaType string) json.RawMessage {

@@ -16,19 +16,20 @@ import (
 // A reference is replaced by its target, except where that would never end or
 // would multiply the size. Then the target goes under the tool's $defs.
 const (
-	largestInlined = 8 << 10
-	mostInlined    = 32 << 20 // in the whole document
-	deepestInlined = 48
-	deepestSchema  = 200
+	maxInlinedSize  = 8 << 10
+	maxInlinedTotal = 32 << 20 // in the whole document
+	maxInlineDepth  = 48
+	maxSchemaDepth  = 200
 )
 
 // converter turns a document's schemas into JSON Schemas that stand alone.
 type converter struct {
-	*library
+	*loader
 	warn        func(what string, err error)
 	definitions map[string]*definition
-	names       names
-	inlined     int
+	names       nameSet
+	// inlined counts the bytes that have replaced references.
+	inlined int
 }
 
 // definition is the target of a reference, converted once for all its uses.
@@ -37,17 +38,18 @@ type definition struct {
 	source    value
 	isStarted bool
 	schema    json.RawMessage // nil until it is done
-	needs     needs
+	needs     definitionSet
 }
 
-// needs are the definitions that a schema still refers to, by name.
-type needs map[string]*definition
+// definitionSet holds, by name, the definitions that a converted schema still refers to.
+type definitionSet map[string]*definition
 
-func (c *converter) convert(schema value, needed needs, depth int) json.RawMessage {
+// convert returns a schema as JSON Schema, and adds to needed the definitions that it refers to.
+func (c *converter) convert(schema value, needed definitionSet, depth int) json.RawMessage {
 	if schema.IsBool() {
 		return rawjson.Bytes(schema.Result)
 	}
-	if !schema.IsObject() || depth > deepestSchema {
+	if !schema.IsObject() || depth > maxSchemaDepth {
 		return json.RawMessage("{}")
 	}
 	fields := schema.fields()
@@ -67,7 +69,9 @@ func (c *converter) convert(schema value, needed needs, depth int) json.RawMessa
 }
 
 // keyword returns a keyword's value in JSON Schema 2020-12, or nil to drop it.
-func (c *converter) keyword(key string, member value, siblings map[string]value, needed needs, depth int) json.RawMessage {
+func (c *converter) keyword(
+	key string, member value, siblings map[string]value, needed definitionSet, depth int,
+) json.RawMessage {
 	switch key {
 	case "properties", "patternProperties", "dependentSchemas":
 		var schemas rawjson.Object
@@ -117,17 +121,18 @@ func (c *converter) keyword(key string, member value, siblings map[string]value,
 
 // required leaves out the readOnly properties, which only responses must have.
 func (c *converter) required(list value, properties map[string]value) json.RawMessage {
-	var kept []json.RawMessage
+	var names []json.RawMessage
 	for _, name := range list.elements() {
 		property := properties[name.String()]
-		if target, _ := c.resolve(property); !property.Get("readOnly").Bool() && !target.Get("readOnly").Bool() {
-			kept = append(kept, rawjson.Marshal(name.String()))
+		target, _ := c.resolve(property)
+		if !property.Get("readOnly").Bool() && !target.Get("readOnly").Bool() {
+			names = append(names, rawjson.Marshal(name.String()))
 		}
 	}
-	if kept == nil {
+	if names == nil {
 		return nil
 	}
-	return rawjson.Array(kept)
+	return rawjson.Array(names)
 }
 
 // asStrings quotes the choices that a YAML author left bare, such as 1 or true.
@@ -157,7 +162,8 @@ func overlay(schema json.RawMessage, keywords rawjson.Object) json.RawMessage {
 	return merged.WithAll(keywords).JSON()
 }
 
-func (c *converter) reference(ref value, needed needs, depth int) json.RawMessage {
+// reference returns a reference's target, or else a $ref to it under the tool's $defs.
+func (c *converter) reference(ref value, needed definitionSet, depth int) json.RawMessage {
 	source, id, err := c.target(ref.file, ref.Str)
 	if err != nil {
 		c.warn("a schema, so any value passes for it", err)
@@ -165,13 +171,17 @@ func (c *converter) reference(ref value, needed needs, depth int) json.RawMessag
 	}
 	target := c.definitions[id]
 	if target == nil {
-		target = &definition{name: c.names.unique(camelCase(path.Base(ref.Str), "schema")), source: source, needs: needs{}}
+		name := c.names.unique(camelCase(path.Base(ref.Str), "schema"))
+		target = &definition{name: name, source: source, needs: definitionSet{}}
 		c.definitions[id] = target
 	}
-	if depth < deepestInlined {
+	if depth < maxInlineDepth {
 		c.complete(target, depth)
 	}
-	if size := len(target.schema); size > 0 && (size <= largestInlined || depth == 0) && c.inlined < mostInlined {
+	size := len(target.schema)
+	isDone := size > 0 // It is not while we are inside it.
+	isSmallEnough := size <= maxInlinedSize || depth == 0
+	if isDone && isSmallEnough && c.inlined < maxInlinedTotal {
 		c.inlined += size
 		maps.Copy(needed, target.needs)
 		return target.schema
@@ -180,6 +190,7 @@ func (c *converter) reference(ref value, needed needs, depth int) json.RawMessag
 	return rawjson.Object{}.With("$ref", "#/$defs/"+target.name).JSON()
 }
 
+// complete converts a definition, unless that has begun already.
 func (c *converter) complete(target *definition, depth int) {
 	if !target.isStarted {
 		target.isStarted = true
@@ -187,30 +198,34 @@ func (c *converter) complete(target *definition, depth int) {
 	}
 }
 
-// defs returns what is needed and what that needs, the nearest first. Past the
-// budget, a definition allows any value.
-func (c *converter) defs(needed needs, budget int) (all rawjson.Object) {
-	for queue, i := slices.Sorted(maps.Keys(needed)), 0; i < len(queue); i++ {
+// defs returns a tool's $defs: the needed definitions and those that they need, the nearest first.
+// Past the budget of bytes, a definition allows any value.
+func (c *converter) defs(needed definitionSet, budget int) (all rawjson.Object) {
+	const tooLarge = `{"description":"Too large to show; see the API's document."}`
+	queue := slices.Sorted(maps.Keys(needed))
+	for i := 0; i < len(queue); i++ {
 		target := needed[queue[i]]
 		c.complete(target, 0)
 		if len(target.schema) > budget {
-			all = append(all, rawjson.Member{Key: target.name, Value: json.RawMessage(`{"description":"Too large to show; see the API's document."}`)})
+			all = append(all, rawjson.Member{Key: target.name, Value: json.RawMessage(tooLarge)})
 			continue
 		}
 		budget -= len(target.schema)
 		all = append(all, rawjson.Member{Key: target.name, Value: target.schema})
 		for _, name := range slices.Sorted(maps.Keys(target.needs)) {
 			if needed[name] == nil {
-				needed[name], queue = target.needs[name], append(queue, name)
+				needed[name] = target.needs[name]
+				queue = append(queue, name)
 			}
 		}
 	}
 	return all
 }
 
-// described returns a schema with that description, unless it is empty.
-func described(schema json.RawMessage, description string) json.RawMessage {
-	if description = strings.TrimSpace(description); description == "" {
+// withDescription returns a schema with that description, unless it is empty.
+func withDescription(schema json.RawMessage, description string) json.RawMessage {
+	description = strings.TrimSpace(description)
+	if description == "" {
 		return schema
 	}
 	return overlay(schema, rawjson.Object{}.With("description", description))

@@ -20,7 +20,11 @@ type scheme struct {
 	Prefix string `json:"prefix,omitempty"`
 }
 
-// readSchemes also checks that the entry's "auth" names only those.
+func authorizationScheme(prefix string) scheme {
+	return scheme{In: "header", Name: "Authorization", Prefix: prefix}
+}
+
+// readSchemes reads the document's security schemes, and checks that the entry's "auth" names no other.
 func (d *document) readSchemes() error {
 	declared := d.top["securityDefinitions"]
 	if !d.isSwagger {
@@ -51,12 +55,15 @@ func readScheme(fields map[string]value) (s scheme, isUsable bool) {
 	switch kind := strings.ToLower(fields["type"].Str); kind {
 	case "apikey":
 		s = scheme{In: fields["in"].Str, Name: fields["name"].Str}
-		return s, s.In == "query" && s.Name != "" || (s.In == "header" || s.In == "cookie") && protocol.IsToken(s.Name)
+		if s.In == "query" {
+			return s, s.Name != ""
+		}
+		return s, (s.In == "header" || s.In == "cookie") && protocol.IsToken(s.Name)
 	case "oauth2", "openidconnect":
-		return scheme{"header", "Authorization", "Bearer"}, true
+		return authorizationScheme("Bearer"), true
 	case "http", "basic":
 		if prefix := cmp.Or(fields["scheme"].Str, kind); protocol.IsToken(prefix) {
-			return scheme{"header", "Authorization", strings.ToUpper(prefix[:1]) + strings.ToLower(prefix[1:])}, true
+			return authorizationScheme(strings.ToUpper(prefix[:1]) + strings.ToLower(prefix[1:])), true
 		}
 	}
 	return s, false
@@ -65,7 +72,7 @@ func readScheme(fields map[string]value) (s scheme, isUsable bool) {
 // security picks the first alternative that the entry has all credentials for,
 // or else the one that it has most for. Where the document does not say what
 // an operation needs, it gets all.
-func (d *document) security(alternatives value) (signers, lacking []string) {
+func (d *document) security(alternatives value) (credentials, missing []string) {
 	if !alternatives.IsArray() {
 		return slices.Sorted(maps.Keys(d.entry.Auth)), nil
 	}
@@ -80,16 +87,18 @@ func (d *document) security(alternatives value) (signers, lacking []string) {
 		}
 		if has != nil && lacks == nil {
 			return has, nil
-		} else if len(has) > len(signers) || lacking == nil {
-			signers, lacking = has, lacks
+		}
+		if len(has) > len(credentials) || missing == nil {
+			credentials, missing = has, lacks
 		}
 	}
-	return signers, lacking
+	return credentials, missing
 }
 
-// sign adds a credential to a request.
-func (s scheme) sign(r *request, credential string, show masker) {
-	if credential = strings.TrimSpace(credential); credential == "" {
+// apply adds a credential to a request.
+func (s scheme) apply(r *request, credential string, show masker) {
+	credential = strings.TrimSpace(credential)
+	if credential == "" {
 		return
 	}
 	if prefix, rest, found := strings.Cut(credential, " "); found && strings.EqualFold(prefix, s.Prefix) {

@@ -16,31 +16,38 @@ import (
 	"mcp-cli/internal/wire"
 )
 
-const mostRedirects = 10
+const maxRedirects = 10
 
 // send makes the request once, and follows the redirects that only read.
 func (r *request) send(ctx context.Context) (*http.Response, error) {
 	// net/http repeats a request by itself only over HTTP/2, or on a connection
 	// that it has used before. This transport has neither.
 	transport := &http.Transport{
-		Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true,
-		DialContext: (&net.Dialer{Timeout: 30 * time.Second}).DialContext, TLSHandshakeTimeout: 10 * time.Second,
+		Proxy:               http.ProxyFromEnvironment,
+		DisableKeepAlives:   true,
+		DialContext:         (&net.Dialer{Timeout: 30 * time.Second}).DialContext,
+		TLSHandshakeTimeout: 10 * time.Second,
 	}
 	var connected atomic.Bool
-	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
+	})
 	next, err := http.NewRequestWithContext(ctx, r.method, r.base+r.target(), bytes.NewReader(r.body))
 	if err != nil {
 		return nil, wire.Unsent{Err: errors.New("the request's address is not valid")}
 	}
-	next.Header, next.Host = r.header, r.header.Get("Host")
+	next.Header = r.header
+	next.Host = r.header.Get("Host")
 	for redirects := 0; ; redirects++ {
 		response, err := transport.RoundTrip(next)
 		if err != nil && !connected.Load() {
 			return nil, &wire.Unreachable{Host: next.URL.Host, Err: err}
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
-		if next = r.redirected(response); next == nil || redirects == mostRedirects {
+		next = r.redirected(response)
+		if next == nil || redirects == maxRedirects {
 			return response, nil
 		}
 		_ = response.Body.Close()
@@ -52,9 +59,17 @@ func (r *request) send(ctx context.Context) (*http.Response, error) {
 func (r *request) redirected(response *http.Response) *http.Request {
 	last := response.Request
 	target, err := response.Location()
+	if err != nil || !isHTTP(target) {
+		return nil
+	}
 	onlyReads := (last.Method == http.MethodGet || last.Method == http.MethodHead) && last.ContentLength == 0
-	isMove := slices.Contains([]int{http.StatusMovedPermanently, http.StatusFound, http.StatusTemporaryRedirect, http.StatusPermanentRedirect}, response.StatusCode)
-	if err != nil || target.Scheme != "http" && target.Scheme != "https" || response.StatusCode != http.StatusSeeOther && (!isMove || !onlyReads) {
+	switch response.StatusCode {
+	case http.StatusSeeOther: // It asks for a GET, whatever was sent.
+	case http.StatusMovedPermanently, http.StatusFound, http.StatusTemporaryRedirect, http.StatusPermanentRedirect:
+		if !onlyReads {
+			return nil
+		}
+	default:
 		return nil
 	}
 	next := &http.Request{Method: http.MethodGet, URL: target, Host: last.Host, Header: last.Header.Clone()}
@@ -63,7 +78,8 @@ func (r *request) redirected(response *http.Response) *http.Request {
 	}
 	next.Header.Del("Content-Type")
 	if !wire.SameOrigin(target, last.URL) {
-		next.Host, next.Header = "", http.Header{"Accept": last.Header["Accept"], "User-Agent": last.Header["User-Agent"]}
+		next.Host = ""
+		next.Header = http.Header{"Accept": last.Header["Accept"], "User-Agent": last.Header["User-Agent"]}
 		target.RawQuery = r.withoutSecrets(target.RawQuery)
 	}
 	return next.WithContext(last.Context())
@@ -71,9 +87,11 @@ func (r *request) redirected(response *http.Response) *http.Request {
 
 // withoutSecrets drops our credentials from a query. Redirects often repeat it.
 func (r *request) withoutSecrets(query string) string {
-	return strings.Join(slices.DeleteFunc(strings.Split(query, "&"), func(pair string) bool {
-		return slices.ContainsFunc(r.secretQuery, func(secret string) bool { return unescaped(secret) == unescaped(pair) })
-	}), "&")
+	isSecret := func(pair string) bool {
+		isPair := func(secret string) bool { return unescaped(secret) == unescaped(pair) }
+		return slices.ContainsFunc(r.secretQuery, isPair)
+	}
+	return strings.Join(slices.DeleteFunc(strings.Split(query, "&"), isSecret), "&")
 }
 
 func unescaped(s string) string {

@@ -21,11 +21,11 @@ type Service struct {
 
 	mu    sync.Mutex
 	index *index
-	// unlisted is a reading whose tools have not been asked for yet.
-	unlisted *reading
+	// unlisted is a conversion whose tools have not been asked for yet.
+	unlisted *conversion
 }
 
-// New reads nothing yet.
+// New returns an entry's service. It reads nothing yet.
 func New(entry *config.Server) *Service { return &Service{entry: entry, file: indexFile(entry)} }
 
 // Fingerprint changes with the document, or is "" until that has been read again.
@@ -41,13 +41,16 @@ func (s *Service) Fingerprint() string {
 	return ""
 }
 
+// hasIndex reports whether s.index is current, after loading it from the catalog if need be.
 func (s *Service) hasIndex() bool {
 	if !s.index.isCurrent() {
-		s.index, s.unlisted = loadIndex(s.file), nil
+		s.index = loadIndex(s.file)
+		s.unlisted = nil
 	}
 	return s.index.isCurrent()
 }
 
+// read converts the document, and saves its index.
 func (s *Service) read(ctx context.Context) (err error) {
 	if limit := s.entry.StartTimeout; limit > 0 {
 		var cancel context.CancelFunc
@@ -100,40 +103,51 @@ func (s *Service) Tools(ctx context.Context) (tools []json.RawMessage, leftOut [
 	return tools, leftOut, nil
 }
 
-func (s *Service) prepare(ctx context.Context, tool string, arguments json.RawMessage, show masker) (*operation, *request, error) {
+func (s *Service) prepare(
+	ctx context.Context, tool string, arguments json.RawMessage, show masker,
+) (*operation, *request, error) {
 	current, err := s.currentIndex(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	plan := current.operation(tool)
-	if plan == nil {
-		return nil, nil, fault.New(fault.ToolNotFound, "%s no longer has the tool %q", s.entry.Name, tool).Suggest("list its tools with --refresh")
+	op := current.operation(tool)
+	if op == nil {
+		return nil, nil, fault.New(fault.ToolNotFound, "%s no longer has the tool %q", s.entry.Name, tool).
+			Suggest("list its tools with --refresh")
 	}
-	prepared, err := plan.request(s.entry, current.Schemes, arguments, show)
-	return plan, prepared, err
+	prepared, err := op.request(s.entry, current.Schemes, arguments, show)
+	return op, prepared, err
 }
 
-// CheckAddresses returns the fault of the first operation that has nowhere to go.
+// CheckAddresses returns the fault of the first operation that has no base URL.
 func (s *Service) CheckAddresses(ctx context.Context) error {
 	current, err := s.currentIndex(ctx)
-	for i := 0; err == nil && i < len(current.operations); i++ {
-		_, err = decodeOperation(current.operations[i]).base(s.entry)
+	if err != nil {
+		return err
 	}
-	return err
+	for _, stored := range current.operations {
+		if _, err := decodeOperation(stored).base(s.entry); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Preview returns the request that Call would send, with its secrets masked.
-func (s *Service) Preview(ctx context.Context, tool string, arguments json.RawMessage) (text string, value json.RawMessage, err error) {
+func (s *Service) Preview(
+	ctx context.Context, tool string, arguments json.RawMessage,
+) (string, json.RawMessage, error) {
 	_, prepared, err := s.prepare(ctx, tool, arguments, masked)
-	if err == nil {
-		text, value = prepared.preview(s.entry.Redact)
+	if err != nil {
+		return "", nil, err
 	}
-	return text, value, err
+	text, value := prepared.preview(s.entry.Redact)
+	return text, value, nil
 }
 
 // Call sends an operation's request, once.
 func (s *Service) Call(ctx context.Context, tool string, arguments json.RawMessage) (json.RawMessage, error) {
-	plan, prepared, err := s.prepare(ctx, tool, arguments, revealed)
+	op, prepared, err := s.prepare(ctx, tool, arguments, revealed)
 	if err != nil {
 		return nil, wire.Unsent{Err: err}
 	}
@@ -142,5 +156,5 @@ func (s *Service) Call(ctx context.Context, tool string, arguments json.RawMessa
 		return nil, err
 	}
 	defer response.Body.Close()
-	return plan.result(prepared, response)
+	return op.result(prepared, response)
 }

@@ -37,8 +37,8 @@ func filePath(address *url.URL) string {
 	return filepath.FromSlash(address.Path)
 }
 
-// public returns an address less the parts that may hold secrets.
-func public(address *url.URL) *url.URL {
+// withoutCredentials returns an address without the parts that may hold secrets.
+func withoutCredentials(address *url.URL) *url.URL {
 	return &url.URL{Scheme: address.Scheme, Host: address.Host, Path: address.Path, RawPath: address.RawPath}
 }
 
@@ -65,7 +65,8 @@ func readAll(source io.Reader, size int64, what string) ([]byte, error) {
 	data := bytes.NewBuffer(make([]byte, 0, max(size, 0)+bytes.MinRead))
 	if _, err := data.ReadFrom(io.LimitReader(source, rawjson.MaxMessage+1)); err != nil {
 		return nil, err
-	} else if data.Len() > rawjson.MaxMessage {
+	}
+	if data.Len() > rawjson.MaxMessage {
 		return nil, rawjson.TooLarge(what)
 	}
 	return data.Bytes(), nil
@@ -80,13 +81,16 @@ func download(ctx context.Context, entry *config.Server, address *url.URL) ([]by
 	}
 	response, err := get.send(ctx)
 	if err != nil {
-		return nil, nil, fault.New(fault.ConnectionFailed, "%v", cmp.Or(context.Cause(ctx), err)).Suggest("check that a server is running at %s", address.Host)
+		return nil, nil, fault.New(fault.ConnectionFailed, "%v", cmp.Or(context.Cause(ctx), err)).
+			Suggest("check that a server is running at %s", address.Host)
 	}
 	defer response.Body.Close()
-	switch failure := fault.New(fault.ConnectionFailed, "HTTP %s", response.Status); {
+	failure := fault.New(fault.ConnectionFailed, "HTTP %s", response.Status)
+	switch {
 	case response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden:
 		failure.Code = fault.AuthRequired
-		return nil, nil, failure.Suggest(`headers go to the document only if "baseUrl" or --base-url has its origin; or else save it to a file`)
+		return nil, nil, failure.Suggest(`headers go to the document only if "baseUrl" or --base-url has its origin; ` +
+			`or else save it to a file`)
 	case response.StatusCode/100 != 2:
 		return nil, nil, failure.Suggest("check the document's address")
 	}
@@ -109,7 +113,8 @@ func toJSON(data []byte) ([]byte, error) {
 		}
 		return nil, fmt.Errorf("line %d is not UTF-8; save the file as that", number)
 	}
-	switch start := bytes.TrimSpace(data); {
+	start := bytes.TrimSpace(data)
+	switch {
 	case bytes.HasPrefix(start, []byte("<")):
 		return nil, errors.New("it is HTML or XML, perhaps a page about the document")
 	case !bytes.HasPrefix(start, []byte("{")) && !bytes.HasPrefix(start, []byte("/")):
@@ -118,8 +123,10 @@ func toJSON(data []byte) ([]byte, error) {
 	err := rawjson.Check("it", data)
 	if _, isSyntax := errors.AsType[*rawjson.SyntaxError](err); isSyntax {
 		uncommented := pretty.Spec(data)
-		if err = rawjson.Check("it", uncommented); err != nil && !bytes.HasPrefix(bytes.TrimLeft(uncommented, "{ \t\r\n"), []byte(`"`)) {
-			return yamlToJSON(data) // in its flow style
+		err = rawjson.Check("it", uncommented)
+		firstKeyIsQuoted := bytes.HasPrefix(bytes.TrimLeft(uncommented, "{ \t\r\n"), []byte(`"`))
+		if err != nil && !firstKeyIsQuoted {
+			return yamlToJSON(data) // YAML's flow style starts with a brace too.
 		}
 		data = uncommented
 	}

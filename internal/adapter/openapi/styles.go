@@ -19,7 +19,7 @@ func escape(s string) string { return text.PercentEncode(s, "") }
 
 func verbatim(s string) string { return s }
 
-// templateParts yields each stretch of a path with the name in braces after it,
+// templateParts yields each literal part of a path with the name in braces after it,
 // which is "" at the end.
 func templateParts(path string) iter.Seq2[string, string] {
 	return func(yield func(literal, name string) bool) {
@@ -29,7 +29,8 @@ func templateParts(path string) iter.Seq2[string, string] {
 			if !isClosed {
 				yield(path, "")
 				return
-			} else if !yield(literal, name) {
+			}
+			if !yield(literal, name) {
 				return
 			}
 			path = rest
@@ -37,8 +38,8 @@ func templateParts(path string) iter.Seq2[string, string] {
 	}
 }
 
-// plain returns a string's text, and any other value's JSON.
-func plain(v gjson.Result) string {
+// valueText returns a string's text, and any other value's JSON.
+func valueText(v gjson.Result) string {
 	if v.Type == gjson.String {
 		return v.Str
 	}
@@ -59,13 +60,14 @@ func (p parameter) pairs(v gjson.Result, escape func(string) string) (all []pair
 	case isJSON(p.MediaType):
 		return []pair{{name, escape(string(pretty.Ugly(rawjson.Bytes(v))))}}
 	case p.Style == "" || v.Type != gjson.JSON:
-		return []pair{{name, escape(plain(v))}}
+		return []pair{{name, escape(valueText(v))}}
 	case p.Style == "deepObject":
 		return deepPairs(nil, name, v, escape)
 	}
 	var pieces []string
 	for key, member := range v.All() {
-		switch text := escape(plain(member)); {
+		text := escape(valueText(member))
+		switch {
 		case member.Type == gjson.Null:
 		case p.Explode && v.IsArray():
 			all = append(all, pair{name, text})
@@ -81,8 +83,13 @@ func (p parameter) pairs(v gjson.Result, escape func(string) string) (all []pair
 		return all
 	}
 	delimiter := ","
-	if other := map[string]string{"spaceDelimited": " ", "tabDelimited": "\t", "pipeDelimited": "|"}[p.Style]; other != "" {
-		delimiter = escape(other)
+	switch p.Style {
+	case "spaceDelimited":
+		delimiter = escape(" ")
+	case "tabDelimited":
+		delimiter = escape("\t")
+	case "pipeDelimited":
+		delimiter = escape("|")
 	}
 	return []pair{{name, strings.Join(pieces, delimiter)}}
 }
@@ -91,7 +98,7 @@ func (p parameter) pairs(v gjson.Result, escape func(string) string) (all []pair
 // a[b][0], which is what servers that nest expect.
 func deepPairs(all []pair, name string, v gjson.Result, escape func(string) string) []pair {
 	if v.Type != gjson.JSON {
-		return append(all, pair{name, escape(plain(v))})
+		return append(all, pair{name, escape(valueText(v))})
 	}
 	i := 0
 	for key, member := range v.All() {
@@ -106,15 +113,18 @@ func deepPairs(all []pair, name string, v gjson.Result, escape func(string) stri
 	return all
 }
 
-// spell returns a value as it stands in its place: a path, a query or a form, a
+// serialize returns a value as it stands in its place: a path, a query or a form, a
 // header, or the Cookie header.
-func (p parameter) spell(v gjson.Result) string {
-	encode, prefix, separator := escape, "", "&"
+func (p parameter) serialize(v gjson.Result) string {
+	encode := escape
+	prefix, separator := "", "&"
 	switch {
 	case p.In == "header":
-		encode, separator = verbatim, ","
+		encode = verbatim
+		separator = ","
 	case p.In == "cookie": // Many servers do not decode cookies, so what RFC 6265 allows stays.
-		encode, separator = func(s string) string { return text.PercentEncode(s, "!#$&'()*+/:<=>?@[]^`{|}") }, "; "
+		encode = func(s string) string { return text.PercentEncode(s, "!#$&'()*+/:<=>?@[]^`{|}") }
+		separator = "; "
 	case p.In == "path" && p.Style == "label":
 		prefix, separator = ".", "."
 	case p.In == "path" && p.Style == "matrix":
@@ -126,7 +136,8 @@ func (p parameter) spell(v gjson.Result) string {
 	}
 	var pieces []string
 	for _, pair := range p.pairs(v, encode) {
-		if pair.name == "" || pair.text == "" && prefix == ";" {
+		isEmptyInMatrix := pair.text == "" && prefix == ";"
+		if pair.name == "" || isEmptyInMatrix {
 			pieces = append(pieces, pair.name+pair.text)
 		} else {
 			pieces = append(pieces, pair.name+"="+pair.text)

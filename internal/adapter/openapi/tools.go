@@ -19,32 +19,39 @@ type operation struct {
 	Accept     string      `json:"accept"`
 	Parameters []parameter `json:"parameters,omitempty"`
 	Body       *body       `json:"body,omitempty"`
-	// Signers are the security schemes to use. Lacking are those that the
+	// Credentials names the security schemes to use. MissingCredentials names those that the
 	// operation asks for and the entry has no value for.
-	Signers []string `json:"signers,omitempty"`
-	Lacking []string `json:"lacking,omitempty"`
+	Credentials        []string `json:"signers,omitempty"`
+	MissingCredentials []string `json:"lacking,omitempty"`
 }
 
-// tool returns an endpoint's plan and its definition as a tool.
+// tool returns how to call an endpoint, and its definition as a tool.
 func (d *document) tool(e endpoint, defsBudget int) (*operation, json.RawMessage, error) {
 	path, _, _ := strings.Cut(e.path, "#") // Some documents tell operations apart by it.
-	plan := &operation{Method: e.method, Server: d.server(e), Path: "/" + strings.TrimPrefix(path, "/"), Accept: d.accept(e)}
-	plan.Signers, plan.Lacking = d.security(inherited("security", e.fields, d.top))
-	declared, err := d.parameters(e, plan.Path)
+	op := &operation{
+		Method: e.method,
+		Server: d.server(e),
+		Path:   "/" + strings.TrimPrefix(path, "/"),
+		Accept: d.accept(e),
+	}
+	op.Credentials, op.MissingCredentials = d.security(firstSet("security", e.fields, d.top))
+	declared, err := d.parameters(e, op.Path)
 	if err != nil {
 		return nil, nil, err
 	}
 	var arguments schema.Builder
-	needed, taken := needs{}, names{}
+	needed := definitionSet{}
+	taken := nameSet{}
 	payload, err := d.payload(e, declared, needed)
 	if err != nil {
 		return nil, nil, err
-	} else if payload != nil {
+	}
+	if payload != nil {
 		taken.unique("body")
 	}
 	for _, fields := range declared {
 		p, schema := d.parameter(fields)
-		if p.In == "body" || p.In == "formData" || d.isSupplied(p, plan) {
+		if p.In == "body" || p.In == "formData" || d.isSupplied(p, op) {
 			continue
 		}
 		if taken[p.Name] > 0 {
@@ -52,22 +59,23 @@ func (d *document) tool(e endpoint, defsBudget int) (*operation, json.RawMessage
 		} else {
 			taken.unique(p.Name)
 		}
-		plan.Parameters = append(plan.Parameters, p)
-		arguments.Add(p.argument(), described(d.convert(schema, needed, 0), fields["description"].Str), p.In == "path" || fields["required"].Bool())
+		op.Parameters = append(op.Parameters, p)
+		converted := withDescription(d.convert(schema, needed, 0), fields["description"].Str)
+		arguments.Add(p.argument(), converted, p.In == "path" || fields["required"].Bool())
 	}
 	if payload != nil {
-		plan.Body = &payload.body
-		arguments.Add("body", described(payload.schema, payload.description), payload.isRequired)
+		op.Body = &payload.body
+		arguments.Add("body", withDescription(payload.schema, payload.description), payload.isRequired)
 	}
 	input := arguments.Closed()
 	if len(needed) > 0 {
 		input = input.With("$defs", d.defs(needed, defsBudget).JSON())
 	}
-	if plan.Body != nil {
-		input = plan.Body.markFiles(input)
+	if op.Body != nil {
+		input = op.Body.markFiles(input)
 	}
 	isReadOnly := e.method == http.MethodGet || e.method == http.MethodHead
-	return plan, schema.Define(e.name, e.description(), input, isReadOnly), nil
+	return op, schema.Define(e.name, e.description(), input, isReadOnly), nil
 }
 
 func (e endpoint) description() string {
@@ -79,9 +87,9 @@ func (e endpoint) description() string {
 	return paragraphs(cmp.Or(own, paragraphs(e.shared["summary"].Str, e.shared["description"].Str)), route)
 }
 
-// accept asks for JSON where success may come as that.
+// accept returns the Accept header, which asks for JSON if a successful response may be that.
 func (d *document) accept(e endpoint) string {
-	offered := rawjson.Strings(inherited("produces", e.fields, d.top).Result)
+	offered := rawjson.Strings(firstSet("produces", e.fields, d.top).Result)
 	for status, response := range e.fields["responses"].members() {
 		if strings.HasPrefix(status, "2") {
 			response, _ = d.resolve(response)
@@ -90,9 +98,11 @@ func (d *document) accept(e endpoint) string {
 			}
 		}
 	}
-	if offered = slices.DeleteFunc(offered, hasControl); slices.Contains(offered, jsonType) {
+	offered = slices.DeleteFunc(offered, hasControl)
+	if slices.Contains(offered, jsonType) {
 		return jsonType
-	} else if i := slices.IndexFunc(offered, isJSON); i >= 0 {
+	}
+	if i := slices.IndexFunc(offered, isJSON); i >= 0 {
 		return offered[i]
 	}
 	return "*/*"

@@ -13,8 +13,8 @@ import (
 	"mcp-cli/internal/rawjson"
 )
 
-// mostAliased bounds what aliases add to a document, in bytes and values.
-const mostAliased = 16 << 20
+// maxAliasExpansion bounds what aliases add to a document, in bytes and values.
+const maxAliasExpansion = 16 << 20
 
 // yamlToJSON keeps the order of keys and every digit.
 func yamlToJSON(data []byte) ([]byte, error) {
@@ -25,27 +25,29 @@ func yamlToJSON(data []byte) ([]byte, error) {
 	if len(root.Content) == 0 {
 		return []byte("null"), nil
 	}
-	w := &yamlWriter{limit: mostAliased + 4*len(data)}
+	w := &yamlWriter{limit: maxAliasExpansion + 4*len(data)}
 	w.write(root.Content[0], 0)
-	if w.isOver {
-		return nil, fault.New(fault.TooLarge, "its YAML is over the limit of 10,000 levels, or of %d MiB for what aliases repeat", mostAliased>>20)
+	if w.isOverLimit {
+		return nil, fault.New(fault.TooLarge,
+			"its YAML is over the limit of 10,000 levels, or of %d MiB for what aliases repeat", maxAliasExpansion>>20)
 	}
 	return w.out, nil
 }
 
 type yamlWriter struct {
-	out           []byte
+	out []byte
+	// merged counts the nodes that << has brought in. With the bytes of out, it must stay within limit.
 	merged, limit int
-	isOver        bool
+	isOverLimit   bool
 }
 
-func (w *yamlWriter) mayGoOn(depth int) bool {
-	w.isOver = w.isOver || depth > rawjson.MaxDepth || len(w.out)+w.merged > w.limit
-	return !w.isOver
+func (w *yamlWriter) withinLimits(depth int) bool {
+	w.isOverLimit = w.isOverLimit || depth > rawjson.MaxDepth || len(w.out)+w.merged > w.limit
+	return !w.isOverLimit
 }
 
 func (w *yamlWriter) write(node *yaml.Node, depth int) {
-	if !w.mayGoOn(depth) {
+	if !w.withinLimits(depth) {
 		return
 	}
 	switch node.Kind {
@@ -73,12 +75,13 @@ func (w *yamlWriter) write(node *yaml.Node, depth int) {
 func (w *yamlWriter) writeMembers(mapping *yaml.Node, written map[string]bool, depth int) {
 	var sources []*yaml.Node
 	for pair := range slices.Chunk(mapping.Content, 2) {
-		switch key, value := unaliased(pair[0]), unaliased(pair[1]); {
+		key, value := unaliased(pair[0]), unaliased(pair[1])
+		switch {
 		case key.Tag == "!!merge" && value.Kind == yaml.SequenceNode:
 			sources = append(sources, value.Content...)
 		case key.Tag == "!!merge":
 			sources = append(sources, value)
-		case !written[key.Value] && w.mayGoOn(depth):
+		case !written[key.Value] && w.withinLimits(depth):
 			if len(written) > 0 {
 				w.out = append(w.out, ',')
 			}
@@ -90,7 +93,7 @@ func (w *yamlWriter) writeMembers(mapping *yaml.Node, written map[string]bool, d
 	for _, source := range sources {
 		source = unaliased(source)
 		w.merged += 1 + len(source.Content)
-		if source.Kind == yaml.MappingNode && w.mayGoOn(depth) {
+		if source.Kind == yaml.MappingNode && w.withinLimits(depth) {
 			w.writeMembers(source, written, depth+1)
 		}
 	}
@@ -103,9 +106,10 @@ func unaliased(node *yaml.Node) *yaml.Node {
 	return node
 }
 
-// scalarToJSON leaves as text what only YAML 1.1 takes for more: dates, 007, 1_000.
+// scalarToJSON keeps as a string what only YAML 1.1 gives another type, such as dates, 007 and 1_000.
 func scalarToJSON(node *yaml.Node) []byte {
-	switch value := node.Value; node.Tag {
+	value := node.Value
+	switch node.Tag {
 	case "!!null":
 		return []byte("null")
 	case "!!bool":
