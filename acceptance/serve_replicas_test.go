@@ -80,7 +80,7 @@ func TestRealReplicas(t *testing.T) {
 
 // balance starts HAProxy in front of two replicas, and returns its URL.
 func (f *fleet) balance(one, two *process) string {
-	manual, err := os.ReadFile("docs/serve.md")
+	manual, err := os.ReadFile("../docs/serve.md")
 	f.check(err)
 	_, config, _ := strings.Cut(string(manual), "```haproxy\n")
 	config, _, _ = strings.Cut(config, "```")
