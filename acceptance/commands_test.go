@@ -41,10 +41,10 @@ var commands = map[string]func(*testscript.TestScript, bool, []string){
 	"write":   command(1, cmdWrite),
 }
 
-func command(fewestArgs int, run func(*testscript.TestScript, []string)) func(*testscript.TestScript, bool, []string) {
+func command(minArgs int, run func(*testscript.TestScript, []string)) func(*testscript.TestScript, bool, []string) {
 	return func(ts *testscript.TestScript, negated bool, args []string) {
-		if negated || len(args) < fewestArgs {
-			ts.Fatalf("this command takes no ! and at least %d arguments", fewestArgs)
+		if negated || len(args) < minArgs {
+			ts.Fatalf("this command takes no ! and at least %d arguments", minArgs)
 		}
 		run(ts, args)
 	}

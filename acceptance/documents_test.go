@@ -46,8 +46,8 @@ func TestRealDocuments(t *testing.T) {
 	}
 }
 
-// arrival is what the loopback server answers with.
-type arrival struct {
+// receivedRequest is what the loopback server answers with.
+type receivedRequest struct {
 	Method, URI string
 	Header      http.Header
 	Body        []byte
@@ -56,7 +56,7 @@ type arrival struct {
 func checkDocument(t *testing.T, path string) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
-		seen := rawjson.Marshal(arrival{r.Method, r.RequestURI, r.Header, body})
+		seen := rawjson.Marshal(receivedRequest{r.Method, r.RequestURI, r.Header, body})
 		w.Header().Set("Link", string(seen[:min(len(seen), 200)])) // HEAD has no body.
 		_, _ = w.Write(seen)
 	}))
@@ -88,13 +88,13 @@ func checkDocument(t *testing.T, path string) {
 		arguments := sample(tool.Parameters(), 0)
 		// The samples follow no pattern and no bound.
 		result := rawjson.Get(run("--no-validate", "call", tool.Name, string(arguments)), "structuredContent")
-		var seen arrival
+		var seen receivedRequest
 		if strings.HasPrefix(route, "HEAD ") && strings.Contains(result.Get("headers.link").Str, `"HEAD"`) {
 			continue
 		} else if err := json.Unmarshal(rawjson.Bytes(result.Get("data")), &seen); err != nil {
 			t.Errorf("%s: %v", tool.Name, err)
-		} else if flaw := seen.flaw(route, arguments); flaw != "" {
-			t.Errorf("%s %.500s: %s, in %s %s %v %.500s", tool.Name, arguments, flaw, seen.Method, seen.URI, seen.Header, seen.Body)
+		} else if mismatch := seen.mismatch(route, arguments); mismatch != "" {
+			t.Errorf("%s %.500s: %s, in %s %s %v %.500s", tool.Name, arguments, mismatch, seen.Method, seen.URI, seen.Header, seen.Body)
 		}
 	}
 	if len(routes) > 0 {
@@ -152,32 +152,32 @@ func sample(node schema.Node, depth int) json.RawMessage {
 	return rawjson.Marshal(sampleText)
 }
 
-// flaw says how a request differs from its route, or that it lost a value.
-func (a arrival) flaw(route string, arguments []byte) string {
+// mismatch says how a request differs from its route, or that it lost a value.
+func (r receivedRequest) mismatch(route string, arguments []byte) string {
 	route, _, _ = strings.Cut(route, "#")
 	pattern := regexp.MustCompile(`\\\{.*?\\\}`).ReplaceAllString(regexp.QuoteMeta(route), "[^/?]+")
-	if !regexp.MustCompile("^" + pattern + `($|\?)`).MatchString(a.Method + " " + a.URI) {
+	if !regexp.MustCompile("^" + pattern + `($|\?)`).MatchString(r.Method + " " + r.URI) {
 		return "another route"
 	}
 	unescaped := func(s string) string {
 		s, _ = url.PathUnescape(s)
 		return s
 	}
-	all := unescaped(a.URI)
-	for _, values := range a.Header {
+	all := unescaped(r.URI)
+	for _, values := range r.Header {
 		all += unescaped(values[0])
 	}
-	switch mediaType, parameters, _ := mime.ParseMediaType(a.Header.Get("Content-Type")); {
+	switch mediaType, parameters, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); {
 	case strings.HasPrefix(mediaType, "multipart/"):
-		parts := multipart.NewReader(bytes.NewReader(a.Body), parameters["boundary"])
+		parts := multipart.NewReader(bytes.NewReader(r.Body), parameters["boundary"])
 		for part, err := parts.NextPart(); err == nil; part, err = parts.NextPart() {
 			content, _ := io.ReadAll(part)
 			all += string(content)
 		}
-	case strings.Contains(mediaType, "json") && !bytes.Equal(a.Body, rawjson.Bytes(rawjson.Get(arguments, "body"))):
+	case strings.Contains(mediaType, "json") && !bytes.Equal(r.Body, rawjson.Bytes(rawjson.Get(arguments, "body"))):
 		return "another body"
 	default:
-		all += unescaped(string(a.Body))
+		all += unescaped(string(r.Body))
 	}
 	for _, text := range []string{sampleText, "12345678901234567890", "true"} {
 		if strings.Count(all, text) < bytes.Count(arguments, []byte(text)) {

@@ -39,18 +39,18 @@ func launch() {
 	})
 	interrupt := flags.String("interrupt", "", "send SIGINT once the journal matches this `regexp`")
 	kill := flags.String("kill", "", "send SIGKILL once the journal matches this `regexp`")
-	mostMB := flags.Float64("most-mb", 0, "report the peak resident memory, and exit with 99 if it is over this")
+	maxMB := flags.Float64("most-mb", 0, "report the peak resident memory, and exit with 99 if it is over this")
 	_ = flags.Parse(os.Args[1:])
 
 	program := exec.Command(flags.Arg(0), flags.Args()[1:]...)
 	program.Stdin, program.Stdout, program.Stderr = os.Stdin, os.Stdout, os.Stderr
 	if *stdin != "" {
-		ours, theirs := openStdin(*stdin)
-		defer ours.Close()
-		program.Stdin = theirs
+		parentEnd, childEnd := openStdin(*stdin)
+		defer parentEnd.Close()
+		program.Stdin = childEnd
 		if *feed != "" {
-			_, _ = ours.WriteString(*feed)
-			_ = ours.Close()
+			_, _ = parentEnd.WriteString(*feed)
+			_ = parentEnd.Close()
 		}
 	}
 	var screen, tty *os.File
@@ -74,18 +74,18 @@ func launch() {
 	}
 	if *terminal {
 		_ = tty.Close()
-		shown := converse(screen, dialogue, program.Process)
+		shown := typeAtPrompts(screen, dialogue, program.Process)
 		_, _ = os.Stdout.Write(bytes.ReplaceAll(shown, []byte("\r\n"), []byte("\n")))
 		if left, err := term.GetState(int(screen.Fd())); err == nil && modes != nil && *left != *modes {
 			exitOn(errors.New("the terminal's modes were left changed"))
 		}
 	}
 	_ = program.Wait()
-	exitLike(program.ProcessState, *mostMB)
+	exitLike(program.ProcessState, *maxMB)
 }
 
-// converse returns what the screen showed, which ends when the program lets go.
-func converse(screen *os.File, dialogue []string, program *os.Process) (shown []byte) {
+// typeAtPrompts returns what the screen showed, which ends when the program lets go.
+func typeAtPrompts(screen *os.File, dialogue []string, program *os.Process) (shown []byte) {
 	for seen, piece := 0, make([]byte, 4096); ; {
 		count, err := screen.Read(piece)
 		if shown = append(shown, piece[:count]...); err != nil {
@@ -108,12 +108,12 @@ func converse(screen *os.File, dialogue []string, program *os.Process) (shown []
 	}
 }
 
-func openStdin(kind string) (ours, theirs *os.File) {
+func openStdin(kind string) (parentEnd, childEnd *os.File) {
 	switch kind {
 	case "pipe":
-		theirs, ours, err := os.Pipe()
+		childEnd, parentEnd, err := os.Pipe()
 		exitOn(err)
-		return ours, theirs
+		return parentEnd, childEnd
 	case "socket":
 		ends, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
 		exitOn(err)
@@ -133,8 +133,8 @@ func openTerminal() (screen, tty *os.File) {
 	return screen, tty
 }
 
-func exitLike(ended *os.ProcessState, mostMB float64) {
-	if mostMB > 0 {
+func exitLike(ended *os.ProcessState, maxMB float64) {
+	if maxMB > 0 {
 		// An upper bound: the kernel counts in the peaks of this process and of
 		// a stdio server, which is why both stay small.
 		peak := float64(ended.SysUsage().(*syscall.Rusage).Maxrss) / 1e6
@@ -142,7 +142,7 @@ func exitLike(ended *os.ProcessState, mostMB float64) {
 			peak *= 1024
 		}
 		log.Printf("peak memory: %.1f MB", peak)
-		if peak > mostMB {
+		if peak > maxMB {
 			os.Exit(99)
 		}
 	}

@@ -73,7 +73,7 @@ func (r *recorder) runScript(t *testing.T, script, mode string) {
 		Setup: func(env *testscript.Env) error {
 			env.Vars = append(env.Vars, mode, "BROWSER=browser")
 			withModel(env)
-			return errors.Join(install(env, r.binary), writeFixtures(env.WorkDir), isolate(env))
+			return errors.Join(install(env, r.binary), writeSharedFiles(env.WorkDir), isolate(env))
 		},
 	})
 }
@@ -88,8 +88,8 @@ func install(env *testscript.Env, binary string) error {
 	return os.Link(binary, filepath.Join(dir, "mcp-cli"))
 }
 
-// writeFixtures adds the files that all scripts share, unless the script has its own of that name.
-func writeFixtures(dir string) error {
+// writeSharedFiles adds the files that all scripts share, unless the script has its own of that name.
+func writeSharedFiles(dir string) error {
 	fixtures, err := txtar.ParseFile("testdata/released/fixtures.txtar")
 	if err != nil {
 		return err

@@ -22,16 +22,16 @@ func testGateway(t *testing.T, released release) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	compare := func(name string, run func(*fleet) []outcome) {
+	compare := func(name string, run func(*fixture) []outcome) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			compareOutcomes(t, run(withFixtures(t, released.binary)), run(withFixtures(t, currentBinary(t))))
+			compareOutcomes(t, run(newFixtureWithFiles(t, released.binary)), run(newFixtureWithFiles(t, currentBinary(t))))
 		})
 	}
 	for _, file := range archive.Files {
 		args, requests := strings.Fields(file.Name)[1:], string(file.Data)
 		if strings.HasPrefix(file.Name, "routes") {
-			compare(file.Name, func(f *fleet) []outcome { return f.serve("mcp", args...).fetchEach(requests) })
+			compare(file.Name, func(f *fixture) []outcome { return f.serve("mcp", args...).fetchEach(requests) })
 			continue
 		}
 		for _, transport := range []string{"stdio", "mcp", "sse"} {
@@ -39,7 +39,7 @@ func testGateway(t *testing.T, released release) {
 				if transport == "sse" && revision == protocol.Modern {
 					continue
 				}
-				compare(file.Name+"/"+transport+"/"+revision, func(f *fleet) []outcome {
+				compare(file.Name+"/"+transport+"/"+revision, func(f *fixture) []outcome {
 					return f.serve(transport, args...).connect(revision, "{}").askEach(requests)
 				})
 			}
@@ -47,9 +47,9 @@ func testGateway(t *testing.T, released release) {
 	}
 }
 
-func withFixtures(t *testing.T, binary string) *fleet {
-	f := newFleetFor(t, binary)
-	f.check(writeFixtures(f.dir))
+func newFixtureWithFiles(t *testing.T, binary string) *fixture {
+	f := newFixtureFor(t, binary)
+	f.check(writeSharedFiles(f.dir))
 	return f
 }
 

@@ -22,7 +22,7 @@ import (
 
 const everyCapability = `{"elicitation":{"form":{},"url":{}},"sampling":{}}`
 
-// rawClient speaks JSON-RPC to a gateway as text, through any door.
+// rawClient speaks JSON-RPC to a gateway as text, through any transport.
 type rawClient struct {
 	*process
 	revision, capabilities string
@@ -31,7 +31,7 @@ type rawClient struct {
 
 	target, session string // for HTTP
 	lastID          int
-	hangUps         map[string]context.CancelFunc
+	disconnects     map[string]context.CancelFunc
 	incoming        chan gjson.Result
 	// unread holds what has come, and await has not returned.
 	unread []gjson.Result
@@ -40,7 +40,7 @@ type rawClient struct {
 func (p *process) connect(revision, capabilities string) *rawClient {
 	c := &rawClient{
 		process: p, revision: revision, capabilities: capabilities, target: p.url,
-		hangUps: map[string]context.CancelFunc{}, incoming: make(chan gjson.Result, 4096),
+		disconnects: map[string]context.CancelFunc{}, incoming: make(chan gjson.Result, 4096),
 	}
 	if p.url == "" {
 		go c.receive(p.output)
@@ -95,7 +95,7 @@ func (c *rawClient) await(path, value string) gjson.Result {
 }
 
 // heard returns, and forgets, a field of each message that came before the last awaited.
-func (c *rawClient) heard(path string) string {
+func (c *rawClient) takeUnread(path string) string {
 	var values []string
 	for _, message := range c.unread {
 		values = append(values, textOf(message.Get(path)))
@@ -116,7 +116,7 @@ func newRequest(ctx context.Context, method, url, body string, headers ...string
 	return request
 }
 
-func (f *fleet) fetch(ctx context.Context, method, url, body string, headers ...string) *http.Response {
+func (f *fixture) fetch(ctx context.Context, method, url, body string, headers ...string) *http.Response {
 	f.Helper()
 	response, err := http.DefaultClient.Do(newRequest(ctx, method, url, body, headers...))
 	f.check(err)
@@ -141,8 +141,8 @@ func (c *rawClient) send(text string) {
 		return
 	}
 	message := gjson.Parse(text)
-	ctx, hangUp := context.WithCancel(c.Context())
-	c.hangUps[message.Get("id").Raw] = hangUp
+	ctx, disconnect := context.WithCancel(c.Context())
+	c.disconnects[message.Get("id").Raw] = disconnect
 	request, method := newRequest(ctx, http.MethodPost, c.target, text, c.headers(message)...), message.Get("method").Str
 	post := func() {
 		if response, err := http.DefaultClient.Do(request); err == nil {
@@ -193,14 +193,14 @@ func (c *rawClient) call(tool, arguments string) gjson.Result {
 
 func (c *rawClient) cancel(id string) {
 	if c.isStateless() && c.isModern() {
-		c.hangUps[id]()
+		c.disconnects[id]()
 	} else {
 		c.send(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":` + id + `}}`)
 	}
 }
 
-// interview makes a request, and gives one answer to each of its questions.
-func (c *rawClient) interview(method, params string, answers ...string) (response gjson.Result, questions []gjson.Result) {
+// askWithAnswers makes a request, and gives one answer to each of its questions.
+func (c *rawClient) askWithAnswers(method, params string, answers ...string) (response gjson.Result, questions []gjson.Result) {
 	c.Helper()
 	id := c.begin(method, params)
 	for _, answer := range answers {

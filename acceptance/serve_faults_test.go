@@ -17,18 +17,18 @@ import (
 func TestServeOutlivesADeadServer(t *testing.T) {
 	for _, revision := range []string{protocol.Legacy, protocol.Modern} {
 		t.Run(revision, func(t *testing.T) {
-			f := newFleet(t)
+			f := newFixture(t)
 			f.server("a", "-revision "+revision)
 			f.server("b", "")
 			f.server("dead", "-fault exit-at-start")
 			c := f.serve("stdio", "a", "b", "dead").connect(protocol.Legacy, "{}")
 			f.want(c.ask("tools/list", ""), `result.tools.#(name%"*__echo")#.name`, `["a__echo","b__echo"]`)
 			f.wantFailure(c.call("dead__echo", `{}`), "SERVER_CONNECTION_FAILED", "dead")
-			f.want(c.call("b__counter", `{}`), said, "1")
+			f.want(c.call("b__counter", `{}`), firstText, "1")
 			c.subscribe()
 
 			f.wantFailure(c.call("a__die", `{"message":"out of tea"}`), "SERVER_ERROR", "may have run")
-			f.want(c.call("b__counter", `{}`), said, "2")
+			f.want(c.call("b__counter", `{}`), firstText, "2")
 			f.wantJournal(1, "tools/call die")
 
 			// Its successor tells of changes as it did.
@@ -43,15 +43,15 @@ func TestServeOutlivesADeadServer(t *testing.T) {
 }
 
 func TestServeListsAServerThatIsBack(t *testing.T) {
-	f := newFleet(t)
-	f.entry("a", rawjson.Object{}.With("command", "sh").With("args", []string{"-c", "test -e mended && exec testserver"}))
+	f := newFixture(t)
+	f.entry("a", rawjson.Object{}.With("command", "sh").With("args", []string{"-c", "test -e fixed && exec testserver"}))
 	c := f.serve("stdio", "a").connect(protocol.Legacy, "{}")
 	f.want(c.ask("tools/list", ""), "error.code", "-32603", "error.data.code", "SERVER_CONNECTION_FAILED")
-	f.write("mended", "")
+	f.write("fixed", "")
 	f.eventually(func() bool { return c.ask("tools/list", "").Get("result").Exists() })
 }
 
-func (f *fleet) eventually(holds func() bool) {
+func (f *fixture) eventually(holds func() bool) {
 	f.Helper()
 	for late := time.Now().Add(time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(late) {
@@ -61,19 +61,19 @@ func (f *fleet) eventually(holds func() bool) {
 }
 
 func TestServeListsWithoutASlowServer(t *testing.T) {
-	f := newFleet(t)
+	f := newFixture(t)
 	f.server("slow", "-wait-for ^go$ -only echo")
 	f.server("b", "-only echo")
 	c := f.serve("stdio", "slow", "b").connect(protocol.Legacy, "{}")
-	f.want(c.call("b__echo", `{"message":"hi"}`), said, "hi")
+	f.want(c.call("b__echo", `{"message":"hi"}`), firstText, "hi")
 	f.want(c.ask("tools/list", ""), "result.tools.#.name", `["b__echo"]`)
-	f.release("go")
+	f.unblock("go")
 	c.await("method", "notifications/tools/list_changed")
 	f.want(c.ask("tools/list", ""), "result.tools.#.name", `["slow__echo","b__echo"]`)
 }
 
 func TestServeStartsAHungServerOnceForAllWhoWait(t *testing.T) {
-	f := newFleet(t)
+	f := newFixture(t)
 	f.entry("hung", rawjson.Object{}.With("command", "testserver").With("args", []string{"-fault", "hang"}).With("startTimeout", 2))
 	c := f.serve("stdio").connect(protocol.Legacy, "{}")
 	var ids []string
@@ -88,7 +88,7 @@ func TestServeStartsAHungServerOnceForAllWhoWait(t *testing.T) {
 
 func TestServeBoundsOpenCalls(t *testing.T) {
 	const share, shares = 256, 4
-	f := newFleet(t)
+	f := newFixture(t)
 	for i := range shares {
 		f.server(fmt.Sprint("hung", i), "")
 	}
@@ -105,29 +105,29 @@ func TestServeBoundsOpenCalls(t *testing.T) {
 		f.eventually(func() bool { return strings.Count(f.read("journal"), "tools/call sleep") == (i+1)*share })
 		if i == 0 {
 			f.wantFailure(echo("hung0"), "TOO_LARGE", "did not run")
-			f.want(echo("well"), said, "hi")
+			f.want(echo("well"), firstText, "hi")
 		}
 	}
 	f.want(echo("well"), "error.code", "429")
 	f.wantJournal(1, "tools/call echo")
 	c.cancel(last)
-	f.eventually(func() bool { return echo("well").Get(said).Str == "hi" })
+	f.eventually(func() bool { return echo("well").Get(firstText).Str == "hi" })
 }
 
 func TestServeEndsAnIdleServer(t *testing.T) {
-	f := newFleet(t)
+	f := newFixture(t)
 	f.entry("a", rawjson.Object{}.With("command", "testserver").With("idleTimeout", "50ms"))
 	c := f.serve("stdio").connect(protocol.Legacy, "{}")
 	f.want(c.ask("tools/list", ""), "result.tools.#.name", `["search","inspect","call"]`)
 	f.wantJournal(0, "start")
 	for range 2 {
-		f.want(c.call("call", `{"tool":"a/counter"}`), said, "1")
+		f.want(c.call("call", `{"tool":"a/counter"}`), firstText, "1")
 		f.check(f.journal().AwaitGone())
 	}
 }
 
 func TestServeRefusesItselfByURL(t *testing.T) {
-	f := newFleet(t)
+	f := newFixture(t)
 	address := f.freeAddress()
 	f.server("a", "-only echo")
 	f.entry("self", rawjson.Object{}.With("url", "http://"+address+"/mcp"))
@@ -139,17 +139,17 @@ func TestServeRefusesItselfByURL(t *testing.T) {
 }
 
 func TestServeDrains(t *testing.T) {
-	for _, door := range []string{"stdio", "sse", "mcp"} {
-		t.Run(door, func(t *testing.T) {
-			f := newFleet(t)
+	for _, transport := range []string{"stdio", "sse", "mcp"} {
+		t.Run(transport, func(t *testing.T) {
+			f := newFixture(t)
 			f.server("a", "")
-			c := f.serve(door, "a", "--audit", "audit").connect(protocol.Modern, "{}")
+			c := f.serve(transport, "a", "--audit", "audit").connect(protocol.Modern, "{}")
 			listening, id := c.subscribe(), c.begin("tools/call", callOf("hold", `{"until":"^go$"}`))
 			f.awaitJournal("tools/call hold")
 			c.terminate()
 			f.want(c.await("id", listening), "result.resultType", "complete")
-			f.release("go")
-			f.want(c.await("id", id), said, "released")
+			f.unblock("go")
+			f.want(c.await("id", id), firstText, "released")
 			f.check(c.cmd.Wait())
 			f.want(gjson.Parse(f.read("audit")), "tool", "a/hold", "outcome", "ok")
 		})

@@ -36,7 +36,7 @@ func (p *process) wantStatus(status int, route, body string, headers ...string) 
 }
 
 func TestServeChecksHostAndOrigin(t *testing.T) {
-	f := newFleet(t)
+	f := newFixture(t)
 	f.server("a", "")
 	gateway := f.serve("mcp", "--allow-host", "tools.example")
 	for _, name := range []string{"localhost", "LOCALHOST:1", "127.0.0.1:1", "[::1]:1", "tools.example", "Tools.Example:443"} {
@@ -52,7 +52,7 @@ func TestServeChecksHostAndOrigin(t *testing.T) {
 }
 
 func TestServeDemandsItsTokenAndKeepsIt(t *testing.T) {
-	f := newFleet(t)
+	f := newFixture(t)
 	f.server("local", "")
 	f.server("remote", "-transport http")
 	f.environ = append(f.environ, "MCP_SERVE_TOKEN=sesame\n")
@@ -65,7 +65,7 @@ func TestServeDemandsItsTokenAndKeepsIt(t *testing.T) {
 	gateway.wantStatus(200, "GET /healthz", "", "Host", "other.example")
 	for _, server := range []string{"local", "remote"} {
 		call := `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":` + callOf("call", `{"tool":"`+server+`/env","arguments":{"name":"MCP_SERVE_TOKEN"}}`) + `}`
-		f.want(gjson.Parse(gateway.wantStatus(200, "POST /mcp", call, "Authorization", "bearer sesame", "Cookie", "sesame")), said, "unset")
+		f.want(gjson.Parse(gateway.wantStatus(200, "POST /mcp", call, "Authorization", "bearer sesame", "Cookie", "sesame")), firstText, "unset")
 	}
 	f.awaitJournal(`^remote http POST.*\[Via: 1.1 mcp-cli-`)
 	f.wantJournal(0, "sesame|Authorization|Cookie")
@@ -75,7 +75,7 @@ func TestServeDemandsItsTokenAndKeepsIt(t *testing.T) {
 }
 
 func TestServeRefusesBadRequests(t *testing.T) {
-	f := newFleet(t)
+	f := newFixture(t)
 	f.write("tools.json", `[{"name":"query","inputSchema":{"type":"object","properties":{"region":{"type":"string","x-mcp-header":"Region"}}}}]`)
 	f.server("a", "-tools tools.json")
 	gateway := f.serve("mcp", "a")
@@ -124,7 +124,7 @@ func (p *process) upload(header string, body ...[]byte) net.Conn {
 
 func TestServeBoundsBodies(t *testing.T) {
 	const largest = 32 << 20
-	f := newFleet(t)
+	f := newFixture(t)
 	f.server("a", "")
 	gateway, blanks := f.serve("mcp"), bytes.Repeat([]byte(" "), largest+1)
 	for _, conn := range []net.Conn{
@@ -139,7 +139,7 @@ func TestServeBoundsBodies(t *testing.T) {
 }
 
 func TestServeBoundsStreams(t *testing.T) {
-	f := newFleet(t)
+	f := newFixture(t)
 	f.server("a", "")
 	gateway := f.serve("sse")
 	c := gateway.connect(protocol.Modern, "{}")
@@ -152,7 +152,7 @@ func TestServeBoundsStreams(t *testing.T) {
 }
 
 func TestServeTellsABalancerThatItDrains(t *testing.T) {
-	f := newFleet(t)
+	f := newFixture(t)
 	f.server("a", "")
 	gateway := f.serve("mcp")
 	gateway.wantStatus(200, "GET /healthz", "")

@@ -17,22 +17,22 @@ import (
 // TestServeScripts has mcp-cli as the gateway's client.
 func TestServeScripts(t *testing.T) { runInMode(t, "testdata/script/serve", modes["direct"]) }
 
-// TestServePairings takes each era of client, through each door, to each era of server.
+// TestServePairings takes each era of client, through each transport, to each era of server.
 func TestServePairings(t *testing.T) {
 	t.Parallel()
 	const legacy, modern = protocol.Legacy, protocol.Modern
-	for _, pairing := range []struct{ door, client, server string }{
+	for _, pairing := range []struct{ transport, client, server string }{
 		{"stdio", legacy, legacy}, {"stdio", legacy, modern}, {"stdio", modern, legacy}, {"stdio", modern, modern},
 		{"sse", "2024-11-05", legacy}, {"sse", legacy, modern}, {"sse", modern, legacy}, {"sse", modern, modern},
 		{"mcp", legacy, legacy}, {"mcp", legacy, modern}, {"mcp", modern, legacy}, {"mcp", modern, modern},
 		{"stdio", legacy, legacy + " -transport sse"}, {"stdio", legacy, modern + " -transport http"},
 		{"mcp", modern, legacy + " -transport http"}, {"mcp", modern, modern + " -transport http"},
 	} {
-		t.Run(pairing.door+"/"+pairing.client+"/"+pairing.server, func(t *testing.T) {
-			f := newFleet(t)
+		t.Run(pairing.transport+"/"+pairing.client+"/"+pairing.server, func(t *testing.T) {
+			f := newFixture(t)
 			f.server("a", "-revision "+pairing.server)
-			c := f.serve(pairing.door, "a").connect(pairing.client, everyCapability)
-			for _, check := range []func(*rawClient){passesResults, passesProgress, passesLogs, passesCancellation, passesQuestions, passesNews} {
+			c := f.serve(pairing.transport, "a").connect(pairing.client, everyCapability)
+			for _, check := range []func(*rawClient){passesResults, passesProgress, passesLogs, passesCancellation, passesQuestions, passesChanges} {
 				check(c)
 				c.meta, c.unread = nil, nil
 			}
@@ -46,12 +46,12 @@ func passesResults(c *rawClient) {
 	if got := c.call("reply", `{"verbatim":`+strconv.Quote("{"+members+"}")+`}`).Get("result").Raw; !strings.HasPrefix(got, "{"+members) {
 		c.Fatalf("the result became %s", got)
 	}
-	c.want(c.call("args", `{"value":[9007199254740993,1.10]}`), said, `args {"value":[9007199254740993,1.10]}`)
+	c.want(c.call("args", `{"value":[9007199254740993,1.10]}`), firstText, `args {"value":[9007199254740993,1.10]}`)
 	c.want(c.call("reply", `{"error":{"code":7,"message":"no","data":[1]}}`), "error", `{"code":7,"message":"no","data":[1]}`)
-	c.want(c.call("fail", `{}`), "result.isError", "true", said, "the disk is full")
+	c.want(c.call("fail", `{}`), "result.isError", "true", firstText, "the disk is full")
 	c.want(c.call("nothing", `{}`), "error.code", "-32602")
 	c.wantFailure(c.call("echo", `{"message":1}`), "INVALID_ARGUMENTS", "message")
-	c.want(c.call("job_required", `{"tool":"echo","message":"late"}`), said, "late")
+	c.want(c.call("job_required", `{"tool":"echo","message":"late"}`), firstText, "late")
 	c.want(c.ask("tools/list", ""), "result.tools.0.name", "echo", "result.tools.#.execution", "[]")
 	c.want(c.ask("resources/list", ""), "result.resources.#", "5", "result.resources.0.x-extra", "9007199254740993")
 	c.want(c.ask("resources/templates/list", ""), "result.resourceTemplates.#.name", `["city","file"]`)
@@ -65,9 +65,9 @@ func passesResults(c *rawClient) {
 	}
 }
 
-func (c *rawClient) wantHeard(path, values string) {
+func (c *rawClient) wantUnread(path, values string) {
 	c.Helper()
-	if got := c.heard(path); got != values {
+	if got := c.takeUnread(path); got != values {
 		c.Fatalf("heard %s = %q, want %q", path, got, values)
 	}
 }
@@ -75,28 +75,28 @@ func (c *rawClient) wantHeard(path, values string) {
 func passesProgress(c *rawClient) {
 	c.unread = nil
 	c.call("progress", `{}`)
-	c.wantHeard("method", "")
+	c.wantUnread("method", "")
 	c.meta = c.meta.With("progressToken", 9007199254740993)
 	id := c.begin("tools/call", callOf("progress", `{"until":"^seen$"}`))
 	c.await("params.progress", "3") // It comes while the call runs.
-	c.wantHeard("params.[progressToken,progress,total]", "[9007199254740993,1,3] [9007199254740993,2,3]")
-	c.release("seen")
-	c.want(c.await("id", id), said, "done")
+	c.wantUnread("params.[progressToken,progress,total]", "[9007199254740993,1,3] [9007199254740993,2,3]")
+	c.unblock("seen")
+	c.want(c.await("id", id), firstText, "done")
 }
 
 func passesLogs(c *rawClient) {
 	c.call("log", `{}`)
 	if c.isModern() {
-		c.wantHeard("method", "")
+		c.wantUnread("method", "")
 		c.meta = c.meta.With(protocol.MetaPrefix+"logLevel", "warning")
 	} else {
-		c.wantHeard("params.level", "info warning error")
+		c.wantUnread("params.level", "info warning error")
 		c.want(c.ask("logging/setLevel", `{"level":"loud"}`), "error.code", "-32602")
 		c.want(c.ask("logging/setLevel", `{"level":"warning"}`), "result", "{}")
 	}
 	if c.isModern() || !c.isStateless() {
 		c.call("log", `{"data":9007199254740993}`)
-		c.wantHeard("params.data", `{"rows":2} 9007199254740993`)
+		c.wantUnread("params.data", `{"rows":2} 9007199254740993`)
 	}
 }
 
@@ -105,8 +105,8 @@ func passesCancellation(c *rawClient) {
 	c.awaitJournal("tools/call sleep")
 	c.cancel(id)
 	c.awaitJournal("cancelled tools/call")
-	c.want(c.call("echo", `{"message":"on"}`), said, "on")
-	c.wantHeard("id", "")
+	c.want(c.call("echo", `{"message":"on"}`), firstText, "on")
+	c.wantUnread("id", "")
 }
 
 const ada, red = `{"action":"accept","content":{"name":"Ada"}}`, `{"action":"accept","content":{"colour":"red"}}`
@@ -116,27 +116,27 @@ func passesQuestions(c *rawClient) {
 		c.wantFailure(c.call("who", `{}`), "INPUT_REQUIRED", "connect by stdio or at /sse")
 		return
 	}
-	response, questions := c.interview("tools/call", callOf("twice", `{}`), ada, red)
-	c.want(response, said, ada+"\n"+red)
+	response, questions := c.askWithAnswers("tools/call", callOf("twice", `{}`), ada, red)
+	c.want(response, firstText, ada+"\n"+red)
 	c.want(questions[1], "method", "elicitation/create", "params.message", "Which colour?")
 
 	const paris = `{"role":"assistant","content":{"type":"text","text":"Paris"},"model":"m"}`
-	response, questions = c.interview("tools/call", callOf("sample", `{}`), paris)
-	c.want(response, said, paris)
+	response, questions = c.askWithAnswers("tools/call", callOf("sample", `{}`), paris)
+	c.want(response, firstText, paris)
 	c.want(questions[0], "method", "sampling/createMessage", "params.maxTokens", "10")
 
 	const page = `{"method":"elicitation/create","params":{"mode":"url","url":"http://127.0.0.1:1/","message":"Go."}}`
-	response, questions = c.interview("tools/call", callOf("ask", page), `{"action":"decline"}`)
-	if c.want(response, said, `{"action":"decline"}`); !c.isModern() && questions[0].Get("params.elicitationId").Str == "" {
+	response, questions = c.askWithAnswers("tools/call", callOf("ask", page), `{"action":"decline"}`)
+	if c.want(response, firstText, `{"action":"decline"}`); !c.isModern() && questions[0].Get("params.elicitationId").Str == "" {
 		c.Fatalf("a legacy client would refuse %s", questions[0])
 	}
 
-	response, _ = c.interview("resources/read", `{"uri":"test://guarded"}`, ada)
+	response, _ = c.askWithAnswers("resources/read", `{"uri":"test://guarded"}`, ada)
 	c.want(response, "result.contents.0.text", ada)
-	response, _ = c.interview("prompts/get", `{"name":"guarded"}`, ada)
+	response, _ = c.askWithAnswers("prompts/get", `{"name":"guarded"}`, ada)
 	c.want(response, "result.messages.0.content.text", ada)
-	response, _ = c.interview("tools/call", callOf("job_required", `{"tool":"who"}`), ada)
-	c.want(gjson.Parse(response.Get(said).Str), "content.name", "Ada")
+	response, _ = c.askWithAnswers("tools/call", callOf("job_required", `{"tool":"who"}`), ada)
+	c.want(gjson.Parse(response.Get(firstText).Str), "content.name", "Ada")
 }
 
 const resourceUpdated = "notifications/resources/updated"
@@ -155,7 +155,7 @@ func (c *rawClient) subscribe() (id string) {
 
 const subscriptionID = `params._meta.io\.modelcontextprotocol/subscriptionId`
 
-func passesNews(c *rawClient) {
+func passesChanges(c *rawClient) {
 	if c.isStateless() && !c.isModern() {
 		return
 	}
@@ -167,17 +167,17 @@ func passesNews(c *rawClient) {
 	c.call("add_tool", `{"name":"fresh"}`)
 	c.want(c.await("method", "notifications/tools/list_changed"), subscriptionID, id)
 	if c.isModern() {
-		c.wantHeard("method", "")
+		c.wantUnread("method", "")
 	} else {
-		c.wantHeard("method", "notifications/resources/list_changed notifications/prompts/list_changed")
+		c.wantUnread("method", "notifications/resources/list_changed notifications/prompts/list_changed")
 	}
 	c.want(c.ask("tools/list", ""), `result.tools.#(name=="fresh").name`, "fresh")
 	c.want(c.ask("prompts/list", ""), "result.prompts.4.name", "grown")
-	c.want(c.call("fresh", `{}`), said, "fresh {}")
+	c.want(c.call("fresh", `{}`), firstText, "fresh {}")
 }
 
-func TestServeDoubtsAChangedListThatItHasNotRead(t *testing.T) {
-	f := newFleet(t)
+func TestServeRefreshesAChangedListThatItHasNotRead(t *testing.T) {
+	f := newFixture(t)
 	f.server("a", "")
 	f.want(f.serve("stdio", "a").connect(protocol.Legacy, "{}").ask("prompts/list", ""), "result.prompts.#", "4") // It fills the catalog.
 	c := f.serve("stdio", "a").connect(protocol.Legacy, "{}")
@@ -186,7 +186,7 @@ func TestServeDoubtsAChangedListThatItHasNotRead(t *testing.T) {
 }
 
 func TestServeKeepsClientsApart(t *testing.T) {
-	f := newFleet(t)
+	f := newFixture(t)
 	f.server("a", "")
 	gateway := f.serve("mcp", "a")
 	first, second := gateway.connect(protocol.Legacy, "{}"), gateway.connect(protocol.Legacy, "{}")
@@ -198,13 +198,13 @@ func TestServeKeepsClientsApart(t *testing.T) {
 	second.await("params.message", "step 3second")
 	second.cancel(id)
 	f.awaitJournal("cancelled tools/call")
-	f.release("go")
-	f.want(first.await("id", id), said, "done")
-	first.wantHeard("params.message", "step 1first step 2first")
+	f.unblock("go")
+	f.want(first.await("id", id), firstText, "done")
+	first.wantUnread("params.message", "step 1first step 2first")
 }
 
 func TestServeAsksOnlyWhatAClientCanAnswer(t *testing.T) {
-	f := newFleet(t)
+	f := newFixture(t)
 	f.server("a", "")
 	for _, revision := range []string{protocol.Legacy, protocol.Modern} {
 		gateway := f.serve("sse", "a")
@@ -214,8 +214,8 @@ func TestServeAsksOnlyWhatAClientCanAnswer(t *testing.T) {
 	}
 }
 
-func TestServeParksACallOnce(t *testing.T) {
-	f := newFleet(t)
+func TestServeResumesAWaitingCallOnce(t *testing.T) {
+	f := newFixture(t)
 	f.server("a", "")
 	gateway := f.serve("mcp")
 	c, who := gateway.connect(protocol.Modern, everyCapability), callOf("call", `{"tool":"a/who"}`)
@@ -225,7 +225,7 @@ func TestServeParksACallOnce(t *testing.T) {
 
 	again := c.ask("tools/call", `{"name":"call","requestState":`+first.Get("requestState").Raw+`}`).Get("result")
 	f.want(again, "inputRequests", first.Get("inputRequests").Raw)
-	f.want(c.ask("tools/call", retryOf(who, again, ada)), said, ada)
+	f.want(c.ask("tools/call", retryOf(who, again, ada)), firstText, ada)
 	f.want(c.ask("tools/call", retryOf(who, again, ada)), "error.code", "-32602")
 	f.wantJournal(1, "tools/call who")
 
@@ -237,23 +237,23 @@ func TestServeParksACallOnce(t *testing.T) {
 }
 
 func TestServeTakesAModernServersAnswerOnAnyReplica(t *testing.T) {
-	f := newFleet(t)
+	f := newFixture(t)
 	f.server("a", "-revision "+protocol.Modern)
 	asked := f.serve("mcp", "a").connect(protocol.Modern, everyCapability).call("who", `{}`).Get("result")
-	f.want(f.serve("mcp", "a").connect(protocol.Modern, everyCapability).ask("tools/call", retryOf(callOf("who", `{}`), asked, ada)), said, ada)
+	f.want(f.serve("mcp", "a").connect(protocol.Modern, everyCapability).ask("tools/call", retryOf(callOf("who", `{}`), asked, ada)), firstText, ada)
 }
 
 func TestServeBehindAGateway(t *testing.T) {
-	f := newFleet(t)
+	f := newFixture(t)
 	f.server("a", "")
 	f.entry("inner", rawjson.Object{}.With("url", f.serve("mcp", "a").url))
-	response, _ := f.serve("stdio", "inner").connect(protocol.Modern, everyCapability).interview("tools/call", callOf("twice", `{}`), ada, red)
-	f.want(response, said, ada+"\n"+red)
+	response, _ := f.serve("stdio", "inner").connect(protocol.Modern, everyCapability).askWithAnswers("tools/call", callOf("twice", `{}`), ada, red)
+	f.want(response, firstText, ada+"\n"+red)
 	f.wantJournal(1, "tools/call twice")
 }
 
 func TestServeAnswersBadLines(t *testing.T) {
-	f := newFleet(t)
+	f := newFixture(t)
 	f.server("a", "")
 	c := f.serve("stdio").connect(protocol.Legacy, "{}")
 	for line, code := range map[string]string{
@@ -268,5 +268,5 @@ func TestServeAnswersBadLines(t *testing.T) {
 	f.want(c.ask("initialize", `{"protocolVersion":"1999-01-01"}`), "result.protocolVersion", protocol.Legacy)
 	c.meta = c.meta.With(mcp.MetaKeyProtocolVersion, "2999-01-01")
 	f.want(c.ask("tools/list", ""), "error.code", "-32022", "error.data.supported.0", protocol.Modern)
-	c.wantHeard("@this", "")
+	c.wantUnread("@this", "")
 }

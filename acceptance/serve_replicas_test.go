@@ -23,7 +23,7 @@ func TestRealReplicas(t *testing.T) {
 	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL} {
 		t.Run(signal.String(), func(t *testing.T) {
 			const clients = 16
-			f := newFleet(t)
+			f := newFixture(t)
 			f.server("one", "")
 			f.server("two", "")
 			one, two := f.serve("mcp", "one"), f.serve("mcp", "two")
@@ -79,7 +79,7 @@ func TestRealReplicas(t *testing.T) {
 }
 
 // balance starts HAProxy in front of two replicas, and returns its URL.
-func (f *fleet) balance(one, two *process) string {
+func (f *fixture) balance(one, two *process) string {
 	manual, err := os.ReadFile("../docs/serve.md")
 	f.check(err)
 	_, config, _ := strings.Cut(string(manual), "```haproxy\n")

@@ -24,8 +24,8 @@ import (
 	testserver "mcp-cli/internal/testing/server"
 )
 
-// fleet is a home folder with a config of test servers, for gateways to serve.
-type fleet struct {
+// fixture is a home folder with a config of test servers, for gateways to serve.
+type fixture struct {
 	*testing.T
 	// binary is the mcp-cli that serve starts.
 	binary  string
@@ -34,13 +34,13 @@ type fleet struct {
 	servers rawjson.Object
 }
 
-func newFleet(t *testing.T) *fleet {
+func newFixture(t *testing.T) *fixture {
 	t.Parallel()
-	return newFleetFor(t, "mcp-cli")
+	return newFixtureFor(t, "mcp-cli")
 }
 
-func newFleetFor(t *testing.T, binary string) *fleet {
-	f := &fleet{T: t, binary: binary, dir: t.TempDir()}
+func newFixtureFor(t *testing.T, binary string) *fixture {
+	f := &fixture{T: t, binary: binary, dir: t.TempDir()}
 	f.environ = []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + f.dir, "XDG_RUNTIME_DIR=" + f.dir, "JOURNAL=" + string(f.journal()),
 		"MCP_RETRY_DELAY=1", "GORACE=atexit_sleep_ms=0 halt_on_error=1",
@@ -50,33 +50,33 @@ func newFleetFor(t *testing.T, binary string) *fleet {
 	return f
 }
 
-func (f *fleet) check(err error) {
+func (f *fixture) check(err error) {
 	if f.Helper(); err != nil {
 		f.Fatal(err)
 	}
 }
 
-func (f *fleet) write(name, content string) {
+func (f *fixture) write(name, content string) {
 	f.check(os.WriteFile(filepath.Join(f.dir, name), []byte(content), 0o600))
 }
 
-func (f *fleet) read(name string) string {
+func (f *fixture) read(name string) string {
 	content, err := os.ReadFile(filepath.Join(f.dir, name))
 	f.check(err)
 	return string(content)
 }
 
-func (f *fleet) journal() testserver.Journal {
+func (f *fixture) journal() testserver.Journal {
 	return testserver.Journal(filepath.Join(f.dir, "journal"))
 }
 
-func (f *fleet) awaitJournal(pattern string) {
+func (f *fixture) awaitJournal(pattern string) {
 	f.Helper()
 	f.check(f.journal().Await(pattern))
 }
 
 // wantJournal checks how often a pattern occurs in the journal.
-func (f *fleet) wantJournal(count int, pattern string) {
+func (f *fixture) wantJournal(count int, pattern string) {
 	f.Helper()
 	if got := len(regexp.MustCompile("(?m)"+pattern).FindAllString(f.read("journal"), -1)); got != count {
 		f.Fatalf("%#q occurs %d times, want %d, in:\n%.4000s", pattern, got, count, f.read("journal"))
@@ -84,7 +84,7 @@ func (f *fleet) wantJournal(count int, pattern string) {
 }
 
 // release lets go the calls that were given this word as "until".
-func (f *fleet) release(word string) {
+func (f *fixture) unblock(word string) {
 	file, err := os.OpenFile(string(f.journal()), os.O_WRONLY|os.O_APPEND, 0)
 	f.check(err)
 	_, err = fmt.Fprintln(file, word)
@@ -92,7 +92,7 @@ func (f *fleet) release(word string) {
 }
 
 // want checks pairs of a gjson path and its value, as the json command does.
-func (f *fleet) want(message gjson.Result, pairs ...string) {
+func (f *fixture) want(message gjson.Result, pairs ...string) {
 	f.Helper()
 	for pair := range slices.Chunk(pairs, 2) {
 		if got := textOf(message.Get(pair[0])); got != pair[1] {
@@ -103,24 +103,24 @@ func (f *fleet) want(message gjson.Result, pairs ...string) {
 
 func textOf(value gjson.Result) string { return cmp.Or(value.Str, value.Raw) }
 
-// said is the path of a call's first text.
-const said = "result.content.0.text"
+// firstText is the path of a call's first text.
+const firstText = "result.content.0.text"
 
 // wantFailure checks for an isError result with a code and some words.
-func (f *fleet) wantFailure(response gjson.Result, code, words string) {
+func (f *fixture) wantFailure(response gjson.Result, code, words string) {
 	f.Helper()
-	if text := response.Get(said).Str; !response.Get("result.isError").Bool() || !strings.HasPrefix(text, "Error ["+code+"]") || !strings.Contains(text, words) {
+	if text := response.Get(firstText).Str; !response.Get("result.isError").Bool() || !strings.HasPrefix(text, "Error ["+code+"]") || !strings.Contains(text, words) {
 		f.Fatalf("want %s with %q, got %s", code, words, response.Raw)
 	}
 }
 
-func (f *fleet) entry(name string, entry rawjson.Object) {
+func (f *fixture) entry(name string, entry rawjson.Object) {
 	f.servers = f.servers.With(name, entry.JSON())
 	f.write("mcp_servers.json", string(rawjson.Object{}.With("mcpServers", f.servers.JSON()).JSON()))
 }
 
 // server adds a test server with every feature.
-func (f *fleet) server(name, flags string) {
+func (f *fixture) server(name, flags string) {
 	args := append([]string{"-full", "-name", name}, strings.Fields(flags)...)
 	if strings.Contains(flags, "-transport") {
 		f.entry(name, rawjson.Object{}.With("url", f.start("testserver", args...).awaitURL()))
@@ -131,7 +131,7 @@ func (f *fleet) server(name, flags string) {
 
 // process is a program that ends with the test.
 type process struct {
-	*fleet
+	*fixture
 	cmd   *exec.Cmd
 	stdin io.WriteCloser
 	// output is stdout and stderr together.
@@ -139,12 +139,12 @@ type process struct {
 	url    string
 }
 
-func (f *fleet) start(program string, args ...string) *process {
-	output, theirs, err := os.Pipe()
+func (f *fixture) start(program string, args ...string) *process {
+	output, childEnd, err := os.Pipe()
 	f.check(err)
-	defer theirs.Close()
-	p := &process{fleet: f, cmd: exec.Command(program, args...), output: bufio.NewReader(output)}
-	p.cmd.Dir, p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = f.dir, f.environ, theirs, theirs
+	defer childEnd.Close()
+	p := &process{fixture: f, cmd: exec.Command(program, args...), output: bufio.NewReader(output)}
+	p.cmd.Dir, p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = f.dir, f.environ, childEnd, childEnd
 	p.stdin, err = p.cmd.StdinPipe()
 	f.check(errors.Join(err, p.cmd.Start()))
 	f.Cleanup(func() {
@@ -168,18 +168,18 @@ func (p *process) awaitURL() string {
 
 func (p *process) terminate() { p.check(p.cmd.Process.Signal(syscall.SIGTERM)) }
 
-// serve starts a gateway for clients of a door: stdio, mcp or sse.
-func (f *fleet) serve(door string, args ...string) *process {
-	if door == "stdio" {
+// serve starts a gateway for clients of a transport: stdio, mcp or sse.
+func (f *fixture) serve(transport string, args ...string) *process {
+	if transport == "stdio" {
 		return f.start(f.binary, append([]string{"serve"}, args...)...)
 	}
 	p := f.start(f.binary, append([]string{"serve", "--http", "127.0.0.1:0"}, args...)...)
-	p.url = strings.TrimSuffix(p.awaitURL(), "mcp") + door
+	p.url = strings.TrimSuffix(p.awaitURL(), "mcp") + transport
 	return p
 }
 
 // freeAddress returns a loopback address for a program that must be told one.
-func (f *fleet) freeAddress() string {
+func (f *fixture) freeAddress() string {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	f.check(err)
 	defer listener.Close()

@@ -31,9 +31,9 @@ const (
 	soakCallers = 32
 	// hangTime is far beyond any command here, however loaded the machine.
 	hangTime = 2 * time.Minute
-	// mostDescriptors allows a relay one for each caller, and its own.
-	mostDescriptors = soakCallers + 24
-	mostFiles       = 300
+	// maxDescriptors allows a relay one for each caller, and its own.
+	maxDescriptors = soakCallers + 24
+	maxFiles       = 300
 )
 
 type soak struct {
@@ -41,9 +41,9 @@ type soak struct {
 	dir, url string
 	env      []string
 
-	// promised holds the least and the most times that each call may have run.
-	promised                    sync.Map
-	failed, kills, edits, spent atomic.Int64
+	// runBounds holds the least and the most times that each call may have run.
+	runBounds                     sync.Map
+	failed, kills, edits, started atomic.Int64
 }
 
 // TestSoak runs mixed commands while servers, relays and callers are killed and
@@ -62,14 +62,14 @@ func TestSoak(t *testing.T) {
 	for caller := range soakCallers {
 		callers.Go(func() {
 			random := rand.New(rand.NewPCG(1, uint64(caller)))
-			for n := s.spent.Add(1); n <= *soakCommands && !t.Failed(); n = s.spent.Add(1) {
-				s.act(random, fmt.Sprintf("call-%d-", n))
+			for n := s.started.Add(1); n <= *soakCommands && !t.Failed(); n = s.started.Add(1) {
+				s.runRandom(random, fmt.Sprintf("call-%d-", n))
 			}
 		})
 	}
 	done := make(chan struct{})
 	go func() { callers.Wait(); close(done) }()
-	descriptors := s.disturb(done)
+	descriptors := s.injectFaults(done)
 
 	s.run("", hangTime, "stop")
 	if err := testserver.Journal(dir + "/journal").AwaitGone(); err != nil {
@@ -80,8 +80,8 @@ func TestSoak(t *testing.T) {
 			t.Fatalf("beside the HTTP server, processes are left: %v", s.processes("."))
 		}
 	}
-	ran, files := s.audit(), s.countFiles()
-	if descriptors > mostDescriptors || files > mostFiles {
+	ran, files := s.checkRuns(), s.countFiles()
+	if descriptors > maxDescriptors || files > maxFiles {
 		t.Errorf("descriptors or files pile up")
 	}
 	t.Logf("%d commands, %d kills, %d edits: %d calls ran, %d commands failed; at most %d descriptors in a relay, and %d files at the end",
@@ -115,8 +115,8 @@ func (s *soak) editConfig() {
 	}
 }
 
-// disturb returns the most descriptors that it saw in a relay.
-func (s *soak) disturb(done <-chan struct{}) (descriptors int) {
+// injectFaults returns the most descriptors that it saw in a relay.
+func (s *soak) injectFaults(done <-chan struct{}) (descriptors int) {
 	random := rand.New(rand.NewPCG(2, 0))
 	for {
 		select {
@@ -130,9 +130,9 @@ func (s *soak) disturb(done <-chan struct{}) (descriptors int) {
 		}
 		if random.IntN(4) == 0 {
 			s.editConfig()
-		} else if victims := s.processes("--relay|^[^\x00]*testserver\x00(-fault\x00leave|-revision|$)"); len(victims) > 0 {
+		} else if targets := s.processes("--relay|^[^\x00]*testserver\x00(-fault\x00leave|-revision|$)"); len(targets) > 0 {
 			// The handle holds the process, so that its id cannot pass to a stranger.
-			if victim, _ := os.FindProcess(victims[random.IntN(len(victims))]); s.owns(victim.Pid) && victim.Kill() == nil {
+			if target, _ := os.FindProcess(targets[random.IntN(len(targets))]); s.owns(target.Pid) && target.Kill() == nil {
 				s.kills.Add(1)
 			}
 		}
@@ -176,7 +176,7 @@ func (s *soak) run(stdin string, limit time.Duration, args ...string) (stdout, s
 	return out.String(), errOut.String(), status
 }
 
-func (s *soak) act(random *rand.Rand, token string) {
+func (s *soak) runRandom(random *rand.Rand, token string) {
 	server := soakServers[random.IntN(len(soakServers))]
 	switch choice := random.IntN(100); {
 	case choice < 45:
@@ -207,13 +207,13 @@ func (s *soak) call(tokens []string, stdin string, limit time.Duration, args ...
 		switch {
 		case strings.Contains(stdout, token+"\n"):
 			expected += token + "\n"
-			s.promised.Store(token, [2]int{1, 1})
+			s.runBounds.Store(token, [2]int{1, 1})
 		case status == -1 || strings.Contains(stderr, "may have run"):
-			s.promised.Store(token, [2]int{0, 1})
+			s.runBounds.Store(token, [2]int{0, 1})
 		case status == 0:
 			s.Errorf("%v succeeded without its answer: %q", args, stdout)
 		default:
-			s.promised.Store(token, [2]int{0, 0})
+			s.runBounds.Store(token, [2]int{0, 0})
 		}
 	}
 	if stdout != expected && status != -1 {
@@ -221,14 +221,14 @@ func (s *soak) call(tokens []string, stdin string, limit time.Duration, args ...
 	}
 }
 
-func (s *soak) audit() (total int) {
+func (s *soak) checkRuns() (total int) {
 	journal, _ := os.ReadFile(s.dir + "/journal")
 	ran := map[string]int{}
 	for _, match := range regexp.MustCompile(`tools/call echo \{"message":"(.*?)"`).FindAllSubmatch(journal, -1) {
 		ran[string(match[1])]++
 		total++
 	}
-	for token, promise := range s.promised.Range {
+	for token, promise := range s.runBounds.Range {
 		if times, bounds := ran[token.(string)], promise.([2]int); times < bounds[0] || times > bounds[1] {
 			s.Errorf("%s ran %d times, and its command promised %d to %d", token, times, bounds[0], bounds[1])
 		}

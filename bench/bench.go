@@ -21,9 +21,9 @@ type bench struct {
 
 	checkout, scratch string
 	environ           []string
-	// listed holds the configs of the catalog, by their number of copies.
-	listed map[int]string
-	missed bool
+	// catalogConfigs holds the configs of the catalog, by their number of copies.
+	catalogConfigs map[int]string
+	missed         bool
 	// servers counts those that listen has started.
 	servers sync.WaitGroup
 
@@ -37,7 +37,7 @@ const shellVariables = 50
 
 func (b *bench) setUp() {
 	b.checkout = strings.TrimSpace(string(must(exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "mcp-cli").Output())))
-	b.scratch, b.listed = must(os.MkdirTemp("", "bench")), map[int]string{}
+	b.scratch, b.catalogConfigs = must(os.MkdirTemp("", "bench")), map[int]string{}
 	b.environ = []string{"PATH=" + os.Getenv("PATH")}
 	for _, name := range []string{"HOME", "TMPDIR", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR"} {
 		check(os.Mkdir(b.path(name), 0o700))
@@ -78,7 +78,7 @@ func (b *bench) config(name string, servers rawjson.Object) string {
 }
 
 func testServer(args ...string) entry {
-	return entry{Command: must(os.Executable()), Args: append([]string{serverRole}, args...)}
+	return entry{Command: must(os.Executable()), Args: append([]string{testServerArg}, args...)}
 }
 
 // npm returns the path of a file in bench/node_modules.
@@ -97,11 +97,11 @@ func (b *bench) everything() entry {
 // everythingEcho is the call that most targets are about.
 func (b *bench) everythingEcho() command {
 	config := b.config("everything", rawjson.Object{}.With("everything", b.everything()))
-	return b.cli("-c", config, "everything/echo", echoArguments).printing(echoed)
+	return b.cli("-c", config, "everything/echo", echoArguments).expecting(echoed)
 }
 
 const echoArguments, echoed = `{"message":"hello"}`, "Echo: hello"
 
-func (b *bench) version() command { return b.cli("--version").printing("mcp-cli") }
+func (b *bench) version() command { return b.cli("--version").expecting("mcp-cli") }
 
 func (b *bench) stopServers() { b.cli("stop").evenIfInterrupted().run() }

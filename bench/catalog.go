@@ -24,10 +24,10 @@ func (b *bench) readCatalog(name string) []byte {
 func (b *bench) catalogServers(copies int) (servers rawjson.Object, tools int) {
 	for i, server := range rawjson.Members(b.readCatalog("servers.json")) {
 		list := rawjson.Get(server.Value, "tools")
-		played := testServer("-tools", b.write(fmt.Sprintf("tools-%d.json", i), rawjson.Bytes(list)))
-		servers = servers.With(server.Key, played)
+		replay := testServer("-tools", b.write(fmt.Sprintf("tools-%d.json", i), rawjson.Bytes(list)))
+		servers = servers.With(server.Key, replay)
 		for n := 2; n <= copies; n++ {
-			servers = servers.With(fmt.Sprint(server.Key, "-", n), played)
+			servers = servers.With(fmt.Sprint(server.Key, "-", n), replay)
 		}
 		tools += copies * len(list.Array())
 	}
@@ -36,15 +36,15 @@ func (b *bench) catalogServers(copies int) (servers rawjson.Object, tools int) {
 
 // onCatalog is a command on those servers, all of whose tools mcp-cli knows.
 func (b *bench) onCatalog(copies int, args ...string) command {
-	if b.listed[copies] == "" {
+	if b.catalogConfigs[copies] == "" {
 		servers, tools := b.catalogServers(copies)
 		config := b.config(fmt.Sprint("catalog-", copies), servers)
 		if found := len(gjson.Get(b.cli("-c", config, "--json").run(), "#.tools|@flatten").Array()); found != tools {
 			failf("mcp-cli lists %d of the catalog's %d tools", found, tools)
 		}
-		b.listed[copies] = config
+		b.catalogConfigs[copies] = config
 	}
-	return b.cli(append([]string{"-c", b.listed[copies]}, args...)...)
+	return b.cli(append([]string{"-c", b.catalogConfigs[copies]}, args...)...)
 }
 
 // task is a job in plain words, with the addresses of the tools that it needs.

@@ -19,10 +19,10 @@ func cold(b *bench) {
 	}
 	unknown := func() time.Duration {
 		check(os.RemoveAll(b.path("XDG_CACHE_HOME")))
-		clear(b.listed)
+		clear(b.catalogConfigs)
 		return stopped()
 	}
-	t := b.race(fewRounds, b.serverAlone, stopped, unknown, call.direct().time)
+	t := b.timeRounds(fewRounds, b.serverAlone, stopped, unknown, call.direct().time)
 	b.ratio("Cold call ÷ the server's own start and answer", t[1], t[0], atMost(1.1))
 	b.ratio("The same, with an empty cache", t[2], t[0], atMost(1.1))
 	b.ratio("The same, direct, which also waits for the server to end", t[3], t[0], noTarget)
@@ -31,7 +31,7 @@ func cold(b *bench) {
 // serverAlone times the least that any client must do, up to the answer.
 func (b *bench) serverAlone() (took time.Duration) {
 	server := b.everything()
-	b.command(append([]string{server.Command}, server.Args...)...).through(func(cmd *exec.Cmd) error {
+	b.command(append([]string{server.Command}, server.Args...)...).runWith(func(cmd *exec.Cmd) error {
 		cmd.Stdin, cmd.Stdout = nil, nil
 		requests, answers := must(cmd.StdinPipe()), bufio.NewScanner(must(cmd.StdoutPipe()))
 		ask := func(id int64, method, params string) string {

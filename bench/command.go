@@ -25,8 +25,8 @@ func (b *bench) cli(args ...string) command {
 	return b.command(append([]string{b.path("mcp-cli")}, args...)...)
 }
 
-// printing makes a run fail unless its stdout has this text.
-func (c command) printing(text string) command {
+// expecting makes a run fail unless its stdout has this text.
+func (c command) expecting(text string) command {
 	c.expected = text
 	return c
 }
@@ -41,9 +41,9 @@ func (c command) evenIfInterrupted() command {
 	return c
 }
 
-// through hands the process to execute, checks how it went, and returns its
+// runWith hands the process to execute, checks how it went, and returns its
 // stdout. That is a file, so that reading it is no part of a measurement.
-func (c command) through(execute func(*exec.Cmd) error) string {
+func (c command) runWith(execute func(*exec.Cmd) error) string {
 	ctx, cancel := context.WithTimeout(c.ctx, 5*time.Minute)
 	defer cancel()
 	stdin := must(os.Open(os.DevNull))
@@ -69,11 +69,11 @@ func (b *bench) newFile(name string) *os.File {
 	return must(os.Create(b.path(name)))
 }
 
-func (c command) run() string { return c.through((*exec.Cmd).Run) }
+func (c command) run() string { return c.runWith((*exec.Cmd).Run) }
 
 // time is the wall-clock time from the start of the process to its end.
 func (c command) time() (took time.Duration) {
-	c.through(func(cmd *exec.Cmd) error {
+	c.runWith(func(cmd *exec.Cmd) error {
 		started := time.Now()
 		err := cmd.Run()
 		took = time.Since(started)

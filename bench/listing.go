@@ -3,9 +3,9 @@ package main
 import "fmt"
 
 func listing(b *bench) {
-	list := func(copies int) command { return b.onCatalog(copies).printing("read_file") }
-	grep := func(copies int) command { return b.onCatalog(copies, "grep", "*file*").printing("read_file") }
-	t := b.race(manyRounds, b.version().time, list(1).time, grep(1).time, list(10).time, grep(10).time)
+	list := func(copies int) command { return b.onCatalog(copies).expecting("read_file") }
+	grep := func(copies int) command { return b.onCatalog(copies, "grep", "*file*").expecting("read_file") }
+	t := b.timeRounds(manyRounds, b.version().time, list(1).time, grep(1).time, list(10).time, grep(10).time)
 	b.headline.list = median(t[1])
 	b.ratio("List ÷ `--version`", t[1], t[0], atMost(3))
 	b.ratio("`grep` ÷ `--version`", t[2], t[0], atMost(3))
@@ -15,9 +15,9 @@ func listing(b *bench) {
 	call := func(copies int) command {
 		servers, _ := b.catalogServers(copies)
 		config := b.config(fmt.Sprint("call-", copies), servers.With("test", testServer()))
-		b.cli("-c", config).printing("read_file").run() // Fills the catalog.
-		return b.cli("-c", config, "test/echo", echoArguments).printing("hello")
+		b.cli("-c", config).expecting("read_file").run() // Fills the catalog.
+		return b.cli("-c", config, "test/echo", echoArguments).expecting("hello")
 	}
-	t = b.race(manyRounds, call(10).time, call(1).time)
+	t = b.timeRounds(manyRounds, call(10).time, call(1).time)
 	b.ratio("Warm call, ten catalogs ÷ one", t[0], t[1], atMost(1))
 }

@@ -33,11 +33,11 @@ var sections = []struct {
 	{"tokens", tokens},
 }
 
-// serverRole, as the first argument, makes this program internal/testing/server.
-const serverRole = "testserver"
+// testServerArg, as the first argument, makes this program internal/testing/server.
+const testServerArg = "testserver"
 
 func main() {
-	if len(os.Args) > 1 && os.Args[1] == serverRole {
+	if len(os.Args) > 1 && os.Args[1] == testServerArg {
 		os.Args = os.Args[1:]
 		testserver.Main()
 		return

@@ -12,8 +12,8 @@ func mcporter(b *bench) {
 	}
 	defer program("daemon", "stop").evenIfInterrupted().run()
 	// It would take everything/echo for a URL, and look the host up.
-	call := program("call", "--server", "everything", "--tool", "echo", "--args", echoArguments).printing(echoed)
-	t := b.race(fewRounds, call.time, b.everythingEcho().time)
-	program("daemon", "status").printing("everything: connected").run()
+	call := program("call", "--server", "everything", "--tool", "echo", "--args", echoArguments).expecting(echoed)
+	t := b.timeRounds(fewRounds, call.time, b.everythingEcho().time)
+	program("daemon", "status").expecting("everything: connected").run()
 	b.headline.againstMcporter = b.ratio("mcporter's warm call ÷ ours", t[0], t[1], atLeast(50))
 }

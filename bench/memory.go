@@ -54,7 +54,7 @@ func (b *bench) idleRelay() float64 {
 // peak returns the most megabytes that were resident in a command which
 // prints so many bytes.
 func (c command) peak(bytes int) (peak float64) {
-	printed := c.through(func(cmd *exec.Cmd) error {
+	printed := c.runWith(func(cmd *exec.Cmd) error {
 		return runWatchingExit(cmd, func() { peak = memoryOf(cmd.Process.Pid, "VmHWM") })
 	})
 	if len(printed) != bytes {

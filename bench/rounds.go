@@ -13,9 +13,9 @@ const manyRounds, fewRounds = 400, 30
 // timings holds one work's seconds, round by round.
 type timings []float64
 
-// race times each work once a round, in a shuffled order, so that other load
+// timeRounds times each work once a round, in a shuffled order, so that other load
 // on the machine falls on all alike. A first round warms them up, uncounted.
-func (b *bench) race(rounds int, works ...func() time.Duration) []timings {
+func (b *bench) timeRounds(rounds int, works ...func() time.Duration) []timings {
 	for _, work := range works {
 		work()
 	}

@@ -12,7 +12,7 @@ func search(b *bench) {
 			return b.onCatalog(copies, "search", steps[round%len(steps)]).time()
 		}
 	}
-	t := b.race(len(steps), b.version().time, searching(1), searching(10))
+	t := b.timeRounds(len(steps), b.version().time, searching(1), searching(10))
 	b.headline.search = median(t[1])
 	b.ratio("`search` ÷ `--version`", t[1], t[0], atMost(4))
 	b.ratio("`search`, ten catalogs ÷ one", t[2], t[1], atMost(10))

@@ -55,9 +55,9 @@ func serve(b *bench) {
 			client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: clients}, Timeout: time.Minute}
 			return func() time.Duration {
 				started := time.Now()
-				var crowd sync.WaitGroup
+				var running sync.WaitGroup
 				for range clients {
-					crowd.Go(func() {
+					running.Go(func() {
 						for range callsEach {
 							calls.Add(1)
 							if answer, err := post(ctx, client, url, "tools/call", behind.tool); err != nil || !bytes.Contains(answer, []byte(`"text":"`+behind.answer+`"`)) {
@@ -68,7 +68,7 @@ func serve(b *bench) {
 						}
 					})
 				}
-				crowd.Wait()
+				running.Wait()
 				took := time.Since(started)
 				if url == through {
 					resident = append(resident, memoryOf(pid, "VmRSS"))
@@ -76,7 +76,7 @@ func serve(b *bench) {
 				return took
 			}
 		}
-		t := b.race(fewRounds, load(direct), load(through))
+		t := b.timeRounds(fewRounds, load(direct), load(through))
 		rate, perSecond := ratioOf(t[0], t[1]), func(t timings) float64 { return clients * callsEach / median(t) }
 		b.row("Gateway's rate ÷ direct, "+behind.name, fmt.Sprintf("%.2f (%.2f–%.2f)", rate.value, rate.low, rate.high),
 			fmt.Sprintf("%.0f/s ÷ %.0f/s", perSecond(t[1]), perSecond(t[0])), rate, behind.goal)
@@ -89,12 +89,12 @@ func serve(b *bench) {
 
 // listen runs a server until ctx ends, and returns the URL that it prints.
 func (b *bench) listen(ctx context.Context, c command) (url string, pid int) {
-	output, theirs, err := os.Pipe()
+	output, childEnd, err := os.Pipe()
 	check(err)
 	cmd := exec.CommandContext(ctx, c.argv[0], c.argv[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = b.path("HOME"), c.environ, theirs, theirs
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = b.path("HOME"), c.environ, childEnd, childEnd
 	must(cmd.StdinPipe()) // A test server ends with its stdin.
-	check(errors.Join(cmd.Start(), theirs.Close()))
+	check(errors.Join(cmd.Start(), childEnd.Close()))
 	line, _ := bufio.NewReader(output).ReadString('\n')
 	b.servers.Go(func() {
 		defer output.Close()

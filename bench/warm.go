@@ -4,8 +4,8 @@ import "mcp-cli/internal/rawjson"
 
 func warm(b *bench) {
 	config := b.config("test", rawjson.Object{}.With("test", testServer()))
-	toGo := b.cli("-c", config, "test/echo", echoArguments).printing("hello")
-	t := b.race(manyRounds, b.version().time, b.everythingEcho().time, toGo.time)
+	toGo := b.cli("-c", config, "test/echo", echoArguments).expecting("hello")
+	t := b.timeRounds(manyRounds, b.version().time, b.everythingEcho().time, toGo.time)
 	b.headline.call = median(t[1])
 	b.ratio("Warm call ÷ `--version`", t[1], t[0], atMost(2))
 	b.ratio("The same, to a server in Go", t[2], t[0], noTarget)
