@@ -16,10 +16,11 @@ import (
 // TestAuth runs the scripts that are about signing in.
 func TestAuth(t *testing.T) { runScripts(t, "testdata/script/auth", "BROWSER=browser") }
 
-// protect NAME [KEYS] puts a gate with its own issuer before the HTTP server
-// NAME, and the gate in its entry and in $NAME_url.
+// protect NAME [KEYS] puts a proxy that demands its own issuer's tokens in front
+// of the HTTP server NAME. The proxy's URL replaces the server's in its entry and in $NAME_url.
 func cmdProtect(ts *testscript.TestScript, args []string) {
-	name, entry := args[0], rawjson.Object{}
+	name := args[0]
+	entry := rawjson.Object{}
 	if len(args) > 1 {
 		entry = rawjson.Members([]byte(args[1]))
 	}
@@ -27,7 +28,7 @@ func cmdProtect(ts *testscript.TestScript, args []string) {
 	cmdEntry(ts, []string{name, string(entry.With("url", ts.Getenv(name+"_url")).JSON())})
 }
 
-// issuer FLAGS… replaces the flags of the script's gates and issuers.
+// issuer FLAGS… replaces the flags of the proxies and issuers that protect has started.
 func cmdIssuer(ts *testscript.TestScript, flags []string) {
 	ts.Check(store.Write(ts.MkAbs(testissuer.FlagsFile), []byte(strings.Join(flags, "\n"))))
 }

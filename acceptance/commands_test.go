@@ -20,8 +20,11 @@ import (
 	testserver "mcp-cli/internal/testing/server"
 )
 
+// scriptCommand runs one line of a script, which may start with a !.
+type scriptCommand = func(ts *testscript.TestScript, negated bool, args []string)
+
 // commands are what scripts have beside testscript's own.
-var commands = map[string]func(*testscript.TestScript, bool, []string){
+var commands = map[string]scriptCommand{
 	"mcp-cli": command(0, cmdProduct),
 	"exits":   command(2, cmdExits),
 	"fails":   command(2, cmdFails),
@@ -41,7 +44,8 @@ var commands = map[string]func(*testscript.TestScript, bool, []string){
 	"write":   command(1, cmdWrite),
 }
 
-func command(minArgs int, run func(*testscript.TestScript, []string)) func(*testscript.TestScript, bool, []string) {
+// command makes a command that refuses a ! and too few arguments.
+func command(minArgs int, run func(*testscript.TestScript, []string)) scriptCommand {
 	return func(ts *testscript.TestScript, negated bool, args []string) {
 		if negated || len(args) < minArgs {
 			ts.Fatalf("this command takes no ! and at least %d arguments", minArgs)
@@ -83,13 +87,19 @@ func cmdFails(ts *testscript.TestScript, args []string) {
 
 var stackTrace = regexp.MustCompile(`(?m)^goroutine \d+ .*\[`)
 
-func run(ts *testscript.TestScript, want int, argv []string) {
-	err, status := ts.Exec(argv[0], argv[1:]...), 0
+// execute runs a program in the script's folder, and returns its exit status.
+func execute(ts *testscript.TestScript, argv []string) int {
+	err := ts.Exec(argv[0], argv[1:]...)
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		status = exit.ExitCode()
-	} else {
-		ts.Check(err)
+		return exit.ExitCode()
 	}
+	ts.Check(err)
+	return 0
+}
+
+// run fails the script if a program crashes, or exits with another status.
+func run(ts *testscript.TestScript, want int, argv []string) {
+	status := execute(ts, argv)
 	if stackTrace.MatchString(ts.ReadFile("stderr")) {
 		ts.Fatalf("it crashed")
 	}
@@ -135,11 +145,14 @@ func cmdCapture(ts *testscript.TestScript, args []string) {
 // further KEYS of a JSON object. $SERVER_FLAGS come before FLAGS. An HTTP server
 // runs until the script ends, and its URL is put in $NAME_url.
 func cmdServer(ts *testscript.TestScript, args []string) {
-	name, flags, entry := args[0], args[1:], rawjson.Object{}
+	name, flags := args[0], args[1:]
+	entry := rawjson.Object{}
 	if len(flags) > 0 && strings.HasPrefix(flags[0], "{") {
-		entry, flags = rawjson.Members([]byte(flags[0])), flags[1:]
+		entry = rawjson.Members([]byte(flags[0]))
+		flags = flags[1:]
 	}
-	flags = slices.Concat([]string{"-name", name, "-journal", ts.Getenv("JOURNAL")}, strings.Fields(ts.Getenv("SERVER_FLAGS")), flags)
+	identity := []string{"-name", name, "-journal", ts.Getenv("JOURNAL")}
+	flags = slices.Concat(identity, strings.Fields(ts.Getenv("SERVER_FLAGS")), flags)
 	if i := slices.Index(flags, "-transport"); i < 0 || flags[i+1] == "stdio" {
 		entry = entry.With("command", "testserver").With("args", flags)
 	} else {
@@ -153,7 +166,8 @@ func cmdServer(ts *testscript.TestScript, args []string) {
 // the variable to the first URL that it prints.
 func cmdListen(ts *testscript.TestScript, args []string) {
 	server := exec.Command(args[1], args[2:]...)
-	server.Dir, server.Env = ts.MkAbs("."), []string{"HOME=" + ts.Getenv("HOME"), "GORACE=" + ts.Getenv("GORACE")}
+	server.Dir = ts.MkAbs(".")
+	server.Env = []string{"HOME=" + ts.Getenv("HOME"), "GORACE=" + ts.Getenv("GORACE")}
 	_, err := server.StdinPipe() // It ends when this closes, even if the test binary is killed.
 	ts.Check(err)
 	stdout, err := server.StdoutPipe()
@@ -183,7 +197,8 @@ func cmdEntry(ts *testscript.TestScript, args []string) {
 // journal COUNT REGEXP checks how many lines of the journal match.
 func cmdJournal(ts *testscript.TestScript, args []string) {
 	journal := ts.ReadFile(ts.Getenv("JOURNAL"))
-	if got := len(regexp.MustCompile("(?m)^.*(?:"+args[1]+").*$").FindAllString(journal, -1)); got != number(ts, args[0]) {
+	line := regexp.MustCompile("(?m)^.*(?:" + args[1] + ").*$")
+	if got := len(line.FindAllString(journal, -1)); got != number(ts, args[0]) {
 		ts.Fatalf("%d lines match, want %s, in the journal:\n%s", got, args[0], journal)
 	}
 }
@@ -205,13 +220,19 @@ func cmdWrite(ts *testscript.TestScript, args []string) {
 	for _, piece := range args[1:] {
 		count := 1
 		if digits, rest, found := strings.Cut(piece, "*"); found && strings.Trim(digits, "0123456789") == "" {
-			count, piece = number(ts, digits), rest
+			count = number(ts, digits)
+			piece = rest
 		}
-		piece, err := strconv.Unquote(`"` + strings.ReplaceAll(piece, `"`, `\"`) + `"`)
+		piece, err := unescape(piece)
 		ts.Check(err)
 		content = append(content, strings.Repeat(piece, count)...)
 	}
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), content, 0o600))
+}
+
+// unescape replaces Go's escapes, such as \n and \x1b.
+func unescape(s string) (string, error) {
+	return strconv.Unquote(`"` + strings.ReplaceAll(s, `"`, `\"`) + `"`)
 }
 
 func number(ts *testscript.TestScript, digits string) int {

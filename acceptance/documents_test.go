@@ -5,6 +5,7 @@ package acceptance
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"io"
 	"mime"
 	"mime/multipart"
@@ -53,48 +54,49 @@ type receivedRequest struct {
 	Body        []byte
 }
 
+// echoRequest answers with the request as JSON, and with the start of that in a header, since HEAD has no body.
+func echoRequest(w http.ResponseWriter, r *http.Request) {
+	body, _ := io.ReadAll(r.Body)
+	received := rawjson.Marshal(receivedRequest{r.Method, r.RequestURI, r.Header, body})
+	w.Header().Set("Link", string(received[:min(len(received), 200)]))
+	_, _ = w.Write(received)
+}
+
+// checkDocument checks that each operation is one tool, whose call makes the right request.
 func checkDocument(t *testing.T, path string) {
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		body, _ := io.ReadAll(r.Body)
-		seen := rawjson.Marshal(receivedRequest{r.Method, r.RequestURI, r.Header, body})
-		w.Header().Set("Link", string(seen[:min(len(seen), 200)])) // HEAD has no body.
-		_, _ = w.Write(seen)
-	}))
+	server := httptest.NewServer(http.HandlerFunc(echoRequest))
 	defer server.Close()
 	home := t.TempDir()
 	run := func(args ...string) []byte {
 		var stderr bytes.Buffer
-		cmd := exec.Command("mcp-cli", append([]string{"--openapi", path, "--base-url", server.URL, "--json"}, args...)...)
-		cmd.Env, cmd.Stderr = []string{"HOME=" + home}, &stderr
+		flags := []string{"--openapi", path, "--base-url", server.URL, "--json"}
+		cmd := exec.Command("mcp-cli", append(flags, args...)...)
+		cmd.Env = []string{"HOME=" + home}
+		cmd.Stderr = &stderr
 		out, err := cmd.Output()
 		if err != nil || stderr.Len() > 0 {
 			t.Errorf("%.300q: %v\n%s", args, err, &stderr)
 		}
 		return out
 	}
-	routes, tools := routesOf(t, path), rawjson.Get(run(), "tools").Array()
+	routes := routesOf(t, path)
 	t.Logf("%d operations", len(routes))
-	for _, definition := range tools {
+	for _, definition := range rawjson.Get(run(), "tools").Array() {
 		tool := schema.NewTool(rawjson.Bytes(definition))
 		var input jsonschema.Schema
 		if err := json.Unmarshal(rawjson.Bytes(tool.Input()), &input); err != nil {
 			t.Errorf("%s has no JSON Schema: %v", tool.Name, err)
 		}
-		route := strings.TrimSuffix(tool.Description()[strings.LastIndexByte(tool.Description(), '\n')+1:], " (deprecated)")
+		route := routeOf(tool)
 		if !routes[route] {
 			t.Errorf("%s is %q, which the document does not have, or only once", tool.Name, route)
 		}
 		delete(routes, route)
 		arguments := sample(tool.Parameters(), 0)
 		// The samples follow no pattern and no bound.
-		result := rawjson.Get(run("--no-validate", "call", tool.Name, string(arguments)), "structuredContent")
-		var seen receivedRequest
-		if strings.HasPrefix(route, "HEAD ") && strings.Contains(result.Get("headers.link").Str, `"HEAD"`) {
-			continue
-		} else if err := json.Unmarshal(rawjson.Bytes(result.Get("data")), &seen); err != nil {
-			t.Errorf("%s: %v", tool.Name, err)
-		} else if mismatch := seen.mismatch(route, arguments); mismatch != "" {
-			t.Errorf("%s %.500s: %s, in %s %s %v %.500s", tool.Name, arguments, mismatch, seen.Method, seen.URI, seen.Header, seen.Body)
+		result := run("--no-validate", "call", tool.Name, string(arguments))
+		if err := checkEchoedRequest(result, route, arguments); err != nil {
+			t.Errorf("%s %.500s: %v", tool.Name, arguments, err)
 		}
 	}
 	if len(routes) > 0 {
@@ -102,16 +104,41 @@ func checkDocument(t *testing.T, path string) {
 	}
 }
 
+// routeOf returns a tool's method and path, which are the last line of its description.
+func routeOf(tool schema.Tool) string {
+	description := tool.Description()
+	lastLine := description[strings.LastIndexByte(description, '\n')+1:]
+	return strings.TrimSuffix(lastLine, " (deprecated)")
+}
+
+// checkEchoedRequest checks the request that echoRequest put in a call's result.
+func checkEchoedRequest(result []byte, route string, arguments []byte) error {
+	response := rawjson.Get(result, "structuredContent")
+	if strings.HasPrefix(route, "HEAD ") && strings.Contains(response.Get("headers.link").Str, `"HEAD"`) {
+		return nil
+	}
+	var r receivedRequest
+	if err := json.Unmarshal(rawjson.Bytes(response.Get("data")), &r); err != nil {
+		return err
+	}
+	if mismatch := r.mismatch(route, arguments); mismatch != "" {
+		return fmt.Errorf("%s, in %s %s %v %.500s", mismatch, r.Method, r.URI, r.Header, r.Body)
+	}
+	return nil
+}
+
 // routesOf finds the operations without the product's reader.
 func routesOf(t *testing.T, path string) map[string]bool {
 	var document struct{ Paths map[string]map[string]any }
 	data, err := os.ReadFile(path)
-	if err == nil && strings.HasSuffix(path, ".json") {
-		err = json.Unmarshal(data, &document)
-	} else if err == nil {
-		err = yaml.Unmarshal(data, &document)
-	}
 	if err != nil {
+		t.Fatal(err)
+	}
+	unmarshal := yaml.Unmarshal
+	if strings.HasSuffix(path, ".json") {
+		unmarshal = json.Unmarshal
+	}
+	if err := unmarshal(data, &document); err != nil {
 		t.Fatal(err)
 	}
 	routes := map[string]bool{}
@@ -133,14 +160,17 @@ const sampleText = "a b&é"
 // sample returns a value of a schema's type, with every member filled in.
 func sample(node schema.Node, depth int) json.RawMessage {
 	node = node.Variants()[0]
-	switch kind := append(node.Types(), "string")[0]; {
-	case kind == "object" && (depth < 3 && len(node.Properties()) > 0 || depth == 0):
+	kind := append(node.Types(), "string")[0]
+	isTooDeep := depth >= 3
+	fillsMembers := depth == 0 || !isTooDeep && len(node.Properties()) > 0
+	switch {
+	case kind == "object" && fillsMembers:
 		var object rawjson.Object
 		for _, property := range node.Properties() {
 			object = object.With(property.Name, sample(property.Node, depth+1))
 		}
 		return object.JSON()
-	case kind == "object", kind == "array" && depth >= 3:
+	case kind == "object", kind == "array" && isTooDeep:
 		return rawjson.Object{}.With("key", sampleText).JSON()
 	case kind == "array":
 		return rawjson.Array([]json.RawMessage{sample(node.Item(0), depth+1)})
@@ -167,7 +197,8 @@ func (r receivedRequest) mismatch(route string, arguments []byte) string {
 	for _, values := range r.Header {
 		all += unescaped(values[0])
 	}
-	switch mediaType, parameters, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); {
+	mediaType, parameters, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
+	switch {
 	case strings.HasPrefix(mediaType, "multipart/"):
 		parts := multipart.NewReader(bytes.NewReader(r.Body), parameters["boundary"])
 		for part, err := parts.NextPart(); err == nil; part, err = parts.NextPart() {

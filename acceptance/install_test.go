@@ -15,7 +15,7 @@ import (
 	"testing"
 )
 
-// TestInstall builds a stand-in for the product, which takes a moment.
+// TestInstall runs install.sh on a small program in place of the product, so that each build is quick.
 func TestInstall(t *testing.T) { runWithCheckout(t, "testdata/install", copyCheckout(t)) }
 
 // TestRelease releases the product for this platform only, and serves it on loopback.
@@ -33,9 +33,14 @@ func runWithCheckout(t *testing.T, dir, checkout string, variables ...string) {
 		t.Fatal(err)
 	}
 	builds, modules, _ := strings.Cut(strings.TrimSpace(string(caches)), "\n")
-	runInMode(t, dir, append(variables, modes["warm"], "CHECKOUT="+checkout,
-		"GOCACHE="+builds, "GOMODCACHE="+modules, "GOTOOLCHAIN=local", "GOPROXY=off", "GIT_CONFIG_NOSYSTEM=1",
-		"GIT_AUTHOR_NAME=Test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=Test", "GIT_COMMITTER_EMAIL=test@example.com")...)
+	variables = append(variables,
+		modes["warm"], "CHECKOUT="+checkout,
+		"GOCACHE="+builds, "GOMODCACHE="+modules, "GOTOOLCHAIN=local", "GOPROXY=off",
+		"GIT_CONFIG_NOSYSTEM=1",
+		"GIT_AUTHOR_NAME=Test", "GIT_AUTHOR_EMAIL=test@example.com",
+		"GIT_COMMITTER_NAME=Test", "GIT_COMMITTER_EMAIL=test@example.com",
+	)
+	runInMode(t, dir, variables...)
 }
 
 // copyCheckout copies the sources as they are now, committed or not. Reading

@@ -12,7 +12,6 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
-	"strconv"
 	"strings"
 	"syscall"
 
@@ -23,48 +22,69 @@ import (
 	testserver "mcp-cli/internal/testing/server"
 )
 
+// launchOptions are the flags of launch.
+type launchOptions struct {
+	stdin, feed     string
+	terminal        bool
+	dialogue        []string
+	interrupt, kill string
+	maxMB           float64
+	// argv is the program with its arguments.
+	argv []string
+}
+
+func parseLaunchFlags(args []string) (o launchOptions) {
+	flags := flag.NewFlagSet("launch", flag.ExitOnError)
+	flags.StringVar(&o.stdin, "stdin", "", "leave stdin open and silent, as a pipe, socket or terminal")
+	flags.StringVar(&o.feed, "feed", "", "write this to the socket before the start, and end it")
+	flags.BoolVar(&o.terminal, "terminal", false, "make stdout and stderr a terminal, and copy it to stdout")
+	const typeUsage = "with -terminal, wait for a prompt and type a line: " +
+		"`PROMPT=LINE` with Go's escapes, or ^C, ^D, SIGTERM or SIGHUP"
+	flags.Func("type", typeUsage, func(step string) error {
+		step, err := unescape(step)
+		o.dialogue = append(o.dialogue, step)
+		return err
+	})
+	flags.StringVar(&o.interrupt, "interrupt", "", "send SIGINT once the journal matches this `regexp`")
+	flags.StringVar(&o.kill, "kill", "", "send SIGKILL once the journal matches this `regexp`")
+	flags.Float64Var(&o.maxMB, "most-mb", 0, "report the peak resident memory, and exit with 99 if it is over this")
+	_ = flags.Parse(args)
+	o.argv = flags.Args()
+	return o
+}
+
 // launch runs a program as a terminal, an agent or an impatient user would,
 // and exits with its status as a shell reports it.
 func launch() {
 	log.SetFlags(0)
-	flags := flag.NewFlagSet("launch", flag.ExitOnError)
-	stdin := flags.String("stdin", "", "leave stdin open and silent, as a pipe, socket or terminal")
-	feed := flags.String("feed", "", "write this to the socket before the start, and end it")
-	terminal := flags.Bool("terminal", false, "make stdout and stderr a terminal, and copy it to stdout")
-	var dialogue []string
-	flags.Func("type", "with -terminal, wait for a prompt and type a line: `PROMPT=LINE` with Go's escapes, or ^C, ^D, SIGTERM or SIGHUP", func(step string) error {
-		step, err := strconv.Unquote(`"` + strings.ReplaceAll(step, `"`, `\"`) + `"`)
-		dialogue = append(dialogue, step)
-		return err
-	})
-	interrupt := flags.String("interrupt", "", "send SIGINT once the journal matches this `regexp`")
-	kill := flags.String("kill", "", "send SIGKILL once the journal matches this `regexp`")
-	maxMB := flags.Float64("most-mb", 0, "report the peak resident memory, and exit with 99 if it is over this")
-	_ = flags.Parse(os.Args[1:])
-
-	program := exec.Command(flags.Arg(0), flags.Args()[1:]...)
+	o := parseLaunchFlags(os.Args[1:])
+	program := exec.Command(o.argv[0], o.argv[1:]...)
 	program.Stdin, program.Stdout, program.Stderr = os.Stdin, os.Stdout, os.Stderr
-	if *stdin != "" {
-		parentEnd, childEnd := openStdin(*stdin)
+	if o.stdin != "" {
+		parentEnd, childEnd := openStdin(o.stdin)
 		defer parentEnd.Close()
 		program.Stdin = childEnd
-		if *feed != "" {
-			_, _ = parentEnd.WriteString(*feed)
+		if o.feed != "" {
+			_, _ = parentEnd.WriteString(o.feed)
 			_ = parentEnd.Close()
 		}
 	}
-	var screen, tty *os.File
-	var modes *term.State
-	if *terminal {
-		screen, tty = openTerminal()
-		modes, _ = term.GetState(int(screen.Fd()))
-		program.Stdout, program.Stderr = tty, tty
-		if dialogue != nil {
-			program.Stdin, program.SysProcAttr = tty, &syscall.SysProcAttr{Setsid: true, Setctty: true}
-		}
+	if o.terminal {
+		o.runOnTerminal(program)
+	} else {
+		o.start(program)
 	}
+	_ = program.Wait()
+	if o.maxMB > 0 {
+		checkPeakMemory(program.ProcessState, o.maxMB)
+	}
+	exitLike(program.ProcessState)
+}
+
+// start starts the program, and sends it the signals of -interrupt and -kill when they are due.
+func (o launchOptions) start(program *exec.Cmd) {
 	exitOn(program.Start())
-	for signal, when := range map[os.Signal]string{os.Interrupt: *interrupt, os.Kill: *kill} {
+	for signal, when := range map[os.Signal]string{os.Interrupt: o.interrupt, os.Kill: o.kill} {
 		if when != "" {
 			go func() {
 				exitOn(testserver.Journal(os.Getenv("JOURNAL")).Await(when))
@@ -72,40 +92,64 @@ func launch() {
 			}()
 		}
 	}
-	if *terminal {
-		_ = tty.Close()
-		shown := typeAtPrompts(screen, dialogue, program.Process)
-		_, _ = os.Stdout.Write(bytes.ReplaceAll(shown, []byte("\r\n"), []byte("\n")))
-		if left, err := term.GetState(int(screen.Fd())); err == nil && modes != nil && *left != *modes {
-			exitOn(errors.New("the terminal's modes were left changed"))
-		}
-	}
-	_ = program.Wait()
-	exitLike(program.ProcessState, *maxMB)
 }
 
-// typeAtPrompts returns what the screen showed, which ends when the program lets go.
+// runOnTerminal starts the program on a new terminal, and prints what that showed.
+func (o launchOptions) runOnTerminal(program *exec.Cmd) {
+	screen, tty := openTerminal()
+	modesBefore, _ := term.GetState(int(screen.Fd()))
+	program.Stdout, program.Stderr = tty, tty
+	if o.dialogue != nil {
+		program.Stdin = tty
+		program.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
+	}
+	o.start(program)
+	_ = tty.Close()
+	shown := typeAtPrompts(screen, o.dialogue, program.Process)
+	_, _ = os.Stdout.Write(bytes.ReplaceAll(shown, []byte("\r\n"), []byte("\n")))
+	modesAfter, err := term.GetState(int(screen.Fd()))
+	if err != nil || modesBefore == nil {
+		return
+	}
+	if *modesAfter != *modesBefore {
+		exitOn(errors.New("the terminal's modes were left changed"))
+	}
+}
+
+// typeAtPrompts plays the dialogue until the program closes the terminal, and returns what the screen showed.
 func typeAtPrompts(screen *os.File, dialogue []string, program *os.Process) (shown []byte) {
-	for seen, piece := 0, make([]byte, 4096); ; {
-		count, err := screen.Read(piece)
-		if shown = append(shown, piece[:count]...); err != nil {
-			if len(dialogue) > 0 {
-				exitOn(fmt.Errorf("no prompt for %q in:\n%s", dialogue[0], shown))
-			}
-			return shown
+	buffer := make([]byte, 4096)
+	answeredUpTo := 0
+	for {
+		count, err := screen.Read(buffer)
+		shown = append(shown, buffer[:count]...)
+		if err != nil {
+			break
 		}
 		if len(dialogue) == 0 {
 			continue
 		}
-		if prompt, line, _ := strings.Cut(dialogue[0], "="); bytes.Contains(shown[seen:], []byte(prompt)) {
-			seen, dialogue = len(shown), dialogue[1:]
-			if signal := unix.SignalNum(line); signal != 0 {
-				_ = program.Signal(signal)
-				continue
-			}
-			_, _ = screen.WriteString(cmp.Or(map[string]string{"^C": "\x03", "^D": "\x04"}[line], line+"\n"))
+		prompt, line, _ := strings.Cut(dialogue[0], "=")
+		if bytes.Contains(shown[answeredUpTo:], []byte(prompt)) {
+			answeredUpTo = len(shown)
+			dialogue = dialogue[1:]
+			typeLine(screen, line, program)
 		}
 	}
+	if len(dialogue) > 0 {
+		exitOn(fmt.Errorf("no prompt for %q in:\n%s", dialogue[0], shown))
+	}
+	return shown
+}
+
+// typeLine types a line, or else the key or signal that it names.
+func typeLine(screen *os.File, line string, program *os.Process) {
+	if signal := unix.SignalNum(line); signal != 0 {
+		_ = program.Signal(signal)
+		return
+	}
+	keys := map[string]string{"^C": "\x03", "^D": "\x04"}
+	_, _ = screen.WriteString(cmp.Or(keys[line], line+"\n"))
 }
 
 func openStdin(kind string) (parentEnd, childEnd *os.File) {
@@ -133,19 +177,20 @@ func openTerminal() (screen, tty *os.File) {
 	return screen, tty
 }
 
-func exitLike(ended *os.ProcessState, maxMB float64) {
-	if maxMB > 0 {
-		// An upper bound: the kernel counts in the peaks of this process and of
-		// a stdio server, which is why both stay small.
-		peak := float64(ended.SysUsage().(*syscall.Rusage).Maxrss) / 1e6
-		if runtime.GOOS != "darwin" {
-			peak *= 1024
-		}
-		log.Printf("peak memory: %.1f MB", peak)
-		if peak > maxMB {
-			os.Exit(99)
-		}
+// checkPeakMemory exits with 99 if a program used over maxMB. The figure is an upper bound:
+// the kernel includes the peaks of this process and of a stdio server, which is why both stay small.
+func checkPeakMemory(ended *os.ProcessState, maxMB float64) {
+	peak := float64(ended.SysUsage().(*syscall.Rusage).Maxrss) / 1e6
+	if runtime.GOOS != "darwin" {
+		peak *= 1024
 	}
+	log.Printf("peak memory: %.1f MB", peak)
+	if peak > maxMB {
+		os.Exit(99)
+	}
+}
+
+func exitLike(ended *os.ProcessState) {
 	if status := ended.Sys().(syscall.WaitStatus); status.Signaled() {
 		os.Exit(128 + int(status.Signal()))
 	}

@@ -19,12 +19,14 @@ func TestImportsPointDown(t *testing.T) {
 	for _, row := range regexp.MustCompile("(?m)^\\| `([a-z/]+)` \\|").FindAllSubmatch(architecture, -1) {
 		order = append(order, "mcp-cli/"+string(row[1]))
 	}
-	listed, err := exec.Command("go", "list", "-deps", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "..", "../client").Output()
+	const pathAndImports = `{{.ImportPath}} {{join .Imports " "}}`
+	listed, err := exec.Command("go", "list", "-deps", "-f", pathAndImports, "..", "../client").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
+	isForeign := func(path string) bool { return !strings.HasPrefix(path, "mcp-cli") }
 	for line := range strings.Lines(string(listed)) {
-		packages := slices.DeleteFunc(strings.Fields(line), func(path string) bool { return !strings.HasPrefix(path, "mcp-cli") })
+		packages := slices.DeleteFunc(strings.Fields(line), isForeign)
 		for i, path := range packages {
 			if !slices.Contains(order, path) {
 				t.Errorf("ARCHITECTURE.md does not list %s", path)

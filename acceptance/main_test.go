@@ -26,9 +26,16 @@ import (
 func TestMain(m *testing.M) {
 	// Linking the product in makes a change to it expire cached test results.
 	runtime.KeepAlive(cli.Run)
-	testscript.Main(withProduct{m}, map[string]func(){"testserver": testserver.Main, "testapi": testserver.API, "launch": launch, "testissuer": testissuer.Main, "browser": testissuer.Browser})
+	testscript.Main(withProduct{m}, map[string]func(){
+		"testserver": testserver.Main,
+		"testapi":    testserver.API,
+		"testissuer": testissuer.Main,
+		"browser":    testissuer.Browser,
+		"launch":     launch,
+	})
 }
 
+// withProduct builds mcp-cli before it runs the tests.
 type withProduct struct{ *testing.M }
 
 func (m withProduct) Run() int {
@@ -38,16 +45,19 @@ func (m withProduct) Run() int {
 		return 1
 	}
 	defer os.RemoveAll(dir)
-	build := exec.Command("go", "build", "-buildvcs=false", fmt.Sprint("-race=", racing()), "-o", filepath.Join(dir, "mcp-cli"), "..")
+	binary := filepath.Join(dir, "mcp-cli")
+	build := exec.Command("go", "build", "-buildvcs=false", fmt.Sprint("-race=", racing()), "-o", binary, "..")
 	if out, err := build.CombinedOutput(); err != nil {
 		log.Printf("%v: %v\n%s", build, err, out)
 		return 1
 	}
 	_ = os.Setenv("PATH", dir+string(os.PathListSeparator)+os.Getenv("PATH"))
-	_ = flag.Set("test.parallel", fmt.Sprint(max(8, runtime.NumCPU()))) // Scripts mostly wait. The command line still wins.
+	// Scripts mostly wait, so many can run at once. A -parallel on the command line still wins.
+	_ = flag.Set("test.parallel", fmt.Sprint(max(8, runtime.NumCPU())))
 	return m.M.Run()
 }
 
+// racing reports whether the tests were built with the race detector.
 func racing() bool {
 	info, _ := debug.ReadBuildInfo()
 	return slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})

@@ -39,7 +39,8 @@ func cmdAsked(ts *testscript.TestScript, args []string) {
 	requests := ts.Value("model").(*testmodel.Endpoint).Requests()
 	if len(requests) != number(ts, args[0]) {
 		ts.Fatalf("the model got %d requests:\n%s", len(requests), strings.Join(requests, "\n"))
-	} else if len(requests) > 0 {
+	}
+	if len(requests) > 0 {
 		fmt.Fprintln(ts.Stdout(), requests[len(requests)-1])
 	}
 }

@@ -22,8 +22,9 @@ func TestRealServersInReadme(t *testing.T) {
 	for _, block := range regexp.MustCompile("(?s)```(\\w+)\n(.*?)```").FindAllStringSubmatch(string(readme), -1) {
 		blocks[block[1]] += block[2]
 	}
-	// These three are this test's own build, its run, and TestInstall.
-	commands := strings.NewReplacer("go run . ", "mcp-cli ", "go test ./...", "", "./install.sh", "").Replace(blocks["sh"])
+	// The tests have built the product already, and TestInstall covers the installer.
+	withoutBuilds := strings.NewReplacer("go run . ", "mcp-cli ", "go test ./...", "", "./install.sh", "")
+	commands := withoutBuilds.Replace(blocks["sh"])
 	setup, use, _ := strings.Cut(commands, "\nmcp-cli   ")
 	script := fmt.Sprintf(`listen WIKI testserver -transport http
 symlink node_modules -> $NPM/node_modules

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -102,13 +101,7 @@ func writeSharedFiles(dir string) error {
 }
 
 func (r *recorder) run(ts *testscript.TestScript, wantFailure bool, argv []string, isProse bool) {
-	result := outcome{command: quoteWords(argv), isProse: isProse}
-	err := ts.Exec(argv[0], argv[1:]...)
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		result.status = exit.ExitCode()
-	} else {
-		ts.Check(err)
-	}
+	result := outcome{command: quoteWords(argv), isProse: isProse, status: execute(ts, argv)}
 	result.stdout = ts.ReadFile("stdout")
 	result.stderr = ts.ReadFile("stderr")
 	result.calls = r.newCalls(ts.ReadFile(ts.Getenv("JOURNAL")))

@@ -25,11 +25,14 @@ func testGateway(t *testing.T, released release) {
 	compare := func(name string, run func(*fixture) []outcome) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			compareOutcomes(t, run(newFixtureWithFiles(t, released.binary)), run(newFixtureWithFiles(t, currentBinary(t))))
+			before := run(newFixtureWithFiles(t, released.binary))
+			after := run(newFixtureWithFiles(t, currentBinary(t)))
+			compareOutcomes(t, before, after)
 		})
 	}
 	for _, file := range archive.Files {
-		args, requests := strings.Fields(file.Name)[1:], string(file.Data)
+		args := strings.Fields(file.Name)[1:]
+		requests := string(file.Data)
 		if strings.HasPrefix(file.Name, "routes") {
 			compare(file.Name, func(f *fixture) []outcome { return f.serve("mcp", args...).fetchEach(requests) })
 			continue

@@ -62,8 +62,8 @@ func withoutErrorWords(line string) string {
 	if !gjson.Valid(line) {
 		return line
 	}
-	var visit func(key, value gjson.Result) bool
-	visit = func(key, value gjson.Result) bool {
+	var reduce func(key, value gjson.Result) bool
+	reduce = func(key, value gjson.Result) bool {
 		switch {
 		case key.Str == "error" && value.Get("code").Exists():
 			keys := value.Get("@keys").Raw
@@ -71,11 +71,11 @@ func withoutErrorWords(line string) string {
 		case strings.HasPrefix(value.Str, "Error ["): // The gateway and chat report errors as text.
 			line = strings.Replace(line, value.Raw, "("+errorCode.FindString(value.Str)+")", 1)
 		case value.Type == gjson.JSON:
-			value.ForEach(visit)
+			value.ForEach(reduce)
 		}
 		return true
 	}
-	visit(gjson.Result{}, gjson.Parse(line))
+	reduce(gjson.Result{}, gjson.Parse(line))
 	return line
 }
 

@@ -48,7 +48,8 @@ func TestProtocol(t *testing.T) {
 	for _, transport := range []string{"stdio", "http"} {
 		for _, revision := range eras {
 			t.Run(transport+"/"+revision, func(t *testing.T) {
-				runScripts(t, "testdata/script/protocol", "REVISION="+revision, "SERVER_FLAGS="+transports[transport]+" -full -revision "+revision)
+				flags := transports[transport] + " -full -revision " + revision
+				runScripts(t, "testdata/script/protocol", "REVISION="+revision, "SERVER_FLAGS="+flags)
 			})
 		}
 	}
@@ -57,6 +58,7 @@ func TestProtocol(t *testing.T) {
 // TestRevisions runs its scripts over every transport, in every revision.
 func TestRevisions(t *testing.T) { runOnEach(t, "testdata/script/revisions", revisions) }
 
+// runOnEach runs a folder's scripts over every transport, in each of the revisions.
 func runOnEach(t *testing.T, dir string, revisions []string) {
 	t.Parallel()
 	for transport, flags := range transports {
@@ -71,6 +73,7 @@ func runOnEach(t *testing.T, dir string, revisions []string) {
 	}
 }
 
+// runScripts runs a folder's scripts warm and direct, with further NAME=value variables.
 func runScripts(t *testing.T, dir string, variables ...string) {
 	t.Parallel()
 	for mode, variable := range modes {
@@ -78,6 +81,7 @@ func runScripts(t *testing.T, dir string, variables ...string) {
 	}
 }
 
+// runInMode runs a folder's scripts once. One of the variables should be from modes.
 func runInMode(t *testing.T, dir string, variables ...string) {
 	t.Parallel()
 	testscript.Run(t, testscript.Params{
@@ -89,20 +93,25 @@ func runInMode(t *testing.T, dir string, variables ...string) {
 			withModel(env)
 			return isolate(env)
 		},
-		Condition: func(name string) (bool, error) {
-			known, found := map[string]bool{
-				"race":   racing(),
-				"warm":   slices.Contains(variables, modes["warm"]),
-				"modern": slices.Contains(variables, "REVISION=2026-07-28"),
-				"root":   os.Geteuid() == 0,
-				"stdio":  slices.ContainsFunc(variables, func(v string) bool { return strings.Contains(v, transports["stdio"]) }),
-			}[name]
-			if !found {
-				return false, os.ErrNotExist
-			}
-			return known, nil
-		},
+		Condition: func(name string) (bool, error) { return condition(name, variables) },
 	})
+}
+
+// condition reports whether a script's [name] holds in a run with these variables.
+func condition(name string, variables []string) (bool, error) {
+	switch name {
+	case "race":
+		return racing(), nil
+	case "warm":
+		return slices.Contains(variables, modes["warm"]), nil
+	case "modern":
+		return slices.Contains(variables, "REVISION=2026-07-28"), nil
+	case "root":
+		return os.Geteuid() == 0, nil
+	case "stdio":
+		return strings.Contains(strings.Join(variables, "\n"), transports["stdio"]), nil
+	}
+	return false, os.ErrNotExist
 }
 
 // isolate gives a script folders of its own, and fails it if it leaves a
@@ -114,8 +123,10 @@ func isolate(env *testscript.Env) error {
 		return err
 	}
 	env.Defer(func() { _ = os.RemoveAll(runtimeDir) })
-	home, journal := filepath.Join(env.WorkDir, "home"), filepath.Join(env.WorkDir, "journal")
-	// A shell drops testscript's $, / and :, and would then be another caller.
+	home := filepath.Join(env.WorkDir, "home")
+	journal := filepath.Join(env.WorkDir, "journal")
+	// A shell drops testscript's variables named $, / and :. A command run through
+	// one would then have another environment, and so get another warm server.
 	env.Vars = slices.DeleteFunc(env.Vars, func(pair string) bool { return strings.IndexAny(pair, "$/:") == 0 })
 	env.Vars = append(env.Vars,
 		"HOME="+home,
@@ -130,7 +141,8 @@ func isolate(env *testscript.Env) error {
 	)
 	env.Defer(func() {
 		stop := exec.Command("mcp-cli", "stop")
-		stop.Dir, stop.Env = runtimeDir, []string{"HOME=" + runtimeDir, "XDG_RUNTIME_DIR=" + runtimeDir}
+		stop.Dir = runtimeDir
+		stop.Env = []string{"HOME=" + runtimeDir, "XDG_RUNTIME_DIR=" + runtimeDir}
 		if out, err := stop.CombinedOutput(); err != nil {
 			env.T().Fatal(err, string(out))
 		}

@@ -29,14 +29,17 @@ type rawClient struct {
 	// meta goes into the _meta of each request.
 	meta rawjson.Object
 
-	target, session string // for HTTP
+	// target is the URL that messages are posted to, and session their Mcp-Session-Id.
+	target, session string
 	lastID          int
-	disconnects     map[string]context.CancelFunc
-	incoming        chan gjson.Result
-	// unread holds what has come, and await has not returned.
+	// disconnects holds, by a request's id, the function that closes its HTTP connection.
+	disconnects map[string]context.CancelFunc
+	incoming    chan gjson.Result
+	// unread holds the messages that have come, and that await has not returned.
 	unread []gjson.Result
 }
 
+// connect returns a client of the gateway that has made its handshake, if the revision has one.
 func (p *process) connect(revision, capabilities string) *rawClient {
 	c := &rawClient{
 		process: p, revision: revision, capabilities: capabilities, target: p.url,
@@ -50,7 +53,8 @@ func (p *process) connect(revision, capabilities string) *rawClient {
 		c.target = strings.TrimSuffix(p.url, "/sse") + c.await("method", "endpoint").Get("params").Str
 	}
 	if !c.isModern() {
-		c.want(c.ask("initialize", `{"protocolVersion":"`+revision+`","capabilities":`+capabilities+`}`), "result.protocolVersion", revision)
+		response := c.ask("initialize", `{"protocolVersion":"`+revision+`","capabilities":`+capabilities+`}`)
+		c.want(response, "result.protocolVersion", revision)
 		c.send(`{"jsonrpc":"2.0","method":"notifications/initialized"}`)
 	}
 	return c
@@ -63,8 +67,10 @@ func (c *rawClient) isStateless() bool { return strings.HasSuffix(c.url, "/mcp")
 // receive takes lines of JSON, bare or as events. Other lines are logged by await.
 func (c *rawClient) receive(stream io.Reader) {
 	lines := bufio.NewScanner(stream)
-	for lines.Buffer(nil, rawjson.MaxMessage); lines.Scan(); {
-		switch line := strings.TrimPrefix(lines.Text(), "data: "); {
+	lines.Buffer(nil, rawjson.MaxMessage)
+	for lines.Scan() {
+		line := strings.TrimPrefix(lines.Text(), "data: ")
+		switch {
 		case strings.HasPrefix(line, "{"):
 			c.incoming <- gjson.Parse(line)
 		case strings.HasPrefix(line, "/sse?"):
@@ -78,12 +84,13 @@ func (c *rawClient) receive(stream io.Reader) {
 // await returns the first unread message with a value at a path.
 func (c *rawClient) await(path, value string) gjson.Result {
 	c.Helper()
-	for i, late := 0, time.After(time.Minute); ; i++ {
+	timeout := time.After(time.Minute)
+	for i := 0; ; i++ {
 		if i == len(c.unread) {
 			select {
 			case message := <-c.incoming:
 				c.unread = append(c.unread, message)
-			case <-late:
+			case <-timeout:
 				c.Fatalf("no message has %s = %s, of %.300v", path, value, c.unread)
 			}
 		}
@@ -94,7 +101,7 @@ func (c *rawClient) await(path, value string) gjson.Result {
 	}
 }
 
-// heard returns, and forgets, a field of each message that came before the last awaited.
+// takeUnread forgets the unread messages, and returns the value at a path in each.
 func (c *rawClient) takeUnread(path string) string {
 	var values []string
 	for _, message := range c.unread {
@@ -104,12 +111,16 @@ func (c *rawClient) takeUnread(path string) string {
 	return strings.Join(values, " ")
 }
 
+// newRequest takes headers as pairs of a name and a value. An empty value removes the header.
 func newRequest(ctx context.Context, method, url, body string, headers ...string) *http.Request {
 	request, _ := http.NewRequestWithContext(ctx, method, url, strings.NewReader(body))
-	request.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Accept", "application/json, text/event-stream")
 	for pair := range slices.Chunk(headers, 2) {
-		if request.Header.Set(pair[0], pair[1]); pair[1] == "" {
+		if pair[1] == "" {
 			request.Header.Del(pair[0])
+		} else {
+			request.Header.Set(pair[0], pair[1])
 		}
 	}
 	request.Host = request.Header.Get("Host")
@@ -143,17 +154,22 @@ func (c *rawClient) send(text string) {
 	message := gjson.Parse(text)
 	ctx, disconnect := context.WithCancel(c.Context())
 	c.disconnects[message.Get("id").Raw] = disconnect
-	request, method := newRequest(ctx, http.MethodPost, c.target, text, c.headers(message)...), message.Get("method").Str
+	request := newRequest(ctx, http.MethodPost, c.target, text, c.headers(message)...)
+	isInitialize := message.Get("method").Str == "initialize"
 	post := func() {
-		if response, err := http.DefaultClient.Do(request); err == nil {
-			defer response.Body.Close()
-			if method == "initialize" {
-				c.session = response.Header.Get("Mcp-Session-Id")
-			}
-			c.receive(response.Body)
+		response, err := http.DefaultClient.Do(request)
+		if err != nil {
+			return
 		}
+		defer response.Body.Close()
+		if isInitialize {
+			c.session = response.Header.Get("Mcp-Session-Id")
+		}
+		c.receive(response.Body)
 	}
-	if c.isStateless() && message.Get("id").Exists() && method != "initialize" {
+	// On /mcp a request's POST stays open until its answer, and the test must go on meanwhile.
+	staysOpen := c.isStateless() && message.Get("id").Exists()
+	if staysOpen && !isInitialize {
 		go post()
 	} else {
 		post()
@@ -164,9 +180,11 @@ func (c *rawClient) send(text string) {
 func (c *rawClient) request(id, method, params string) string {
 	meta := slices.Clone(c.meta)
 	if c.isModern() {
-		meta = meta.With(mcp.MetaKeyProtocolVersion, c.revision).With(mcp.MetaKeyClientCapabilities, json.RawMessage(c.capabilities))
+		meta = meta.With(mcp.MetaKeyProtocolVersion, c.revision)
+		meta = meta.With(mcp.MetaKeyClientCapabilities, json.RawMessage(c.capabilities))
 	}
-	return fmt.Sprintf(`{"jsonrpc":"2.0","id":%s,"method":%q,"params":%s}`, id, method, rawjson.Members([]byte(params)).With("_meta", meta.JSON()).JSON())
+	withMeta := rawjson.Members([]byte(params)).With("_meta", meta.JSON())
+	return fmt.Sprintf(`{"jsonrpc":"2.0","id":%s,"method":%q,"params":%s}`, id, method, withMeta.JSON())
 }
 
 // begin sends a request under an id that a float64 cannot hold.
@@ -177,11 +195,13 @@ func (c *rawClient) begin(method, params string) (id string) {
 	return id
 }
 
+// ask sends a request, and waits for its response.
 func (c *rawClient) ask(method, params string) gjson.Result {
 	c.Helper()
 	return c.await("id", c.begin(method, params))
 }
 
+// callOf returns the params of a tools/call.
 func callOf(tool, arguments string) string {
 	return fmt.Sprintf(`{"name":%q,"arguments":%s}`, tool, arguments)
 }
@@ -200,8 +220,10 @@ func (c *rawClient) cancel(id string) {
 }
 
 // askWithAnswers makes a request, and gives one answer to each of its questions.
-func (c *rawClient) askWithAnswers(method, params string, answers ...string) (response gjson.Result, questions []gjson.Result) {
+// It returns the response and the questions.
+func (c *rawClient) askWithAnswers(method, params string, answers ...string) (gjson.Result, []gjson.Result) {
 	c.Helper()
+	var questions []gjson.Result
 	id := c.begin(method, params)
 	for _, answer := range answers {
 		if c.isModern() {
@@ -221,5 +243,6 @@ func (c *rawClient) askWithAnswers(method, params string, answers ...string) (re
 // retryOf returns params with the answer to the question in an input_required result.
 func retryOf(params string, result gjson.Result, answer string) string {
 	responses := rawjson.Object{}.With(result.Get("inputRequests|@keys|0").Str, json.RawMessage(answer))
-	return string(rawjson.Members([]byte(params)).With("inputResponses", responses.JSON()).With("requestState", result.Get("requestState").Str).JSON())
+	retry := rawjson.Members([]byte(params)).With("inputResponses", responses.JSON())
+	return string(retry.With("requestState", result.Get("requestState").Str).JSON())
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -31,7 +30,7 @@ func TestServeOutlivesADeadServer(t *testing.T) {
 			f.want(c.call("b__counter", `{}`), firstText, "2")
 			f.wantJournal(1, "tools/call die")
 
-			// Its successor tells of changes as it did.
+			// The server that is started in its place has the same subscriptions.
 			c.await("method", resourceUpdated)
 			c.call("a__add_tool", `{"name":"fresh"}`)
 			c.await("method", "notifications/tools/list_changed")
@@ -44,20 +43,12 @@ func TestServeOutlivesADeadServer(t *testing.T) {
 
 func TestServeListsAServerThatIsBack(t *testing.T) {
 	f := newFixture(t)
-	f.entry("a", rawjson.Object{}.With("command", "sh").With("args", []string{"-c", "test -e fixed && exec testserver"}))
+	args := []string{"-c", "test -e fixed && exec testserver"}
+	f.entry("a", rawjson.Object{}.With("command", "sh").With("args", args))
 	c := f.serve("stdio", "a").connect(protocol.Legacy, "{}")
 	f.want(c.ask("tools/list", ""), "error.code", "-32603", "error.data.code", "SERVER_CONNECTION_FAILED")
 	f.write("fixed", "")
 	f.eventually(func() bool { return c.ask("tools/list", "").Get("result").Exists() })
-}
-
-func (f *fixture) eventually(holds func() bool) {
-	f.Helper()
-	for late := time.Now().Add(time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(late) {
-			f.Fatal("it never came about")
-		}
-	}
 }
 
 func TestServeListsWithoutASlowServer(t *testing.T) {
@@ -74,7 +65,8 @@ func TestServeListsWithoutASlowServer(t *testing.T) {
 
 func TestServeStartsAHungServerOnceForAllWhoWait(t *testing.T) {
 	f := newFixture(t)
-	f.entry("hung", rawjson.Object{}.With("command", "testserver").With("args", []string{"-fault", "hang"}).With("startTimeout", 2))
+	args := []string{"-fault", "hang"}
+	f.entry("hung", rawjson.Object{}.With("command", "testserver").With("args", args).With("startTimeout", 2))
 	c := f.serve("stdio").connect(protocol.Legacy, "{}")
 	var ids []string
 	for range 8 {
@@ -87,31 +79,32 @@ func TestServeStartsAHungServerOnceForAllWhoWait(t *testing.T) {
 }
 
 func TestServeBoundsOpenCalls(t *testing.T) {
-	const share, shares = 256, 4
+	const maxCallsToOne, hungServers = 256, 4
 	f := newFixture(t)
-	for i := range shares {
+	for i := range hungServers {
 		f.server(fmt.Sprint("hung", i), "")
 	}
-	f.server("well", "")
+	f.server("healthy", "")
 	c := f.serve("stdio").connect(protocol.Modern, "{}")
 	echo := func(server string) gjson.Result {
 		return c.call("call", `{"tool":"`+server+`/echo","arguments":{"message":"hi"}}`)
 	}
 	var last string
-	for i := range shares {
-		for range share {
-			last = c.begin("tools/call", callOf("call", fmt.Sprintf(`{"tool":"hung%d/sleep","arguments":{"seconds":600}}`, i)))
+	for i := range hungServers {
+		sleep := fmt.Sprintf(`{"tool":"hung%d/sleep","arguments":{"seconds":600}}`, i)
+		for range maxCallsToOne {
+			last = c.begin("tools/call", callOf("call", sleep))
 		}
-		f.eventually(func() bool { return strings.Count(f.read("journal"), "tools/call sleep") == (i+1)*share })
+		f.eventually(func() bool { return strings.Count(f.read("journal"), "tools/call sleep") == (i+1)*maxCallsToOne })
 		if i == 0 {
 			f.wantFailure(echo("hung0"), "TOO_LARGE", "did not run")
-			f.want(echo("well"), firstText, "hi")
+			f.want(echo("healthy"), firstText, "hi")
 		}
 	}
-	f.want(echo("well"), "error.code", "429")
+	f.want(echo("healthy"), "error.code", "429")
 	f.wantJournal(1, "tools/call echo")
 	c.cancel(last)
-	f.eventually(func() bool { return echo("well").Get(firstText).Str == "hi" })
+	f.eventually(func() bool { return echo("healthy").Get(firstText).Str == "hi" })
 }
 
 func TestServeEndsAnIdleServer(t *testing.T) {
@@ -144,7 +137,8 @@ func TestServeDrains(t *testing.T) {
 			f := newFixture(t)
 			f.server("a", "")
 			c := f.serve(transport, "a", "--audit", "audit").connect(protocol.Modern, "{}")
-			listening, id := c.subscribe(), c.begin("tools/call", callOf("hold", `{"until":"^go$"}`))
+			listening := c.subscribe()
+			id := c.begin("tools/call", callOf("hold", `{"until":"^go$"}`))
 			f.awaitJournal("tools/call hold")
 			c.terminate()
 			f.want(c.await("id", listening), "result.resultType", "complete")

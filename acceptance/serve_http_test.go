@@ -39,11 +39,13 @@ func TestServeChecksHostAndOrigin(t *testing.T) {
 	f := newFixture(t)
 	f.server("a", "")
 	gateway := f.serve("mcp", "--allow-host", "tools.example")
-	for _, name := range []string{"localhost", "LOCALHOST:1", "127.0.0.1:1", "[::1]:1", "tools.example", "Tools.Example:443"} {
+	allowed := []string{"localhost", "LOCALHOST:1", "127.0.0.1:1", "[::1]:1", "tools.example", "Tools.Example:443"}
+	refused := []string{"other.example", "localhost.other.example", "127.0.0.1.other.example", "a.tools.example"}
+	for _, name := range allowed {
 		gateway.wantStatus(200, "POST /mcp", ping, "Host", name, "Origin", "https://"+name)
 	}
 	for _, route := range []string{"POST /mcp", "GET /sse", "POST /sse?sessionId=x"} {
-		for _, name := range []string{"other.example", "localhost.other.example", "127.0.0.1.other.example", "a.tools.example"} {
+		for _, name := range refused {
 			gateway.wantStatus(403, route, ping, "Host", name)
 			gateway.wantStatus(403, route, ping, "Origin", "http://"+name)
 		}
@@ -64,8 +66,10 @@ func TestServeDemandsItsTokenAndKeepsIt(t *testing.T) {
 	}
 	gateway.wantStatus(200, "GET /healthz", "", "Host", "other.example")
 	for _, server := range []string{"local", "remote"} {
-		call := `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":` + callOf("call", `{"tool":"`+server+`/env","arguments":{"name":"MCP_SERVE_TOKEN"}}`) + `}`
-		f.want(gjson.Parse(gateway.wantStatus(200, "POST /mcp", call, "Authorization", "bearer sesame", "Cookie", "sesame")), firstText, "unset")
+		params := callOf("call", `{"tool":"`+server+`/env","arguments":{"name":"MCP_SERVE_TOKEN"}}`)
+		call := `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":` + params + `}`
+		response := gateway.wantStatus(200, "POST /mcp", call, "Authorization", "bearer sesame", "Cookie", "sesame")
+		f.want(gjson.Parse(response), firstText, "unset")
 	}
 	f.awaitJournal(`^remote http POST.*\[Via: 1.1 mcp-cli-`)
 	f.wantJournal(0, "sesame|Authorization|Cookie")
@@ -76,7 +80,8 @@ func TestServeDemandsItsTokenAndKeepsIt(t *testing.T) {
 
 func TestServeRefusesBadRequests(t *testing.T) {
 	f := newFixture(t)
-	f.write("tools.json", `[{"name":"query","inputSchema":{"type":"object","properties":{"region":{"type":"string","x-mcp-header":"Region"}}}}]`)
+	f.write("tools.json", `[{"name":"query","inputSchema":{"type":"object",
+		"properties":{"region":{"type":"string","x-mcp-header":"Region"}}}}]`)
 	f.server("a", "-tools tools.json")
 	gateway := f.serve("mcp", "a")
 	gateway.wantStatus(404, "POST /", ping)
@@ -96,7 +101,8 @@ func TestServeRefusesBadRequests(t *testing.T) {
 	refused(400, "-32602", ping, "Mcp-Protocol-Version", protocol.Modern)
 
 	c := gateway.connect(protocol.Modern, "{}")
-	unknown, call := c.request("1", "ping", ""), c.request("1", "tools/call", callOf("query", `{"region":"eu"}`))
+	unknown := c.request("1", "ping", "")
+	call := c.request("1", "tools/call", callOf("query", `{"region":"eu"}`))
 	refused(404, "-32601", unknown, c.headers(gjson.Parse(unknown))...)
 	right := append(c.headers(gjson.Parse(call)), "Mcp-Param-Region", "=?base64?ZXU=?=")
 	for pair := range slices.Chunk(right, 2) {
@@ -117,25 +123,28 @@ func (p *process) upload(header string, body ...[]byte) net.Conn {
 	conn, err := net.Dial("tcp", address.Host)
 	p.check(err)
 	p.Cleanup(func() { _ = conn.Close() })
-	pieces := net.Buffers(append([][]byte{[]byte("POST /mcp HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n" + header + "\r\n\r\n")}, body...))
+	head := "POST /mcp HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n" + header + "\r\n\r\n"
+	pieces := net.Buffers(append([][]byte{[]byte(head)}, body...))
 	_, _ = pieces.WriteTo(conn) // It may be refused before its end.
 	return conn
 }
 
 func TestServeBoundsBodies(t *testing.T) {
-	const largest = 32 << 20
+	const maxBody = 32 << 20
 	f := newFixture(t)
 	f.server("a", "")
-	gateway, blanks := f.serve("mcp"), bytes.Repeat([]byte(" "), largest+1)
+	gateway := f.serve("mcp")
+	blanks := bytes.Repeat([]byte(" "), maxBody+1)
+	chunkSize := fmt.Appendf(nil, "%x\r\n", len(blanks))
 	for _, conn := range []net.Conn{
-		gateway.upload(fmt.Sprint("Content-Length: ", largest+1)),
-		gateway.upload("Transfer-Encoding: chunked", fmt.Appendf(nil, "%x\r\n", largest+1), blanks, []byte("\r\n0\r\n\r\n")),
+		gateway.upload(fmt.Sprint("Content-Length: ", maxBody+1)),
+		gateway.upload("Transfer-Encoding: chunked", chunkSize, blanks, []byte("\r\n0\r\n\r\n")),
 	} {
 		if line, err := bufio.NewReader(conn).ReadString('\n'); !strings.Contains(line, " 413 ") {
 			t.Fatalf("got %q, %v", line, err)
 		}
 	}
-	gateway.wantStatus(200, "POST /mcp", ping+string(blanks[:largest-len(ping)]))
+	gateway.wantStatus(200, "POST /mcp", ping+string(blanks[:maxBody-len(ping)]))
 }
 
 func TestServeBoundsStreams(t *testing.T) {

@@ -21,6 +21,9 @@ func TestServeScripts(t *testing.T) { runInMode(t, "testdata/script/serve", mode
 func TestServePairings(t *testing.T) {
 	t.Parallel()
 	const legacy, modern = protocol.Legacy, protocol.Modern
+	checks := []func(*rawClient){
+		passesResults, passesProgress, passesLogs, passesCancellation, passesQuestions, passesChanges,
+	}
 	for _, pairing := range []struct{ transport, client, server string }{
 		{"stdio", legacy, legacy}, {"stdio", legacy, modern}, {"stdio", modern, legacy}, {"stdio", modern, modern},
 		{"sse", "2024-11-05", legacy}, {"sse", legacy, modern}, {"sse", modern, legacy}, {"sse", modern, modern},
@@ -32,7 +35,7 @@ func TestServePairings(t *testing.T) {
 			f := newFixture(t)
 			f.server("a", "-revision "+pairing.server)
 			c := f.serve(pairing.transport, "a").connect(pairing.client, everyCapability)
-			for _, check := range []func(*rawClient){passesResults, passesProgress, passesLogs, passesCancellation, passesQuestions, passesChanges} {
+			for _, check := range checks {
 				check(c)
 				c.meta, c.unread = nil, nil
 			}
@@ -42,12 +45,15 @@ func TestServePairings(t *testing.T) {
 }
 
 func passesResults(c *rawClient) {
-	const members = `"x-first":1.10,"content":[{"type":"hologram","n":12345678901234567890}],"structuredContent":{"b":1e400,"a":"<é>"},"isError":false`
-	if got := c.call("reply", `{"verbatim":`+strconv.Quote("{"+members+"}")+`}`).Get("result").Raw; !strings.HasPrefix(got, "{"+members) {
+	const members = `"x-first":1.10,"content":[{"type":"hologram","n":12345678901234567890}],` +
+		`"structuredContent":{"b":1e400,"a":"<é>"},"isError":false`
+	got := c.call("reply", `{"verbatim":`+strconv.Quote("{"+members+"}")+`}`).Get("result").Raw
+	if !strings.HasPrefix(got, "{"+members) {
 		c.Fatalf("the result became %s", got)
 	}
 	c.want(c.call("args", `{"value":[9007199254740993,1.10]}`), firstText, `args {"value":[9007199254740993,1.10]}`)
-	c.want(c.call("reply", `{"error":{"code":7,"message":"no","data":[1]}}`), "error", `{"code":7,"message":"no","data":[1]}`)
+	const rpcError = `{"code":7,"message":"no","data":[1]}`
+	c.want(c.call("reply", `{"error":`+rpcError+`}`), "error", rpcError)
 	c.want(c.call("fail", `{}`), "result.isError", "true", firstText, "the disk is full")
 	c.want(c.call("nothing", `{}`), "error.code", "-32602")
 	c.wantFailure(c.call("echo", `{"message":1}`), "INVALID_ARGUMENTS", "message")
@@ -57,18 +63,22 @@ func passesResults(c *rawClient) {
 	c.want(c.ask("resources/templates/list", ""), "result.resourceTemplates.#.name", `["city","file"]`)
 	c.want(c.ask("resources/read", `{"uri":"test://readme"}`), "result.x-extra", "9007199254740993")
 	c.want(c.ask("prompts/get", `{"name":"chat"}`), "result.x-extra", "9007199254740993")
-	c.want(c.ask("completion/complete", `{"ref":{"type":"ref/prompt","name":"plan_trip"},"argument":{"name":"city","value":"Pa"},"context":{"arguments":{"country":"it"}}}`),
-		"result.completion.values", `["Parma"]`)
+	const completion = `{"ref":{"type":"ref/prompt","name":"plan_trip"},"argument":{"name":"city","value":"Pa"},` +
+		`"context":{"arguments":{"country":"it"}}}`
+	c.want(c.ask("completion/complete", completion), "result.completion.values", `["Parma"]`)
 	if c.isModern() {
-		c.want(c.ask("resources/read", `{"uri":"test://nothing"}`), "error.code", "-32602", "error.data.uri", "test://nothing")
-		c.want(c.ask("prompts/list", ""), "result.resultType", "complete", "result.cacheScope", "private", "result.ttlMs", "60000")
+		c.want(c.ask("resources/read", `{"uri":"test://nothing"}`),
+			"error.code", "-32602", "error.data.uri", "test://nothing")
+		c.want(c.ask("prompts/list", ""),
+			"result.resultType", "complete", "result.cacheScope", "private", "result.ttlMs", "60000")
 	}
 }
 
+// wantUnread checks the values at a path in the unread messages, and forgets those.
 func (c *rawClient) wantUnread(path, values string) {
 	c.Helper()
 	if got := c.takeUnread(path); got != values {
-		c.Fatalf("heard %s = %q, want %q", path, got, values)
+		c.Fatalf("the unread messages have %s = %q, want %q", path, got, values)
 	}
 }
 
@@ -127,7 +137,8 @@ func passesQuestions(c *rawClient) {
 
 	const page = `{"method":"elicitation/create","params":{"mode":"url","url":"http://127.0.0.1:1/","message":"Go."}}`
 	response, questions = c.askWithAnswers("tools/call", callOf("ask", page), `{"action":"decline"}`)
-	if c.want(response, firstText, `{"action":"decline"}`); !c.isModern() && questions[0].Get("params.elicitationId").Str == "" {
+	c.want(response, firstText, `{"action":"decline"}`)
+	if !c.isModern() && questions[0].Get("params.elicitationId").Str == "" {
 		c.Fatalf("a legacy client would refuse %s", questions[0])
 	}
 
@@ -141,7 +152,7 @@ func passesQuestions(c *rawClient) {
 
 const resourceUpdated = "notifications/resources/updated"
 
-// subscribe asks for news of the tools and of test://watched.
+// subscribe asks to be notified of changes to the tools and to test://watched.
 func (c *rawClient) subscribe() (id string) {
 	if !c.isModern() {
 		c.want(c.ask("resources/subscribe", `{"uri":"test://watched"}`), "result", "{}")
@@ -149,7 +160,8 @@ func (c *rawClient) subscribe() (id string) {
 	}
 	const filter = `{"toolsListChanged":true,"resourceSubscriptions":["test://watched"]}`
 	id = c.begin("subscriptions/listen", `{"notifications":`+filter+`}`)
-	c.want(c.await("method", "notifications/subscriptions/acknowledged"), "params.notifications", filter, subscriptionID, id)
+	acknowledgement := c.await("method", "notifications/subscriptions/acknowledged")
+	c.want(acknowledgement, "params.notifications", filter, subscriptionID, id)
 	return id
 }
 
@@ -179,7 +191,8 @@ func passesChanges(c *rawClient) {
 func TestServeRefreshesAChangedListThatItHasNotRead(t *testing.T) {
 	f := newFixture(t)
 	f.server("a", "")
-	f.want(f.serve("stdio", "a").connect(protocol.Legacy, "{}").ask("prompts/list", ""), "result.prompts.#", "4") // It fills the catalog.
+	earlier := f.serve("stdio", "a").connect(protocol.Legacy, "{}")
+	f.want(earlier.ask("prompts/list", ""), "result.prompts.#", "4") // This fills the catalog.
 	c := f.serve("stdio", "a").connect(protocol.Legacy, "{}")
 	c.call("grow", `{}`)
 	f.want(c.ask("prompts/list", ""), "result.prompts.#", "5")
@@ -193,7 +206,8 @@ func TestServeKeepsClientsApart(t *testing.T) {
 	first.meta = first.meta.With("progressToken", 1)
 	second.meta = first.meta
 	id := first.begin("tools/call", callOf("progress", `{"message":"first","until":"^go$"}`))
-	second.begin("tools/call", callOf("progress", `{"message":"second","until":"^go$"}`)) // the same id and token
+	// The second call has the same id and progress token as the first.
+	second.begin("tools/call", callOf("progress", `{"message":"second","until":"^go$"}`))
 	first.await("params.message", "step 3first")
 	second.await("params.message", "step 3second")
 	second.cancel(id)
@@ -208,8 +222,13 @@ func TestServeAsksOnlyWhatAClientCanAnswer(t *testing.T) {
 	f.server("a", "")
 	for _, revision := range []string{protocol.Legacy, protocol.Modern} {
 		gateway := f.serve("sse", "a")
-		for capabilities, tool := range map[string]string{`{}`: "sample", `{"elicitation":{}}`: "visit", `{"elicitation":{"url":{}}}`: "who"} {
-			f.wantFailure(gateway.connect(revision, capabilities).call(tool, `{}`), "INPUT_REQUIRED", "has not declared")
+		for capabilities, tool := range map[string]string{
+			`{}`:                         "sample",
+			`{"elicitation":{}}`:         "visit",
+			`{"elicitation":{"url":{}}}`: "who",
+		} {
+			c := gateway.connect(revision, capabilities)
+			f.wantFailure(c.call(tool, `{}`), "INPUT_REQUIRED", "has not declared")
 		}
 	}
 }
@@ -218,10 +237,12 @@ func TestServeResumesAWaitingCallOnce(t *testing.T) {
 	f := newFixture(t)
 	f.server("a", "")
 	gateway := f.serve("mcp")
-	c, who := gateway.connect(protocol.Modern, everyCapability), callOf("call", `{"tool":"a/who"}`)
+	c := gateway.connect(protocol.Modern, everyCapability)
+	who := callOf("call", `{"tool":"a/who"}`)
 	first := c.ask("tools/call", who).Get("result")
 	f.want(c.ask("tools/call", retryOf(callOf("search", `{}`), first, ada)), "error.code", "-32602")
-	f.want(f.serve("mcp").connect(protocol.Modern, everyCapability).ask("tools/call", retryOf(who, first, ada)), "error.code", "-32602")
+	otherReplica := f.serve("mcp").connect(protocol.Modern, everyCapability)
+	f.want(otherReplica.ask("tools/call", retryOf(who, first, ada)), "error.code", "-32602")
 
 	again := c.ask("tools/call", `{"name":"call","requestState":`+first.Get("requestState").Raw+`}`).Get("result")
 	f.want(again, "inputRequests", first.Get("inputRequests").Raw)
@@ -240,14 +261,16 @@ func TestServeTakesAModernServersAnswerOnAnyReplica(t *testing.T) {
 	f := newFixture(t)
 	f.server("a", "-revision "+protocol.Modern)
 	asked := f.serve("mcp", "a").connect(protocol.Modern, everyCapability).call("who", `{}`).Get("result")
-	f.want(f.serve("mcp", "a").connect(protocol.Modern, everyCapability).ask("tools/call", retryOf(callOf("who", `{}`), asked, ada)), firstText, ada)
+	otherReplica := f.serve("mcp", "a").connect(protocol.Modern, everyCapability)
+	f.want(otherReplica.ask("tools/call", retryOf(callOf("who", `{}`), asked, ada)), firstText, ada)
 }
 
 func TestServeBehindAGateway(t *testing.T) {
 	f := newFixture(t)
 	f.server("a", "")
 	f.entry("inner", rawjson.Object{}.With("url", f.serve("mcp", "a").url))
-	response, _ := f.serve("stdio", "inner").connect(protocol.Modern, everyCapability).askWithAnswers("tools/call", callOf("twice", `{}`), ada, red)
+	c := f.serve("stdio", "inner").connect(protocol.Modern, everyCapability)
+	response, _ := c.askWithAnswers("tools/call", callOf("twice", `{}`), ada, red)
 	f.want(response, firstText, ada+"\n"+red)
 	f.wantJournal(1, "tools/call twice")
 }

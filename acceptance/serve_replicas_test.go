@@ -37,7 +37,8 @@ func TestRealReplicas(t *testing.T) {
 			for range clients {
 				load.Go(func() {
 					for loading.Err() == nil {
-						if number := fmt.Sprint(sent.Add(1)); callThrough(t.Context(), balancer, number) {
+						number := fmt.Sprint(sent.Add(1))
+						if callThrough(t.Context(), balancer, number) {
 							answered.Store(number, true)
 						} else {
 							failed.Add(1)
@@ -60,8 +61,10 @@ func TestRealReplicas(t *testing.T) {
 			load.Wait()
 
 			runs := map[string]int{}
-			for _, match := range regexp.MustCompile(`tools/call sleep .*"number":(\d+)`).FindAllStringSubmatch(f.read("journal"), -1) {
-				if runs[match[1]]++; runs[match[1]] > 1 {
+			numberedCall := regexp.MustCompile(`tools/call sleep .*"number":(\d+)`)
+			for _, match := range numberedCall.FindAllStringSubmatch(f.read("journal"), -1) {
+				runs[match[1]]++
+				if runs[match[1]] > 1 {
 					t.Errorf("call %s ran twice", match[1])
 				}
 			}
@@ -71,7 +74,11 @@ func TestRealReplicas(t *testing.T) {
 				}
 			}
 			t.Logf("%d calls, of which %d failed", sent.Load(), failed.Load())
-			if signal == syscall.SIGTERM && failed.Load() > 0 || failed.Load() > 2*clients {
+			maxFailed := int64(2 * clients)
+			if signal == syscall.SIGTERM {
+				maxFailed = 0
+			}
+			if failed.Load() > maxFailed {
 				t.Error("too many failed")
 			}
 		})
@@ -85,8 +92,13 @@ func (f *fixture) balance(one, two *process) string {
 	_, config, _ := strings.Cut(string(manual), "```haproxy\n")
 	config, _, _ = strings.Cut(config, "```")
 	front := f.freeAddress()
-	for example, address := range map[string]string{"8080": front, "8081": strings.Split(one.url, "/")[2], "8082": strings.Split(two.url, "/")[2]} {
-		if example = "127.0.0.1:" + example + "\n"; !strings.Contains(config, example) {
+	for port, address := range map[string]string{
+		"8080": front,
+		"8081": strings.Split(one.url, "/")[2],
+		"8082": strings.Split(two.url, "/")[2],
+	} {
+		example := "127.0.0.1:" + port + "\n"
+		if !strings.Contains(config, example) {
 			f.Fatalf("the manual's config lacks %s", example)
 		}
 		config = strings.Replace(config, example, address+"\n", 1)
@@ -103,9 +115,10 @@ func (f *fixture) balance(one, two *process) string {
 
 // callThrough sends one call, once, and reports whether it got its result.
 func callThrough(ctx context.Context, url, number string) bool {
-	body := `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":` + callOf("sleep", `{"seconds":0.01,"number":`+number+`}`) + `}`
+	params := callOf("sleep", `{"seconds":0.01,"number":`+number+`}`)
+	body := `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":` + params + `}`
 	request := newRequest(ctx, http.MethodPost, url, body)
-	request.GetBody = nil
+	request.GetBody = nil // This stops net/http from sending it again.
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		return false

@@ -17,6 +17,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -34,6 +35,7 @@ type fixture struct {
 	servers rawjson.Object
 }
 
+// newFixture makes the test parallel, and returns a fixture for this checkout's binary.
 func newFixture(t *testing.T) *fixture {
 	t.Parallel()
 	return newFixtureFor(t, "mcp-cli")
@@ -51,7 +53,8 @@ func newFixtureFor(t *testing.T, binary string) *fixture {
 }
 
 func (f *fixture) check(err error) {
-	if f.Helper(); err != nil {
+	f.Helper()
+	if err != nil {
 		f.Fatal(err)
 	}
 }
@@ -83,7 +86,7 @@ func (f *fixture) wantJournal(count int, pattern string) {
 	}
 }
 
-// release lets go the calls that were given this word as "until".
+// unblock lets the calls go on that were given this word as "until".
 func (f *fixture) unblock(word string) {
 	file, err := os.OpenFile(string(f.journal()), os.O_WRONLY|os.O_APPEND, 0)
 	f.check(err)
@@ -101,6 +104,7 @@ func (f *fixture) want(message gjson.Result, pairs ...string) {
 	}
 }
 
+// textOf returns a string without its quotes, and any other value as JSON.
 func textOf(value gjson.Result) string { return cmp.Or(value.Str, value.Raw) }
 
 // firstText is the path of a call's first text.
@@ -109,11 +113,14 @@ const firstText = "result.content.0.text"
 // wantFailure checks for an isError result with a code and some words.
 func (f *fixture) wantFailure(response gjson.Result, code, words string) {
 	f.Helper()
-	if text := response.Get(firstText).Str; !response.Get("result.isError").Bool() || !strings.HasPrefix(text, "Error ["+code+"]") || !strings.Contains(text, words) {
+	text := response.Get(firstText).Str
+	hasCode := response.Get("result.isError").Bool() && strings.HasPrefix(text, "Error ["+code+"]")
+	if !hasCode || !strings.Contains(text, words) {
 		f.Fatalf("want %s with %q, got %s", code, words, response.Raw)
 	}
 }
 
+// entry puts an entry in the config.
 func (f *fixture) entry(name string, entry rawjson.Object) {
 	f.servers = f.servers.With(name, entry.JSON())
 	f.write("mcp_servers.json", string(rawjson.Object{}.With("mcpServers", f.servers.JSON()).JSON()))
@@ -144,13 +151,16 @@ func (f *fixture) start(program string, args ...string) *process {
 	f.check(err)
 	defer childEnd.Close()
 	p := &process{fixture: f, cmd: exec.Command(program, args...), output: bufio.NewReader(output)}
-	p.cmd.Dir, p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = f.dir, f.environ, childEnd, childEnd
+	p.cmd.Dir = f.dir
+	p.cmd.Env = f.environ
+	p.cmd.Stdout, p.cmd.Stderr = childEnd, childEnd
 	p.stdin, err = p.cmd.StdinPipe()
 	f.check(errors.Join(err, p.cmd.Start()))
 	f.Cleanup(func() {
 		defer output.Close()
 		_ = p.cmd.Process.Kill()
-		if _ = p.cmd.Wait(); p.cmd.ProcessState.ExitCode() > 0 && program == f.binary { // a panic, or a data race
+		_ = p.cmd.Wait()
+		if program == f.binary && p.cmd.ProcessState.ExitCode() > 0 { // It panicked, or had a data race.
 			rest, _ := io.ReadAll(p.output)
 			f.Errorf("the gateway ended with %v:\n%s", p.cmd.ProcessState, rest)
 		}
@@ -158,9 +168,11 @@ func (f *fixture) start(program string, args ...string) *process {
 	return p
 }
 
+// awaitURL reads the URL in the first line of the output, and sets p.url to it.
 func (p *process) awaitURL() string {
 	line, err := p.output.ReadString('\n')
-	if p.url = regexp.MustCompile(`http://\S+`).FindString(line); p.url == "" {
+	p.url = regexp.MustCompile(`http://\S+`).FindString(line)
+	if p.url == "" {
 		p.Fatalf("%v printed %q: %v", p.cmd, line, err)
 	}
 	return p.url
@@ -176,6 +188,16 @@ func (f *fixture) serve(transport string, args ...string) *process {
 	p := f.start(f.binary, append([]string{"serve", "--http", "127.0.0.1:0"}, args...)...)
 	p.url = strings.TrimSuffix(p.awaitURL(), "mcp") + transport
 	return p
+}
+
+// eventually waits until a condition holds.
+func (f *fixture) eventually(holds func() bool) {
+	f.Helper()
+	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			f.Fatal("the condition did not hold within a minute")
+		}
+	}
 }
 
 // freeAddress returns a loopback address for a program that must be told one.

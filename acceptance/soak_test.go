@@ -36,26 +36,32 @@ const (
 	maxFiles       = 300
 )
 
+// runRange is how often a call may have run, by what its command reported.
+type runRange struct{ min, max int }
+
 type soak struct {
 	*testing.T
 	dir, url string
 	env      []string
 
-	// runBounds holds the least and the most times that each call may have run.
-	runBounds                     sync.Map
+	// allowedRuns holds a runRange for each call, by its token.
+	allowedRuns sync.Map
+
 	failed, kills, edits, started atomic.Int64
 }
 
 // TestSoak runs mixed commands while servers, relays and callers are killed and
 // the config is edited. Then it counts what the servers ran.
 func TestSoak(t *testing.T) {
-	dir, err := os.MkdirTemp("/tmp", "soak") // short enough for sockets
+	dir, err := os.MkdirTemp("/tmp", "soak") // TMPDIR may be too long for the path of a Unix socket.
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer os.RemoveAll(dir)
-	s := &soak{T: t, dir: dir, env: []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "TMPDIR=" + dir, "JOURNAL=" + dir + "/journal"}}
-	defer s.startHTTPServer()()
+	s := &soak{T: t, dir: dir}
+	s.env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "TMPDIR=" + dir, "JOURNAL=" + dir + "/journal"}
+	stopHTTPServer := s.startHTTPServer()
+	defer stopHTTPServer()
 	s.editConfig()
 
 	var callers sync.WaitGroup
@@ -68,7 +74,10 @@ func TestSoak(t *testing.T) {
 		})
 	}
 	done := make(chan struct{})
-	go func() { callers.Wait(); close(done) }()
+	go func() {
+		callers.Wait()
+		close(done)
+	}()
 	descriptors := s.injectFaults(done)
 
 	s.run("", hangTime, "stop")
@@ -80,12 +89,14 @@ func TestSoak(t *testing.T) {
 			t.Fatalf("beside the HTTP server, processes are left: %v", s.processes("."))
 		}
 	}
-	ran, files := s.checkRuns(), s.countFiles()
+	ran := s.checkRuns()
+	files := s.countFiles()
 	if descriptors > maxDescriptors || files > maxFiles {
 		t.Errorf("descriptors or files pile up")
 	}
-	t.Logf("%d commands, %d kills, %d edits: %d calls ran, %d commands failed; at most %d descriptors in a relay, and %d files at the end",
-		*soakCommands, s.kills.Load(), s.edits.Load(), ran, s.failed.Load(), descriptors, files)
+	t.Logf("%d commands, %d kills, %d edits: %d calls ran, %d commands failed",
+		*soakCommands, s.kills.Load(), s.edits.Load(), ran, s.failed.Load())
+	t.Logf("at most %d descriptors in a relay, and %d files at the end", descriptors, files)
 }
 
 func (s *soak) startHTTPServer() (stop func()) {
@@ -98,9 +109,13 @@ func (s *soak) startHTTPServer() (stop func()) {
 	}
 	line, _ := bufio.NewReader(stdout).ReadString('\n')
 	s.url = strings.TrimSpace(line)
-	return func() { _, _ = stdin.Close(), server.Wait() }
+	return func() {
+		_ = stdin.Close()
+		_ = server.Wait()
+	}
 }
 
+// soakServers repeats a name so that it is picked more often.
 var soakServers = []string{"old", "old", "new", "new", "edited", "edited", "web", "web", "web", "once"}
 
 func (s *soak) editConfig() {
@@ -115,7 +130,8 @@ func (s *soak) editConfig() {
 	}
 }
 
-// injectFaults returns the most descriptors that it saw in a relay.
+// injectFaults edits the config and kills processes until done is closed. It
+// returns the most descriptors that it saw in a relay.
 func (s *soak) injectFaults(done <-chan struct{}) (descriptors int) {
 	random := rand.New(rand.NewPCG(2, 0))
 	for {
@@ -130,15 +146,26 @@ func (s *soak) injectFaults(done <-chan struct{}) (descriptors int) {
 		}
 		if random.IntN(4) == 0 {
 			s.editConfig()
-		} else if targets := s.processes("--relay|^[^\x00]*testserver\x00(-fault\x00leave|-revision|$)"); len(targets) > 0 {
-			// The handle holds the process, so that its id cannot pass to a stranger.
-			if target, _ := os.FindProcess(targets[random.IntN(len(targets))]); s.owns(target.Pid) && target.Kill() == nil {
-				s.kills.Add(1)
-			}
+		} else {
+			s.killOne(random)
 		}
 	}
 }
 
+// killOne kills one of this soak's relays or stdio servers, if any is running.
+func (s *soak) killOne(random *rand.Rand) {
+	targets := s.processes("--relay|^[^\x00]*testserver\x00(-fault\x00leave|-revision|$)")
+	if len(targets) == 0 {
+		return
+	}
+	// The handle pins the process, so its id cannot be reused between the check and the kill.
+	target, _ := os.FindProcess(targets[random.IntN(len(targets))])
+	if s.owns(target.Pid) && target.Kill() == nil {
+		s.kills.Add(1)
+	}
+}
+
+// owns reports whether this soak started a process, directly or not.
 func (s *soak) owns(pid int) bool {
 	environment, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid))
 	return bytes.Contains(environment, []byte("JOURNAL="+s.dir+"/"))
@@ -164,11 +191,16 @@ func (s *soak) run(stdin string, limit time.Duration, args ...string) (stdout, s
 	defer cancel()
 	var out, errOut strings.Builder
 	cmd := exec.CommandContext(ctx, "mcp-cli", args...)
-	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = s.dir, s.env, strings.NewReader(stdin), &out, &errOut
+	cmd.Dir = s.dir
+	cmd.Env = s.env
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &out, &errOut
 	_ = cmd.Run()
-	switch status = cmd.ProcessState.ExitCode(); {
-	case status == -1 && limit < hangTime:
-	case status == -1 || status == 1 || status > 3 || strings.Contains(errOut.String(), "goroutine "):
+	status = cmd.ProcessState.ExitCode()
+	wasKilled := status == -1
+	hasCrashed := status > 3 || strings.Contains(errOut.String(), "goroutine ")
+	switch {
+	case wasKilled && limit < hangTime: // The short limit was meant to kill it.
+	case wasKilled, hasCrashed, status == 1:
 		s.Errorf("%v hung, crashed or blamed its caller (%d): %s", args, status, &errOut)
 	case status != 0:
 		s.failed.Add(1)
@@ -176,22 +208,27 @@ func (s *soak) run(stdin string, limit time.Duration, args ...string) (stdout, s
 	return out.String(), errOut.String(), status
 }
 
+// runRandom runs one command of the mix. The token tells its calls from all others.
 func (s *soak) runRandom(random *rand.Rand, token string) {
 	server := soakServers[random.IntN(len(soakServers))]
-	switch choice := random.IntN(100); {
+	choice := random.IntN(100)
+	switch {
 	case choice < 45:
 		s.call([]string{token}, "", hangTime, server+"/echo", "message="+token)
 	case choice < 55:
 		s.call([]string{token}, `{"message":"`+token+`"}`, hangTime, server+"/echo", "-")
 	case choice < 60:
-		s.call([]string{token}, "", time.Duration(random.IntN(200))*time.Millisecond, server+"/echo", "message="+token)
+		killAfter := time.Duration(random.IntN(200)) * time.Millisecond
+		s.call([]string{token}, "", killAfter, server+"/echo", "message="+token)
 	case choice < 68:
 		tokens := []string{token + "a", token + "b", token + "c"}
-		s.call(tokens, `{"message":"`+strings.Join(tokens, "\"}\n{\"message\":\"")+`"}`, hangTime, server+"/echo", "--each", "--parallel", "2")
+		lines := `{"message":"` + strings.Join(tokens, "\"}\n{\"message\":\"") + `"}`
+		s.call(tokens, lines, hangTime, server+"/echo", "--each", "--parallel", "2")
 	case choice < 99:
 		others := [][]string{
-			nil, {server}, {"grep", "echo"}, {"search", "wait", "a", "while"}, {"info", server + "/echo"}, {"ps"}, {"logs", server}, {"ping", server},
-			{server, "--refresh"}, {"call", server + "/image"}, {server + "/big", "bytes=300000", "--max-output", "100"},
+			nil, {server}, {"grep", "echo"}, {"search", "wait", "a", "while"}, {"info", server + "/echo"},
+			{"ps"}, {"logs", server}, {"ping", server}, {server, "--refresh"}, {"call", server + "/image"},
+			{server + "/big", "bytes=300000", "--max-output", "100"},
 		}
 		s.run("", hangTime, others[random.IntN(len(others))]...)
 	default:
@@ -199,7 +236,7 @@ func (s *soak) runRandom(random *rand.Rand, token string) {
 	}
 }
 
-// call notes what a command's outcome promises about each of its calls.
+// call runs a command, and notes how often each of its calls may have run.
 func (s *soak) call(tokens []string, stdin string, limit time.Duration, args ...string) {
 	stdout, stderr, status := s.run(stdin, limit, args...)
 	var expected string
@@ -207,13 +244,13 @@ func (s *soak) call(tokens []string, stdin string, limit time.Duration, args ...
 		switch {
 		case strings.Contains(stdout, token+"\n"):
 			expected += token + "\n"
-			s.runBounds.Store(token, [2]int{1, 1})
+			s.allowedRuns.Store(token, runRange{1, 1})
 		case status == -1 || strings.Contains(stderr, "may have run"):
-			s.runBounds.Store(token, [2]int{0, 1})
+			s.allowedRuns.Store(token, runRange{0, 1})
 		case status == 0:
 			s.Errorf("%v succeeded without its answer: %q", args, stdout)
 		default:
-			s.runBounds.Store(token, [2]int{0, 0})
+			s.allowedRuns.Store(token, runRange{0, 0})
 		}
 	}
 	if stdout != expected && status != -1 {
@@ -221,6 +258,7 @@ func (s *soak) call(tokens []string, stdin string, limit time.Duration, args ...
 	}
 }
 
+// checkRuns holds the journal to allowedRuns, and returns how many calls ran.
 func (s *soak) checkRuns() (total int) {
 	journal, _ := os.ReadFile(s.dir + "/journal")
 	ran := map[string]int{}
@@ -228,9 +266,11 @@ func (s *soak) checkRuns() (total int) {
 		ran[string(match[1])]++
 		total++
 	}
-	for token, promise := range s.runBounds.Range {
-		if times, bounds := ran[token.(string)], promise.([2]int); times < bounds[0] || times > bounds[1] {
-			s.Errorf("%s ran %d times, and its command promised %d to %d", token, times, bounds[0], bounds[1])
+	for token, value := range s.allowedRuns.Range {
+		allowed := value.(runRange)
+		times := ran[token.(string)]
+		if times < allowed.min || times > allowed.max {
+			s.Errorf("%s ran %d times, and its command promised %d to %d", token, times, allowed.min, allowed.max)
 		}
 	}
 	if int64(total) < *soakCommands/2 {

@@ -16,15 +16,18 @@ import (
 type bench struct {
 	ctx        context.Context
 	catalogDir string
-	effort     float64
+	// effort multiplies the number of rounds.
+	effort float64
+	// publishing means that the figures are written to the docs.
 	publishing bool
 
 	checkout, scratch string
 	environ           []string
 	// catalogConfigs holds the configs of the catalog, by their number of copies.
 	catalogConfigs map[int]string
-	missed         bool
-	// servers counts those that listen has started.
+	// missed is set once a figure has missed its target.
+	missed bool
+	// servers waits for the processes that listen has started.
 	servers sync.WaitGroup
 
 	table    strings.Builder
@@ -36,10 +39,14 @@ type bench struct {
 const shellVariables = 50
 
 func (b *bench) setUp() {
-	b.checkout = strings.TrimSpace(string(must(exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "mcp-cli").Output())))
-	b.scratch, b.catalogConfigs = must(os.MkdirTemp("", "bench")), map[int]string{}
+	module := must(exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "mcp-cli").Output())
+	b.checkout = strings.TrimSpace(string(module))
+	b.scratch = must(os.MkdirTemp("", "bench"))
+	b.catalogConfigs = map[int]string{}
 	b.environ = []string{"PATH=" + os.Getenv("PATH")}
-	for _, name := range []string{"HOME", "TMPDIR", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR"} {
+	for _, name := range []string{
+		"HOME", "TMPDIR", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR",
+	} {
 		check(os.Mkdir(b.path(name), 0o700))
 		b.environ = append(b.environ, name+"="+b.path(name))
 	}
@@ -52,7 +59,8 @@ func (b *bench) setUp() {
 // build runs a program in the user's own environment, where Go's caches are.
 func (b *bench) build(variable, program string, args ...string) {
 	cmd := exec.CommandContext(b.ctx, program, args...)
-	cmd.Dir, cmd.Env = b.checkout, append(os.Environ(), variable)
+	cmd.Dir = b.checkout
+	cmd.Env = append(os.Environ(), variable)
 	if out, err := cmd.CombinedOutput(); err != nil {
 		failf("%v: %v\n%s", cmd, err, out)
 	}
@@ -70,11 +78,17 @@ func (b *bench) write(name string, data []byte) string {
 type entry struct {
 	Command   string   `json:"command"`
 	Args      []string `json:"args"`
-	Lifecycle string   `json:"lifecycle,omitempty"` // for mcporter
+	Lifecycle string   `json:"lifecycle,omitempty"` // Only mcporter reads it.
 }
 
+// config writes a config with these servers, and returns its path.
 func (b *bench) config(name string, servers rawjson.Object) string {
 	return b.write(name+".json", rawjson.Object{}.With("mcpServers", servers.JSON()).JSON())
+}
+
+// testConfig returns the path of a config with one test server, named test.
+func (b *bench) testConfig() string {
+	return b.config("test", rawjson.Object{}.With("test", testServer()))
 }
 
 func testServer(args ...string) entry {

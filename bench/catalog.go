@@ -19,8 +19,8 @@ func (b *bench) readCatalog(name string) []byte {
 	return must(os.ReadFile(filepath.Join(b.catalogDir, name)))
 }
 
-// catalogServers returns entries that play the catalog's servers, so many
-// times over, and the number of their tools.
+// catalogServers returns that many copies of each server in the catalog, as
+// test servers that list its tools. It also returns the number of their tools.
 func (b *bench) catalogServers(copies int) (servers rawjson.Object, tools int) {
 	for i, server := range rawjson.Members(b.readCatalog("servers.json")) {
 		list := rawjson.Get(server.Value, "tools")
@@ -34,12 +34,13 @@ func (b *bench) catalogServers(copies int) (servers rawjson.Object, tools int) {
 	return servers, tools
 }
 
-// onCatalog is a command on those servers, all of whose tools mcp-cli knows.
+// onCatalog returns a command on those servers. The first time, it lists them, so that mcp-cli knows their tools.
 func (b *bench) onCatalog(copies int, args ...string) command {
 	if b.catalogConfigs[copies] == "" {
 		servers, tools := b.catalogServers(copies)
 		config := b.config(fmt.Sprint("catalog-", copies), servers)
-		if found := len(gjson.Get(b.cli("-c", config, "--json").run(), "#.tools|@flatten").Array()); found != tools {
+		listed := b.cli("-c", config, "--json").run()
+		if found := len(gjson.Get(listed, "#.tools|@flatten").Array()); found != tools {
 			failf("mcp-cli lists %d of the catalog's %d tools", found, tools)
 		}
 		b.catalogConfigs[copies] = config

@@ -11,18 +11,19 @@ import (
 	"github.com/tidwall/gjson"
 )
 
+// cold measures a call that has to start its server.
 func cold(b *bench) {
 	call := b.everythingEcho()
-	stopped := func() time.Duration {
+	coldCall := func() time.Duration {
 		defer b.stopServers()
 		return call.time()
 	}
-	unknown := func() time.Duration {
+	uncachedCall := func() time.Duration {
 		check(os.RemoveAll(b.path("XDG_CACHE_HOME")))
 		clear(b.catalogConfigs)
-		return stopped()
+		return coldCall()
 	}
-	t := b.timeRounds(fewRounds, b.serverAlone, stopped, unknown, call.direct().time)
+	t := b.timeRounds(fewRounds, b.serverAlone, coldCall, uncachedCall, call.direct().time)
 	b.ratio("Cold call ÷ the server's own start and answer", t[1], t[0], atMost(1.1))
 	b.ratio("The same, with an empty cache", t[2], t[0], atMost(1.1))
 	b.ratio("The same, direct, which also waits for the server to end", t[3], t[0], noTarget)
@@ -33,7 +34,8 @@ func (b *bench) serverAlone() (took time.Duration) {
 	server := b.everything()
 	b.command(append([]string{server.Command}, server.Args...)...).runWith(func(cmd *exec.Cmd) error {
 		cmd.Stdin, cmd.Stdout = nil, nil
-		requests, answers := must(cmd.StdinPipe()), bufio.NewScanner(must(cmd.StdoutPipe()))
+		requests := must(cmd.StdinPipe())
+		answers := bufio.NewScanner(must(cmd.StdoutPipe()))
 		ask := func(id int64, method, params string) string {
 			fmt.Fprintf(requests, `{"jsonrpc":"2.0","id":%d,"method":%q,"params":%s}`+"\n", id, method, params)
 			for answers.Scan() {
@@ -45,7 +47,8 @@ func (b *bench) serverAlone() (took time.Duration) {
 		}
 		started := time.Now()
 		check(cmd.Start())
-		ask(1, "initialize", `{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}`)
+		ask(1, "initialize", `{"protocolVersion":"2025-11-25","capabilities":{},`+
+			`"clientInfo":{"name":"bench","version":"1"}}`)
 		fmt.Fprintln(requests, `{"jsonrpc":"2.0","method":"notifications/initialized"}`)
 		answer := ask(2, "tools/call", `{"name":"echo","arguments":`+echoArguments+"}")
 		took = time.Since(started)

@@ -31,6 +31,7 @@ func (c command) expecting(text string) command {
 	return c
 }
 
+// direct makes the command connect without a relay.
 func (c command) direct() command {
 	c.environ = append(slices.Clone(c.environ), "MCP_NO_DAEMON=1")
 	return c
@@ -41,8 +42,8 @@ func (c command) evenIfInterrupted() command {
 	return c
 }
 
-// runWith hands the process to execute, checks how it went, and returns its
-// stdout. That is a file, so that reading it is no part of a measurement.
+// runWith has execute run the process, checks how it went, and returns its
+// stdout. Stdout is a file, so that reading it is no part of a measurement.
 func (c command) runWith(execute func(*exec.Cmd) error) string {
 	ctx, cancel := context.WithTimeout(c.ctx, 5*time.Minute)
 	defer cancel()
@@ -52,7 +53,9 @@ func (c command) runWith(execute func(*exec.Cmd) error) string {
 	defer stdout.Close()
 	defer stderr.Close()
 	cmd := exec.CommandContext(ctx, c.argv[0], c.argv[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = c.bench.path("HOME"), c.environ, stdin, stdout, stderr
+	cmd.Dir = c.bench.path("HOME")
+	cmd.Env = c.environ
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, stderr
 	if err := execute(cmd); err != nil {
 		failf("%v: %v\n%s", cmd, err, must(os.ReadFile(stderr.Name())))
 	}
@@ -63,7 +66,7 @@ func (c command) runWith(execute func(*exec.Cmd) error) string {
 	return printed
 }
 
-// newFile does not truncate, after which ext4 would write the file out on close.
+// newFile removes the old file first, because ext4 flushes a truncated file when it is closed.
 func (b *bench) newFile(name string) *os.File {
 	_ = os.Remove(b.path(name))
 	return must(os.Create(b.path(name)))

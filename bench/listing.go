@@ -2,6 +2,7 @@ package main
 
 import "fmt"
 
+// listing measures listing, grep and a call with many servers configured.
 func listing(b *bench) {
 	list := func(copies int) command { return b.onCatalog(copies).expecting("read_file") }
 	grep := func(copies int) command { return b.onCatalog(copies, "grep", "*file*").expecting("read_file") }

@@ -12,8 +12,10 @@ func (b *bench) machine() string {
 	processors, _ := os.ReadFile("/proc/cpuinfo")
 	_, model, _ := strings.Cut(string(processors), "model name\t: ")
 	model, _, _ = strings.Cut(model, "\n")
-	about := fmt.Sprintf("Measured on %d cores (%s), %s, with %s and Node %s.", runtime.NumCPU(),
-		strings.TrimSpace(model+" "+runtime.GOARCH), runtime.GOOS, runtime.Version(), strings.TrimSpace(b.command("node", "--version").run()))
+	processor := strings.TrimSpace(model + " " + runtime.GOARCH)
+	node := strings.TrimSpace(b.command("node", "--version").run())
+	about := fmt.Sprintf("Measured on %d cores (%s), %s, with %s and Node %s.",
+		runtime.NumCPU(), processor, runtime.GOOS, runtime.Version(), node)
 	if averages, err := os.ReadFile("/proc/loadavg"); err == nil {
 		about += fmt.Sprintf(" The load average at the start was %s.", strings.Fields(string(averages))[0])
 	}

@@ -54,10 +54,10 @@ func main() {
 	flag.BoolVar(&b.publishing, "write", false, "put the figures in docs/performance.md and README.md")
 	flag.Parse()
 	chosen := strings.Split(*only, ",")
-	for _, name := range slices.Concat(chosen, flag.Args()) {
-		if !slices.Contains(names, name) || flag.NArg() > 0 || b.publishing && !slices.Equal(chosen, names) {
-			log.Fatalf("usage: go run ./bench -catalog DIR [-effort 1] [-write | -only %s]", strings.Join(names, ","))
-		}
+	hasUnknownSection := slices.ContainsFunc(chosen, func(name string) bool { return !slices.Contains(names, name) })
+	publishesPart := b.publishing && !slices.Equal(chosen, names)
+	if hasUnknownSection || publishesPart || flag.NArg() > 0 {
+		log.Fatalf("usage: go run ./bench -catalog DIR [-effort 1] [-write | -only %s]", strings.Join(names, ","))
 	}
 	if !b.runSections(chosen) {
 		os.Exit(1)
@@ -66,7 +66,8 @@ func main() {
 
 // runSections reports whether all ran and none missed a target.
 func (b *bench) runSections(chosen []string) bool {
-	ctx, release := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE}
+	ctx, release := signal.NotifyContext(context.Background(), signals...)
 	defer release()
 	b.ctx = ctx
 	defer func() { _ = os.RemoveAll(b.scratch) }()
@@ -76,12 +77,14 @@ func (b *bench) runSections(chosen []string) bool {
 	b.printHeader()
 	complete := true
 	for _, section := range sections {
-		if slices.Contains(chosen, section.name) && ctx.Err() == nil {
-			complete = attempt(section.name, func() {
-				defer b.stopServers()
-				section.measure(b)
-			}) && complete
+		if !slices.Contains(chosen, section.name) || ctx.Err() != nil {
+			continue
 		}
+		succeeded := attempt(section.name, func() {
+			defer b.stopServers()
+			section.measure(b)
+		})
+		complete = complete && succeeded
 	}
 	complete = complete && ctx.Err() == nil
 	if complete && b.publishing {
@@ -93,6 +96,7 @@ func (b *bench) runSections(chosen []string) bool {
 // failure is the panic that ends a section, and lets the next one run.
 type failure struct{ error }
 
+// attempt runs work, and logs a failure that ends it.
 func attempt(what string, work func()) (succeeded bool) {
 	defer func() {
 		switch cause := recover().(type) {

@@ -2,11 +2,13 @@ package main
 
 import "mcp-cli/internal/rawjson"
 
+// mcporter compares our warm call with mcporter's.
 func mcporter(b *bench) {
 	server := b.everything()
 	server.Lifecycle = "keep-alive"
 	// Without "imports", it would take in the servers of other programs.
-	config := b.write("mcporter.json", rawjson.Object{}.With("imports", []string{}).With("mcpServers", map[string]entry{"everything": server}).JSON())
+	settings := rawjson.Object{}.With("imports", []string{}).With("mcpServers", map[string]entry{"everything": server})
+	config := b.write("mcporter.json", settings.JSON())
 	program := func(args ...string) command {
 		return b.command(append([]string{"node", b.npm(".bin/mcporter"), "--config", config}, args...)...)
 	}

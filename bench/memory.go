@@ -8,20 +8,20 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
-
-	"mcp-cli/internal/rawjson"
 )
 
 const megabyte = 1e6
 
+// memory measures an idle relay, and calls with large results.
 func memory(b *bench) {
 	echo := b.everythingEcho()
 	for range manyRounds {
 		echo.run()
 	}
-	b.amount("An idle relay, resident", "%.1f MB", b.idleRelay(), fmt.Sprint("after ", manyRounds, " calls"), atMost(15))
+	afterCalls := fmt.Sprint("after ", manyRounds, " calls")
+	b.amount("An idle relay, resident", "%.1f MB", b.idleRelay(), afterCalls, atMost(15))
 
-	config := b.config("test", rawjson.Object{}.With("test", testServer()))
+	config := b.testConfig()
 	for _, result := range []struct {
 		name  string
 		bytes int
@@ -35,7 +35,8 @@ func memory(b *bench) {
 			relay = append(relay, memoryOf(b.relayPID(), "VmHWM"))
 			direct = append(direct, call.direct().peak(result.bytes))
 		}
-		b.amount("Peak memory, "+result.name+" result, warm", "%.1f MB", median(warm), fmt.Sprintf("relay: %.1f MB more", median(relay)), noTarget)
+		relayNote := fmt.Sprintf("relay: %.1f MB more", median(relay))
+		b.amount("Peak memory, "+result.name+" result, warm", "%.1f MB", median(warm), relayNote, noTarget)
 		b.amount("Peak memory, "+result.name+" result, direct", "%.1f MB", median(direct), "", noTarget)
 	}
 	b.amount("An idle relay, resident", "%.1f MB", b.idleRelay(), "after 200 MB", atMost(15))
@@ -45,14 +46,14 @@ func (b *bench) relayPID() int {
 	return int(gjson.Get(b.cli("ps", "--json").run(), "0.relayPid").Int())
 }
 
+// idleRelay returns the relay's resident megabytes after two idle seconds.
 func (b *bench) idleRelay() float64 {
 	pid := b.relayPID()
 	time.Sleep(2 * time.Second)
 	return memoryOf(pid, "VmRSS")
 }
 
-// peak returns the most megabytes that were resident in a command which
-// prints so many bytes.
+// peak returns a command's peak resident megabytes. The command must print that many bytes.
 func (c command) peak(bytes int) (peak float64) {
 	printed := c.runWith(func(cmd *exec.Cmd) error {
 		return runWatchingExit(cmd, func() { peak = memoryOf(cmd.Process.Pid, "VmHWM") })

@@ -18,12 +18,15 @@ func openAPI(b *bench) {
 	tools := gjson.Get(b.cli("-c", config, "--json").run(), "0.tools.#").Int()
 	var peaks, times []float64
 	for range 3 {
-		peaks, times = append(peaks, firstListing.peak(len(listed))), append(times, firstListing.time().Seconds())
+		peaks = append(peaks, firstListing.peak(len(listed)))
+		times = append(times, firstListing.time().Seconds())
 	}
-	b.amount("GitHub's OpenAPI: peak memory of the first listing", "%.1f MB", median(peaks), fmt.Sprintf("%d tools in %.1f s", tools, median(times)), atMost(400))
+	from := fmt.Sprintf("%d tools in %.1f s", tools, median(times))
+	b.amount("GitHub's OpenAPI: peak memory of the first listing", "%.1f MB", median(peaks), from, atMost(400))
 
 	search := b.cli("-c", config, "search", "create a comment on an issue").expecting("issues/create-comment")
-	dryRun := b.cli("-c", config, "github/issues/create", "owner=a", "repo=b", "body.title=c", "--dry-run").expecting("POST http://127.0.0.1:1/repos/a/b/issues")
+	dryRun := b.cli("-c", config, "github/issues/create", "owner=a", "repo=b", "body.title=c", "--dry-run").
+		expecting("POST http://127.0.0.1:1/repos/a/b/issues")
 	t := b.timeRounds(manyRounds, b.version().time, search.time, dryRun.time)
 	b.ratio("The same: `search` ÷ `--version`", t[1], t[0], atMost(10))
 	b.ratio("The same: `--dry-run` ÷ `--version`", t[2], t[0], atMost(10))

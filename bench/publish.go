@@ -14,10 +14,15 @@ type headline struct {
 }
 
 func (h headline) String() string {
-	return fmt.Sprintf(`- **A warm call takes %.1f ms**, from the start of the process to its end: %.0f times faster than mcporter's. Servers stay warm with nothing to set up.
-- With 70 real servers configured, a listing takes %.0f ms and a search %.0f ms. Search finds %.0f%% of the tools that the benchmark's tasks need.
-- Those servers' definitions are %.0f tokens. The listing is %.0f, and the median search %.0f.
-`, 1000*h.call, h.againstMcporter, 1000*h.list, 1000*h.search, h.recall, h.allTokens, h.listTokens, h.searchTokens)
+	const format = "- **A warm call takes %.1f ms**, from the start of the process to its end: " +
+		"%.0f times faster than mcporter's. Servers stay warm with nothing to set up.\n" +
+		"- With 70 real servers configured, a listing takes %.0f ms and a search %.0f ms. " +
+		"Search finds %.0f%% of the tools that the benchmark's tasks need.\n" +
+		"- Those servers' definitions are %.0f tokens. The listing is %.0f, and the median search %.0f.\n"
+	return fmt.Sprintf(format,
+		1000*h.call, h.againstMcporter,
+		1000*h.list, 1000*h.search, h.recall,
+		h.allTokens, h.listTokens, h.searchTokens)
 }
 
 func (b *bench) publish() {

@@ -19,10 +19,13 @@ func recall(b *bench) {
 			}
 		}
 		for _, tool := range t.Tools {
-			if needed++; pool[tool] {
+			needed++
+			if pool[tool] {
 				found++
 			}
 		}
 	}
-	b.headline.recall = b.amount("Recall of `search`", "%.1f%%", 100*float64(found)/float64(needed), fmt.Sprintf("%d of %d tools", found, needed), atLeast(75))
+	percent := 100 * float64(found) / float64(needed)
+	from := fmt.Sprintf("%d of %d tools", found, needed)
+	b.headline.recall = b.amount("Recall of `search`", "%.1f%%", percent, from, atLeast(75))
 }

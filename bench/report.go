@@ -33,7 +33,7 @@ func (t target) verdict(figure estimate) string {
 	return "within noise"
 }
 
-// The table is Markdown, and is printed as it is measured.
+// printRow prints a row of the Markdown table as soon as it is measured.
 func (b *bench) printRow(work, figure, from, goal, verdict string) {
 	b.printf("| %-56s | %-16s | %-21s | %-6s | %-12s |\n", work, figure, from, goal, verdict)
 }
@@ -56,7 +56,8 @@ func (b *bench) row(work, shown, from string, figure estimate, goal target) {
 
 // ratio reports and returns how many times longer one work takes than another.
 func (b *bench) ratio(work string, times, base timings, goal target) float64 {
-	r, digits := ratioOf(times, base), 2
+	r := ratioOf(times, base)
+	digits := 2
 	if r.value >= 20 {
 		digits = 0
 	}

@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// Rounds for work that takes milliseconds, and for work that starts Node.
+// manyRounds is for work that takes milliseconds, and fewRounds for work that starts Node.
 const manyRounds, fewRounds = 400, 30
 
 // timings holds one work's seconds, round by round.

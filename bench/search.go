@@ -2,6 +2,7 @@ package main
 
 import "time"
 
+// search measures the speed of a search.
 func search(b *bench) {
 	steps := b.steps()
 	// Each round searches for the next of the tasks' steps.

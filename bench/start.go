@@ -1,5 +1,6 @@
 package main
 
+// start measures the cost of starting the binary.
 func start(b *bench) {
 	source := b.write("empty.go", []byte("package main\n\nfunc main() {}\n"))
 	b.build("CGO_ENABLED=0", "go", "build", "-trimpath", "-ldflags", "-s -w", "-o", b.path("empty"), source)

@@ -10,10 +10,13 @@ import (
 	"mcp-cli/internal/rawjson"
 )
 
+// tokens measures how much of a model's context the listing and a search take.
 func tokens(b *bench) {
-	definitions := pretty.Ugly(rawjson.Bytes(rawjson.Get(b.readCatalog("servers.json"), "@values.#.tools|@flatten|#.{name,description,inputSchema}")))
+	const everyDefinition = "@values.#.tools|@flatten|#.{name,description,inputSchema}"
+	definitions := pretty.Ugly(rawjson.Bytes(rawjson.Get(b.readCatalog("servers.json"), everyDefinition)))
 	counts := b.countTokens(string(definitions), b.onCatalog(1).run())
-	b.headline.allTokens = b.amount("Tokens of all names, descriptions and input schemas", "%.0f", counts[0], "", noTarget)
+	b.headline.allTokens = b.amount("Tokens of all names, descriptions and input schemas",
+		"%.0f", counts[0], "", noTarget)
 	b.headline.listTokens = b.amount("Tokens of the bare listing", "%.0f", counts[1], "", atMost(2400))
 
 	var answers []string
@@ -29,7 +32,8 @@ func tokens(b *bench) {
 func (b *bench) countTokens(texts ...string) (counts []float64) {
 	const script = `const [tokenizer, texts] = process.argv.slice(1).map(require);
 console.log(JSON.stringify(texts.map(text => tokenizer.encode(text).length)))`
-	printed := b.command("node", "-e", script, b.npm("gpt-tokenizer"), b.write("texts.json", rawjson.Marshal(texts))).run()
+	file := b.write("texts.json", rawjson.Marshal(texts))
+	printed := b.command("node", "-e", script, b.npm("gpt-tokenizer"), file).run()
 	check(json.Unmarshal([]byte(printed), &counts))
 	return counts
 }

@@ -1,9 +1,8 @@
 package main
 
-import "mcp-cli/internal/rawjson"
-
+// warm measures a call to a server that is already running.
 func warm(b *bench) {
-	config := b.config("test", rawjson.Object{}.With("test", testServer()))
+	config := b.testConfig()
 	toGo := b.cli("-c", config, "test/echo", echoArguments).expecting("hello")
 	t := b.timeRounds(manyRounds, b.version().time, b.everythingEcho().time, toGo.time)
 	b.headline.call = median(t[1])
