@@ -37,12 +37,20 @@ func testAPI(t *testing.T, released release) {
 	}
 }
 
-var typeChange = regexp.MustCompile(`: changed from (.+) to (.+)`)
+var (
+	typeChange  = regexp.MustCompile(`: changed from (.+) to (.+)`)
+	aliasChange = regexp.MustCompile(
+		`^- (\w+\.)?(Server|Error|ClientError): changed from \*?mcp-cli/internal/\S+ to \*?mcp-cli/internal/\S+\n`)
+)
 
-// isAliasTargetRenamed reports whether a change reads the same before and after.
-// Then only the internal type behind an alias has a new name, which no caller
-// can spell. Its members are compared through aliasesPackage.
+// isAliasTargetRenamed reports whether a change is only a new name for the internal
+// type behind an alias. No caller can spell that name, and the type's members are
+// compared through aliasesPackage.
 func isAliasTargetRenamed(change string) bool {
+	if aliasChange.MatchString(change) {
+		return true
+	}
+	// A signature is printed with the alias, so it reads the same before and after.
 	types := typeChange.FindStringSubmatch(change)
 	return types != nil && types[1] == types[2]
 }
