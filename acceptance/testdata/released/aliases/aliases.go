@@ -4,6 +4,8 @@
 package aliases
 
 import (
+	"fmt"
+
 	"mcp-cli/client"
 	"mcp-cli/config"
 )
@@ -15,10 +17,12 @@ type (
 	Error        client.Error
 	ErrorMethods struct{ *ClientError }
 
-	Server               config.Server
-	ServerMethods        struct{ config.Server }
-	ServerPointerMethods struct{ *config.Server }
+	Server        config.Server
+	ServerMethods struct{ *config.Server }
 )
 
-// Callers compare a code with a string.
-var _ = client.Error{}.Code == "USAGE"
+// These hold what apidiff cannot see: the kind of a code, and String's value receiver.
+var (
+	_              = client.Error{}.Code == "USAGE"
+	_ fmt.Stringer = config.Server{}
+)
