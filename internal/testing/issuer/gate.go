@@ -15,42 +15,50 @@ import (
 
 const resourceDocument = "/.well-known/oauth-protected-resource/mcp"
 
-// gate repeats a token that it refuses, as careless servers do.
-func (w *world) gate(out http.ResponseWriter, r *http.Request, o options) {
+// gate passes requests with a good token on to the MCP server. It repeats a token that it refuses,
+// as careless servers do.
+func (s *servers) gate(w http.ResponseWriter, r *http.Request, o options) {
 	token := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
 	record("gate %s %s %v %s", r.Method, r.URL.Path, headerNames(r), token)
 	if r.URL.Path == resourceDocument {
-		out.Header().Set("Content-Type", o.label)
-		_ = json.NewEncoder(out).Encode(object{"resource": w.gateURL + o.resource, "authorization_servers": []string{w.issuerURL + o.tenant}, "scopes_supported": []string{"basic"}})
+		w.Header().Set("Content-Type", o.metadataType)
+		_ = json.NewEncoder(w).Encode(object{
+			"resource":              s.gateURL + o.resource,
+			"authorization_servers": []string{s.issuerURL + o.tenant},
+			"scopes_supported":      []string{"basic"},
+		})
 		return
-	} else if !strings.HasPrefix(r.URL.Path, "/mcp") && r.URL.Path != "/messages" {
-		http.NotFound(out, r)
+	}
+	if !strings.HasPrefix(r.URL.Path, "/mcp") && r.URL.Path != "/messages" {
+		http.NotFound(w, r)
 		return
 	}
 	body, _ := io.ReadAll(r.Body)
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	isCall := bytes.Contains(body, []byte(`"tools/call"`))
-	w.mu.Lock()
-	held, known := w.access[token]
-	w.mu.Unlock()
+	s.mu.Lock()
+	granted, known := s.access[token]
+	s.mu.Unlock()
 	refuse := func(status int, code, scope string) {
 		challenge := fmt.Sprintf(`Bearer error=%q, error_description="no good: %s", scope=%q`, code, token, scope)
-		if !o.unnamed {
-			challenge += fmt.Sprintf(", resource_metadata=%q", w.gateURL+resourceDocument)
+		if !o.omitMetadata {
+			challenge += fmt.Sprintf(", resource_metadata=%q", s.gateURL+resourceDocument)
 		}
-		out.Header().Set("WWW-Authenticate", challenge)
-		http.Error(out, "no good: "+token, status)
+		w.Header().Set("WWW-Authenticate", challenge)
+		http.Error(w, "no good: "+token, status)
 	}
-	isGood := known && held.epoch == o.epoch && held.tenant == o.tenant || token != "" && token == o.accept
+	isIssued := known && granted.epoch == o.epoch && granted.tenant == o.tenant
+	isAccepted := token != "" && token == o.accept
+	needsToken := isCall || !o.onlyCalls
 	switch {
-	case !isGood && (isCall || !o.open):
+	case needsToken && !isIssued && !isAccepted:
 		refuse(http.StatusUnauthorized, "invalid_token", o.scope)
-	case isCall && o.needs != "" && !slices.Contains(strings.Fields(held.scope), o.needs):
-		refuse(http.StatusForbidden, "insufficient_scope", o.needs)
+	case isCall && o.neededScope != "" && !slices.Contains(strings.Fields(granted.scope), o.neededScope):
+		refuse(http.StatusForbidden, "insufficient_scope", o.neededScope)
 	default:
-		upstream, err := url.Parse(cmp.Or(held.upstream, w.upstream))
+		upstream, err := url.Parse(cmp.Or(granted.upstream, s.upstream))
 		check(err)
 		upstream.Path = ""
-		httputil.NewSingleHostReverseProxy(upstream).ServeHTTP(out, r)
+		httputil.NewSingleHostReverseProxy(upstream).ServeHTTP(w, r)
 	}
 }

@@ -27,38 +27,51 @@ import (
 // FlagsFile has one flag or value a line, and is read afresh for each request.
 const FlagsFile = "issuer.flags"
 
+// options are the flags in FlagsFile; readOptions explains each.
 type options struct {
-	epoch, lifetime, status                        int
-	on, tenant, iss, resource, upstream, method    string
-	scope, needs, accept, label                    string
-	open, closed, documents, static, deny, unnamed bool
-	drop, hold, ended, forgot, noPKCE              bool
+	// These make requests to one path fail.
+	faultPath  string
+	status     int
+	drop, hold bool
+
+	// These shape the issuer.
+	lifetime                                int
+	tenant, iss, upstream, authMethod       string
+	noRegistration, documents, deny, noPKCE bool
+	keepRefresh, refuseRefresh, forgot      bool
+
+	// These shape the gate.
+	epoch                      int
+	resource, metadataType     string
+	scope, neededScope, accept string
+	onlyCalls, omitMetadata    bool
 }
 
 func readOptions() (o options) {
 	flags := flag.NewFlagSet("testissuer", flag.ExitOnError)
 	flags.IntVar(&o.epoch, "epoch", 0, "refuse access tokens of any other epoch")
 	flags.IntVar(&o.lifetime, "lifetime", 3600, "the expires_in of new tokens")
-	flags.StringVar(&o.on, "on", "", "the part of a `path` to which -status, -drop and -hold apply")
+	flags.StringVar(&o.faultPath, "on", "", "the part of a `path` to which -status, -drop and -hold apply")
 	flags.IntVar(&o.status, "status", 0, "answer with this status")
 	flags.BoolVar(&o.drop, "drop", false, "close the connection")
 	flags.BoolVar(&o.hold, "hold", false, "wait until this flag is gone")
 	flags.StringVar(&o.tenant, "tenant", "", "the issuer's `path`; each has its own clients")
 	flags.StringVar(&o.iss, "iss", "", "redirect with this iss, not the issuer's")
 	flags.StringVar(&o.resource, "resource", "/mcp", "the `path` by which the metadata names the server")
-	flags.StringVar(&o.label, "label", "application/json", "the media `type` of the server's metadata")
+	flags.StringVar(&o.metadataType, "label", "application/json", "the media `type` of the server's metadata")
 	flags.StringVar(&o.upstream, "upstream", "", "the `URL` of the server that those who sign in now get")
-	flags.StringVar(&o.method, "method", "none", "how clients name themselves: none, client_secret_basic or client_secret_post")
+	flags.StringVar(&o.authMethod, "method", "none",
+		"how clients name themselves: none, client_secret_basic or client_secret_post")
 	flags.StringVar(&o.scope, "scope", "", "the `scopes` in a 401")
-	flags.StringVar(&o.needs, "needs", "", "the `scope` that calls need")
+	flags.StringVar(&o.neededScope, "needs", "", "the `scope` that calls need")
 	flags.StringVar(&o.accept, "accept", "", "also take this access or refresh `token`")
-	flags.BoolVar(&o.open, "open", false, "demand a token only for calls")
-	flags.BoolVar(&o.closed, "closed", false, "register no clients")
+	flags.BoolVar(&o.onlyCalls, "open", false, "demand a token only for calls")
+	flags.BoolVar(&o.noRegistration, "closed", false, "register no clients")
 	flags.BoolVar(&o.documents, "documents", false, "take any https URL as a client's id, without fetching it")
-	flags.BoolVar(&o.static, "static", false, "do not rotate refresh tokens")
+	flags.BoolVar(&o.keepRefresh, "static", false, "do not rotate refresh tokens")
 	flags.BoolVar(&o.deny, "deny", false, "have the person say no")
-	flags.BoolVar(&o.unnamed, "unnamed", false, "name no metadata in a 401")
-	flags.BoolVar(&o.ended, "ended", false, "refuse every refresh token")
+	flags.BoolVar(&o.omitMetadata, "unnamed", false, "name no metadata in a 401")
+	flags.BoolVar(&o.refuseRefresh, "ended", false, "refuse every refresh token")
 	flags.BoolVar(&o.forgot, "forgot", false, "forget the clients that registered without this flag")
 	flags.BoolVar(&o.noPKCE, "no-pkce", false, "do not advertise PKCE")
 	lines, _ := os.ReadFile(FlagsFile)
@@ -66,8 +79,8 @@ func readOptions() (o options) {
 	return o
 }
 
-// world is an issuer and a gate, each on its own port.
-type world struct {
+// servers are an issuer and a gate, each on its own port.
+type servers struct {
 	issuerURL, gateURL, upstream string
 
 	mu                     sync.Mutex
@@ -77,31 +90,40 @@ type world struct {
 
 // Main guards the server whose URL is its argument, until stdin ends.
 func Main() {
-	w := &world{upstream: os.Args[1], clients: map[string]client{}, codes: map[string]grant{}, access: map[string]grant{}, refresh: map[string]grant{}}
-	w.issuerURL, w.gateURL = serve(w.issuer), serve(w.gate)
-	fmt.Println(w.gateURL + "/mcp")
+	s := &servers{
+		upstream: os.Args[1],
+		clients:  map[string]client{},
+		codes:    map[string]grant{},
+		access:   map[string]grant{},
+		refresh:  map[string]grant{},
+	}
+	s.issuerURL = serve(s.issuer)
+	s.gateURL = serve(s.gate)
+	fmt.Println(s.gateURL + "/mcp")
 	_, _ = io.Copy(io.Discard, os.Stdin)
 }
 
+// serve listens on a loopback port and returns its URL. It applies -status, -drop and -hold.
 func serve(handle func(http.ResponseWriter, *http.Request, options)) string {
-	return httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
+	return httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		o := readOptions()
-		if o.on == "" || !strings.Contains(r.URL.Path, o.on) {
-			handle(out, r, o)
+		if o.faultPath == "" || !strings.Contains(r.URL.Path, o.faultPath) {
+			handle(w, r, o)
 			return
 		}
 		_ = r.ParseForm() // Only then is a caller's death noticed.
 		record("fault %s", r.URL.Path)
-		for ; o.hold && r.Context().Err() == nil; o = readOptions() {
+		for o.hold && r.Context().Err() == nil {
 			time.Sleep(5 * time.Millisecond)
+			o = readOptions()
 		}
 		switch {
 		case o.drop || r.Context().Err() != nil:
 			panic(http.ErrAbortHandler)
 		case o.status != 0:
-			http.Error(out, "<html>not now</html>", o.status)
+			http.Error(w, "<html>not now</html>", o.status)
 		default:
-			handle(out, r, o)
+			handle(w, r, o)
 		}
 	})).URL
 }

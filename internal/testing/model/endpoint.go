@@ -44,30 +44,37 @@ func (e *Endpoint) Requests() []string {
 	return e.requests
 }
 
+// next records a request, and returns the steps of its reply.
 func (e *Endpoint) next(r *http.Request) string {
 	body, _ := io.ReadAll(r.Body)
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.requests = append(e.requests, string(rawjson.Members(body).With("authorization", r.Header.Get("Authorization")).JSON()))
-	if objection := objection(r, body); objection != "" {
-		return "status 400\n" + objection
-	} else if len(e.requests) > len(e.replies) {
+	recorded := rawjson.Members(body).With("authorization", r.Header.Get("Authorization"))
+	e.requests = append(e.requests, string(recorded.JSON()))
+	if reason := whyInvalid(r, body); reason != "" {
+		return "status 400\n" + reason
+	}
+	if len(e.requests) > len(e.replies) {
 		return "status 400\nthe script has ended"
 	}
 	return e.replies[len(e.requests)-1]
 }
 
 func (e *Endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	finish, calls := "", 0
+	finish := ""
+	calls := 0
 	chunk := func(delta, finish string) {
-		fmt.Fprintf(w, `data: {"object":"chat.completion.chunk","choices":[{"index":0,"delta":%s,"finish_reason":%s}]}`+"\n\n", delta, finish)
+		choice := fmt.Sprintf(`{"index":0,"delta":%s,"finish_reason":%s}`, delta, finish)
+		fmt.Fprintf(w, `data: {"object":"chat.completion.chunk","choices":[%s]}`+"\n\n", choice)
 	}
 	piece := func(format string, args ...any) {
 		chunk(`{"content":null,"tool_calls":[`+fmt.Sprintf(format, args...)+`]}`, "null")
 		finish = "tool_calls"
 	}
-	for lines := bufio.NewScanner(strings.NewReader(e.next(r))); lines.Scan(); _ = http.NewResponseController(w).Flush() {
-		switch step, rest, _ := strings.Cut(lines.Text(), " "); step {
+	lines := bufio.NewScanner(strings.NewReader(e.next(r)))
+	for lines.Scan() {
+		step, rest, _ := strings.Cut(lines.Text(), " ")
+		switch step {
 		case "status":
 			var code int
 			_, _ = fmt.Sscan(rest, &code)
@@ -80,7 +87,8 @@ func (e *Endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			finish = "stop"
 		case "call":
 			name, arguments, _ := strings.Cut(rest, " ")
-			piece(`{"index":%d,"id":"call_%[1]d","type":"function","function":{"name":%s,"arguments":""}}`, calls, rawjson.Marshal(name))
+			piece(`{"index":%d,"id":"call_%[1]d","type":"function","function":{"name":%s,"arguments":""}}`,
+				calls, rawjson.Marshal(name))
 			runes := []rune(arguments)
 			for _, half := range [][]rune{runes[:len(runes)/2], runes[len(runes)/2:]} {
 				piece(`{"index":%d,"function":{"arguments":%s}}`, calls, rawjson.Marshal(string(half)))
@@ -97,6 +105,7 @@ func (e *Endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		default:
 			fmt.Fprint(w, lines.Text(), "\n\n")
 		}
+		_ = http.NewResponseController(w).Flush()
 	}
 	if finish != "" {
 		chunk("{}", `"`+finish+`"`)

@@ -6,39 +6,64 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/tidwall/gjson"
+
 	"mcp-cli/internal/rawjson"
 )
 
-// objection returns why one provider or another would refuse a request, or "".
-func objection(r *http.Request, body []byte) string {
-	if r.Method != http.MethodPost || r.URL.Path != "/v1/chat/completions" || r.Header.Get("Content-Type") != "application/json" || !json.Valid(body) {
+// whyInvalid returns why one provider or another would refuse a request, or "".
+func whyInvalid(r *http.Request, body []byte) string {
+	isCompletion := r.Method == http.MethodPost && r.URL.Path == "/v1/chat/completions"
+	isJSON := r.Header.Get("Content-Type") == "application/json" && json.Valid(body)
+	if !isCompletion || !isJSON {
 		return "this is no request for a chat completion"
 	}
-	isName := regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`).MatchString
 	for _, function := range rawjson.Get(body, "tools.#.function").Array() {
-		if !isName(function.Get("name").Str) || function.Get("parameters.type").Str != "object" || !function.Get("parameters.properties").IsObject() {
+		parameters := function.Get("parameters")
+		takesObject := parameters.Get("type").Str == "object" && parameters.Get("properties").IsObject()
+		if !isFunctionName(function.Get("name").Str) || !takesObject {
 			return "invalid function: " + function.Raw
 		}
 	}
-	mayFollow := map[string][]string{"system": {""}, "user": {"", "system", "assistant"}, "assistant": {"user", "tool"}, "tool": {"assistant", "tool"}}
-	previous, open := "", []string{}
-	for _, message := range rawjson.Get(body, "messages").Array() {
+	return whyMessagesInvalid(rawjson.Get(body, "messages").Array())
+}
+
+// whyMessagesInvalid checks the order of roles, and that each tool call gets its result at once.
+func whyMessagesInvalid(messages []gjson.Result) string {
+	mayFollow := map[string][]string{
+		"system":    {""},
+		"user":      {"", "system", "assistant"},
+		"assistant": {"user", "tool"},
+		"tool":      {"assistant", "tool"},
+	}
+	previous := ""
+	var unanswered []string // the ids of tool calls
+	for _, message := range messages {
 		role := message.Get("role").Str
-		if !slices.Contains(mayFollow[role], previous) || (role == "tool") != (len(open) > 0) {
+		isResult := role == "tool"
+		resultIsDue := len(unanswered) > 0
+		if !slices.Contains(mayFollow[role], previous) || isResult != resultIsDue {
 			return "this message is out of turn: " + message.Raw
 		}
 		previous = role
-		open = slices.DeleteFunc(open, func(id string) bool { return id == message.Get("tool_call_id").Str })
+		answered := message.Get("tool_call_id").Str
+		unanswered = slices.DeleteFunc(unanswered, func(id string) bool { return id == answered })
 		for _, call := range message.Get("tool_calls").Array() {
 			id := call.Get("id").Str
-			if id == "" || slices.Contains(open, id) || !isName(call.Get("function.name").Str) || !json.Valid([]byte(call.Get("function.arguments").Str)) {
+			hasNewID := id != "" && !slices.Contains(unanswered, id)
+			hasJSON := json.Valid([]byte(call.Get("function.arguments").Str))
+			if !hasNewID || !hasJSON || !isFunctionName(call.Get("function.name").Str) {
 				return "invalid tool call: " + call.Raw
 			}
-			open = append(open, id)
+			unanswered = append(unanswered, id)
 		}
 	}
-	if len(open) > 0 {
+	if len(unanswered) > 0 {
 		return "a tool call has no result"
 	}
 	return ""
+}
+
+func isFunctionName(name string) bool {
+	return regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`).MatchString(name)
 }

@@ -44,11 +44,11 @@ var (
 	leaveChild  = newFault("leave-child")  // starts a stubborn child that shares its stdout and stderr
 	isChild     = newFault("is-child")
 
-	aside         = newFault("aside")           // sends a call's questions on the standalone stream
-	holdGet       = newFault("hold-get")        // never sends the headers of the standalone stream
-	forgetSession = newFault("forget-session")  // at the first call
-	forgetWith400 = newFault("forget-with-400") // not 404, for an unknown session
-	forgetAlways  = newFault("forget-always")   // at every call
+	askOnStandalone = newFault("aside")           // sends a call's questions on the standalone stream
+	holdGet         = newFault("hold-get")        // never sends the headers of the standalone stream
+	forgetSession   = newFault("forget-session")  // at the first call
+	forgetWith400   = newFault("forget-with-400") // not 404, for an unknown session
+	forgetAlways    = newFault("forget-always")   // at every call
 )
 
 func (o *options) addFaults(names string) error {
@@ -63,7 +63,7 @@ func (o *options) addFaults(names string) error {
 
 const noiseLines = "Server v1.0 is ready\n\n{\"level\":\"info\",\"id\":1}\n[INFO] listening\n{broken\n"
 
-func (s *server) misbehaveAtStart() {
+func (s *server) applyStartFaults() {
 	if s.faults[stubborn] {
 		signal.Ignore(syscall.SIGTERM, syscall.SIGPIPE)
 	}
@@ -93,7 +93,8 @@ func (s *server) misbehaveAtStart() {
 func (s *server) startChild() {
 	ready, childEnd, err := os.Pipe()
 	check(err)
-	child := exec.Command(must(os.Executable()), "-fault", string(isChild), "-name", s.name, "-journal", s.journalFile)
+	child := exec.Command(must(os.Executable()),
+		"-fault", string(isChild), "-name", s.name, "-journal", s.journalFile)
 	child.Args[0] = os.Args[0]
 	child.Stdin, child.Stdout, child.Stderr = childEnd, os.Stdout, os.Stderr
 	check(child.Start())
@@ -103,8 +104,8 @@ func (s *server) startChild() {
 
 func (s *server) runChild() {
 	signal.Ignore(syscall.SIGTERM)
-	s.journal.hold()
+	s.journal.markRunning()
 	s.record("child %d", os.Getpid())
 	check(os.Stdin.Close())
-	s.journal.linger()
+	s.journal.waitForRemoval()
 }

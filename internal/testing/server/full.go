@@ -10,16 +10,24 @@ import (
 // fullTools are added by -full. Those with the argument "until" wait for the
 // journal to match it.
 var fullTools = []tool{
-	{"hold", "Waits for a line of the journal.", untilProperty, func(r *request) any { return r.held(text("released")) }},
-	{"progress", "Reports three steps, or more.", `"steps":{"type":"integer"},"endless":{"type":"boolean"},"message":{"type":"string"},` + untilProperty, reportProgress},
+	{
+		"hold", "Waits for a line of the journal.",
+		untilProperty,
+		func(r *request) any { return r.afterUntil(text("released")) },
+	},
+	{
+		"progress", "Reports three steps, or more.",
+		`"steps":{"type":"integer"},"endless":{"type":"boolean"},"message":{"type":"string"},` + untilProperty,
+		reportProgress,
+	},
 	{"log", "Logs at debug, info, warning and error.", `"data":{},` + untilProperty, logAll},
 	{"grow", "Adds a resource and a prompt, and says so.", untilProperty, grow},
 	{"who", "Asks for a name.", untilProperty, asks(nameForm)},
 	{"colour", "Asks with a default.", "", asks(colourForm)},
 	{"confirm", "Asks for consent.", "", asks(confirmation)},
 	{"twice", "Asks two forms in turn.", "", asks(nameForm, colourForm)},
-	{"visit", "Asks to open a URL.", "", asks(visit)},
-	{"visit_first", "Fails for want of a visit, the first time.", "", visitFirst},
+	{"visit", "Asks to open a URL.", "", asks(urlElicitation)},
+	{"visit_first", "Fails for want of a visit, the first time.", "", requireURLFirst},
 	{"sample", "Asks for a model's reply.", "", asks(sampling)},
 	{"roots", "Asks for the roots.", "", asks(rootsList)},
 	{"ask", "Asks what it is given.", `"method":{"type":"string"},"params":{}`, askGiven},
@@ -28,7 +36,8 @@ var fullTools = []tool{
 
 const untilProperty = `"until":{"type":"string"}`
 
-func (r *request) held(result any) any {
+// afterUntil returns result once the journal matches the argument "until", if there is one.
+func (r *request) afterUntil(result any) any {
 	if pattern := r.arg("until").Str; pattern != "" {
 		check(r.journal.awaitWhile(r.ctx, pattern))
 	}
@@ -44,7 +53,7 @@ func reportProgress(r *request) any {
 		}
 		r.progress(params)
 	}
-	return r.held(text("done"))
+	return r.afterUntil(text("done"))
 }
 
 func logAll(r *request) any {
@@ -56,20 +65,21 @@ func logAll(r *request) any {
 	} else {
 		r.log("error", "closed")
 	}
-	return r.held(text("logged"))
+	return r.afterUntil(text("logged"))
 }
 
 func grow(r *request) any {
 	r.grown.Store(true)
 	r.listChanged("resources")
 	r.listChanged("prompts")
-	return r.held(text("grown"))
+	return r.afterUntil(text("grown"))
 }
 
+// asks returns a tool that asks the questions, and whose result is their answers.
 func asks(questions ...question) func(*request) any {
 	return func(r *request) any {
-		r.held(nil)
-		return r.interview(func(answers string) any { return text(answers) }, questions...)
+		r.afterUntil(nil)
+		return r.askAll(func(answers string) any { return text(answers) }, questions...)
 	}
 }
 
@@ -77,13 +87,15 @@ func askGiven(r *request) any {
 	return asks(question{r.arg("method").Str, json.RawMessage(compact(r.arg("params")))})(r)
 }
 
-// visitFirst uses an error that the modern era has replaced with a round.
-func visitFirst(r *request) any {
+// requireURLFirst fails its first call with the error that asks to open a URL. The modern era has
+// no such error, so there it asks in a round.
+func requireURLFirst(r *request) any {
 	switch {
 	case r.isModern():
-		return r.interview(func(string) any { return text("linked") }, visit)
+		return r.askAll(func(string) any { return text("linked") }, urlElicitation)
 	case r.counter.Add(1) > 1:
 		return text("linked")
 	}
-	return failure{urlRequired, "This request requires more information.", object{"elicitations": entries(visitParams)}}
+	data := object{"elicitations": entries(urlElicitationParams)}
+	return failure{urlRequired, "This request requires more information.", data}
 }

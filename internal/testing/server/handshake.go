@@ -11,16 +11,17 @@ func (s *server) legacyRevisions() []string {
 	return slices.DeleteFunc(slices.Clone(s.revisions), func(revision string) bool { return revision >= firstModern })
 }
 
-// refusal says why a request breaks the rules of the server's revisions, or
+// checkRequest says why a request breaks the rules of the server's revisions, or
 // is nil. The server is strict, so that a sloppy client fails its tests.
-func (s *server) refusal(from *peer, m message) *failure {
+func (s *server) checkRequest(from *peer, m message) *failure {
 	requested := m.meta("protocolVersion").Str
-	unsupported := &failure{unsupportedRevision, "Unsupported protocol version", object{"supported": s.revisions, "requested": requested}}
-	switch modern := m.isModern() && s.speaksModern(); {
+	modern := m.isModern() && s.speaksModern()
+	switch {
 	case s.handler(m.method, modern) == nil:
 		return &failure{Code: methodNotFound, Message: "Method not found"}
 	case modern && !slices.Contains(s.revisions, requested), !modern && len(s.legacyRevisions()) == 0:
-		return unsupported
+		data := object{"supported": s.revisions, "requested": requested}
+		return &failure{unsupportedRevision, "Unsupported protocol version", data}
 	case modern && !m.meta("clientCapabilities").IsObject():
 		return &failure{Code: invalidParams, Message: "_meta lacks the client's capabilities"}
 	case !modern && m.method != "initialize" && m.method != "ping" && !from.initialized.Load():
@@ -30,26 +31,31 @@ func (s *server) refusal(from *peer, m message) *failure {
 }
 
 func initialize(r *request) any {
-	spoken, revision := r.legacyRevisions(), r.params.Get("protocolVersion").Str
+	spoken := r.legacyRevisions()
+	revision := r.params.Get("protocolVersion").Str
 	if !slices.Contains(spoken, revision) {
 		revision = spoken[0]
 	}
 	r.from.capabilities.Store(r.params.Get("capabilities").Raw)
-	return r.introduce(object{"protocolVersion": revision, "serverInfo": r.info()})
+	return r.withCapabilities(object{"protocolVersion": revision, "serverInfo": r.info()})
 }
 
 func discover(r *request) any {
-	return r.introduce(object{"supportedVersions": r.revisions, "_meta": object{"io.modelcontextprotocol/serverInfo": r.info()}})
+	return r.withCapabilities(object{
+		"supportedVersions": r.revisions,
+		"_meta":             object{"io.modelcontextprotocol/serverInfo": r.info()},
+	})
 }
 
 func (s *server) info() object { return object{"name": s.name, "version": "1.0.0"} }
 
-func (r *request) introduce(result object) object {
+func (r *request) withCapabilities(result object) object {
 	offered := object{"tools": object{"listChanged": true}}
 	if r.full {
 		offered["resources"] = object{"listChanged": true, "subscribe": !r.faults[noSubscribe]}
 		offered["prompts"] = object{"listChanged": true}
-		offered["completions"], offered["logging"] = object{}, object{}
+		offered["completions"] = object{}
+		offered["logging"] = object{}
 		if r.isModern() {
 			offered["extensions"] = object{tasksExtension: object{}}
 		} else {

@@ -21,8 +21,8 @@ func (s *server) serveHTTP(handle transport) {
 		body, _ := io.ReadAll(r.Body)
 		m, valid := parseMessage(body)
 		switch {
-		case s.moveTo != "":
-			http.Redirect(w, r, s.moveTo, http.StatusTemporaryRedirect)
+		case s.redirectTo != "":
+			http.Redirect(w, r, s.redirectTo, http.StatusTemporaryRedirect)
 		case s.status != 0 && (s.statusOn == "" || s.statusOn == m.method):
 			s.record("%v", m)
 			w.WriteHeader(s.status)

@@ -25,8 +25,8 @@ import (
 //	NAME task ID STATUS
 type Journal string
 
-// patience bounds a wait that ends at once unless the test is failing.
-const patience = time.Minute
+// maxWait bounds a wait that ends at once unless the test is failing.
+const maxWait = time.Minute
 
 // Await waits until a line matches pattern.
 func (j Journal) Await(pattern string) error { return j.awaitWhile(context.Background(), pattern) }
@@ -36,10 +36,11 @@ func (j Journal) awaitWhile(ctx context.Context, pattern string) error {
 	if err != nil {
 		return err
 	}
-	if !eventually(func() bool {
+	isOver := func() bool {
 		lines, _ := os.ReadFile(string(j))
 		return wanted.Match(lines) || ctx.Err() != nil
-	}) {
+	}
+	if !eventually(isOver) {
 		return fmt.Errorf("no line of the journal matches %#q", pattern)
 	}
 	return nil
@@ -48,51 +49,59 @@ func (j Journal) awaitWhile(ctx context.Context, pattern string) error {
 // AwaitGone waits until every stdio server and every child of one has ended.
 func (j Journal) AwaitGone() error {
 	lock := flock.New(string(j))
-	if !eventually(func() bool {
+	tryLock := func() bool {
 		locked, _ := lock.TryLock()
 		return locked
-	}) {
+	}
+	if !eventually(tryLock) {
 		return errors.New("a server or its child is still running")
 	}
 	return lock.Unlock()
 }
 
+// eventually polls done, and reports whether it became true within maxWait.
 func eventually(done func() bool) bool {
-	for deadline := time.Now().Add(patience); !done(); time.Sleep(5 * time.Millisecond) {
+	deadline := time.Now().Add(maxWait)
+	for !done() {
 		if time.Now().After(deadline) {
 			return false
 		}
+		time.Sleep(5 * time.Millisecond)
 	}
 	return true
 }
 
-// held keeps the lock from the garbage collector, which would release it.
-var held *flock.Flock
+// runningLock keeps the lock from the garbage collector, which would release it.
+var runningLock *flock.Flock
 
-// hold marks this process as running. Unlike a process id, a lock is not
-// kept by a zombie and never passes to a stranger.
-func (j Journal) hold() {
+// markRunning marks this process as running. Unlike a process id, a lock is not
+// kept by a zombie and never passes to another process.
+func (j Journal) markRunning() {
 	if j != "" {
-		held = flock.New(string(j))
-		check(held.RLock())
+		runningLock = flock.New(string(j))
+		check(runningLock.RLock())
 	}
 }
 
-// linger returns when the test has removed its files, so that a test that
+// waitForRemoval returns when the test has removed its files, so that a test that
 // fails leaves no process behind.
-func (j Journal) linger() {
-	for _, err := os.Stat(string(j)); err == nil; _, err = os.Stat(string(j)) {
+func (j Journal) waitForRemoval() {
+	for {
+		if _, err := os.Stat(string(j)); err != nil {
+			return
+		}
 		time.Sleep(100 * time.Millisecond)
 	}
 }
 
+// record adds a line to the journal, if there is one.
 func (s *server) record(format string, args ...any) {
-	const longestLine = 4 << 10
+	const maxLineLength = 4 << 10
 	if s.journal == "" {
 		return
 	}
 	line := s.name + " " + fmt.Sprintf(format, args...)
 	file := must(os.OpenFile(s.journalFile, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600))
-	must(file.WriteString(line[:min(len(line), longestLine)] + "\n"))
+	must(file.WriteString(line[:min(len(line), maxLineLength)] + "\n"))
 	check(file.Close())
 }

@@ -13,7 +13,7 @@ import (
 func listTools(r *request) any { return r.page("tools", r.definitions()) }
 
 func (r *request) definitions() []json.RawMessage {
-	s, modern := r.server, r.isModern()
+	s := r.server
 	var all []json.RawMessage
 	if s.toolsFile != "" {
 		check(json.Unmarshal(must(os.ReadFile(s.toolsFile)), &all))
@@ -22,11 +22,13 @@ func (r *request) definitions() []json.RawMessage {
 			all = append(all, builtIn.definition())
 		}
 		if s.full {
-			all = append(all, jobDefinitions(modern)...)
+			all = append(all, jobDefinitions(r.isModern())...)
 		}
 	}
 	if s.only != nil {
-		all = slices.DeleteFunc(all, func(definition json.RawMessage) bool { return !slices.Contains(s.only, nameOf(definition)) })
+		all = slices.DeleteFunc(all, func(definition json.RawMessage) bool {
+			return !slices.Contains(s.only, nameOf(definition))
+		})
 	}
 	for i := range s.filler {
 		all = append(all, fmt.Appendf(nil, `{"name":"filler_%d"}`, i))

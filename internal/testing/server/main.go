@@ -11,6 +11,7 @@ import (
 	"time"
 )
 
+// options are the flags; parseFlags explains each.
 type options struct {
 	name, transport, journalFile, instructions string
 	revisions, only                            []string
@@ -24,9 +25,9 @@ type options struct {
 	startDelay      time.Duration
 	waitFor, stderr string
 
-	stream                 bool
-	status                 int
-	body, statusOn, moveTo string
+	stream                     bool
+	status                     int
+	body, statusOn, redirectTo string
 }
 
 func parseFlags(args []string) options {
@@ -45,7 +46,8 @@ func parseFlags(args []string) options {
 	flags.Func("revision", "the `revisions` that it speaks, newest first (default 2025-11-25)", list(&o.revisions))
 	flags.Func("fault", fmt.Sprintf("any of the `faults` %v", allFaults), o.addFaults)
 	flags.Func("only", "offer only the tools of these `names`", list(&o.only))
-	flags.StringVar(&o.toolsFile, "tools", "", "list the JSON array in this `file`, read afresh each time, instead of the built-in tools")
+	flags.StringVar(&o.toolsFile, "tools", "",
+		"list the JSON array in this `file`, read afresh each time, instead of the built-in tools")
 	flags.BoolVar(&o.full, "full", false, "also offer resources, prompts, completion, logs, questions and tasks")
 	flags.BoolVar(&o.sdk, "sdk", false, "be a go-sdk server with those features, bar tasks, over stdio or http")
 	flags.IntVar(&o.pageSize, "page", 0, "list this many entries a page")
@@ -58,7 +60,7 @@ func parseFlags(args []string) options {
 	flags.IntVar(&o.status, "status", 0, "answer HTTP with this status `code` and -body")
 	flags.StringVar(&o.body, "body", "", "the `text` that goes with -status")
 	flags.StringVar(&o.statusOn, "status-on", "", "use -status only for this JSON-RPC `method`")
-	flags.StringVar(&o.moveTo, "redirect", "", "redirect every HTTP request to this `URL`")
+	flags.StringVar(&o.redirectTo, "redirect", "", "redirect every HTTP request to this `URL`")
 	_ = flags.Parse(args)
 	return o
 }
@@ -78,13 +80,13 @@ func Main() {
 	}
 	switch s.transport {
 	case "stdio":
-		s.journal.hold()
-		s.misbehaveAtStart()
+		s.journal.markRunning()
+		s.applyStartFaults()
 		s.serveStdio()
 	case "http":
 		s.serveHTTP(s.streamable)
 	case "sse":
-		s.serveHTTP(s.oldSSE)
+		s.serveHTTP(s.legacySSE)
 	default:
 		log.Fatalf("unknown transport %q", s.transport)
 	}

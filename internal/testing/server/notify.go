@@ -9,7 +9,8 @@ import (
 
 // listen serves subscriptions/listen until it is cancelled.
 func listen(r *request) any {
-	wanted, agreed := r.params.Get("notifications"), object{}
+	wanted := r.params.Get("notifications")
+	agreed := object{}
 	for _, list := range []string{"tools", "resources", "prompts"} {
 		if wanted.Get(list+"ListChanged").Bool() && (r.full || list == "tools") {
 			agreed[list+"ListChanged"] = true
@@ -76,11 +77,12 @@ func setLevel(r *request) any {
 
 // log is silent until the client has chosen a level.
 func (r *request) log(level string, data any) {
-	least, _ := r.from.logLevel.Load().(string)
+	minLevel, _ := r.from.logLevel.Load().(string)
 	if r.isModern() {
-		least = r.meta("logLevel").Str
+		minLevel = r.meta("logLevel").Str
 	}
-	if r.faults[loudLogs] || least != "" && slices.Index(logLevels, level) >= slices.Index(logLevels, least) {
+	isWanted := minLevel != "" && slices.Index(logLevels, level) >= slices.Index(logLevels, minLevel)
+	if isWanted || r.faults[loudLogs] {
 		r.send(notification("notifications/message", object{"level": level, "logger": "db", "data": data}))
 	}
 }

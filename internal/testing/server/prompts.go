@@ -9,7 +9,8 @@ import (
 func listPrompts(r *request) any {
 	all := entries(
 		`{"name":"greet","description":"Says hello.","x-extra":9007199254740993}`,
-		`{"name":"plan_trip","description":"Plans a journey.","arguments":[{"name":"city","description":"Where to go","required":true},{"name":"country"}]}`,
+		`{"name":"plan_trip","description":"Plans a journey.",`+
+			`"arguments":[{"name":"city","description":"Where to go","required":true},{"name":"country"}]}`,
 		`{"name":"chat"}`,
 		`{"name":"guarded"}`,
 	)
@@ -20,7 +21,7 @@ func listPrompts(r *request) any {
 }
 
 func getPrompt(r *request) any {
-	said := func(text string) any {
+	withText := func(text string) any {
 		return object{"messages": []any{object{"role": "user", "content": object{"type": "text", "text": text}}}}
 	}
 	for _, value := range r.params.Get("arguments").Map() {
@@ -30,15 +31,16 @@ func getPrompt(r *request) any {
 	}
 	switch r.params.Get("name").Str {
 	case "greet", "grown":
-		return said("Say hello.")
+		return withText("Say hello.")
 	case "plan_trip":
-		return said("Plan " + compact(r.params.Get("arguments")))
+		return withText("Plan " + compact(r.params.Get("arguments")))
 	case "guarded":
-		return r.interview(said, nameForm)
+		return r.askAll(withText, nameForm)
 	case "chat":
 		return verbatim(`{"messages":[{"role":"user","content":{"type":"text","text":"What is this?"}},` +
 			`{"role":"user","content":{"type":"image","mimeType":"image/png","data":"iVBORw0KGgo="}},` +
-			`{"role":"assistant","content":{"type":"resource","resource":{"uri":"test://readme","text":"A logo."}}}],"x-extra":9007199254740993}`)
+			`{"role":"assistant","content":{"type":"resource","resource":{"uri":"test://readme","text":"A logo."}}}],` +
+			`"x-extra":9007199254740993}`)
 	}
 	return failure{Code: invalidParams, Message: "Unknown prompt"}
 }
@@ -46,14 +48,16 @@ func getPrompt(r *request) any {
 // complete offers cities, of the country in the context if there is one.
 func complete(r *request) any {
 	ref := r.params.Get("ref")
-	if known := ref.Get("type").Str + " " + ref.Get("name").Str + ref.Get("uri").Str; known != "ref/prompt plan_trip" && known != "ref/resource test://cities/{country}/{city}" {
+	target := ref.Get("type").Str + " " + ref.Get("name").Str + ref.Get("uri").Str
+	if target != "ref/prompt plan_trip" && target != "ref/resource test://cities/{country}/{city}" {
 		return failure{Code: invalidParams, Message: "Nothing to complete"}
 	}
 	values := []string{}
 	for _, place := range []string{"fr/Paris", "it/Parma", "it/Rome"} {
 		country, city, _ := strings.Cut(place, "/")
-		if r.params.Get("argument.name").Str == "city" && strings.HasPrefix(city, r.params.Get("argument.value").Str) &&
-			strings.HasPrefix(country, r.params.Get("context.arguments.country").Str) {
+		fitsTyped := strings.HasPrefix(city, r.params.Get("argument.value").Str)
+		fitsContext := strings.HasPrefix(country, r.params.Get("context.arguments.country").Str)
+		if r.params.Get("argument.name").Str == "city" && fitsTyped && fitsContext {
 			values = append(values, city)
 		}
 	}

@@ -21,7 +21,8 @@ func entries(texts ...string) (all []json.RawMessage) {
 
 func listResources(r *request) any {
 	all := entries(
-		`{"uri":"test://readme","name":"readme","description":"How to brew coffee.","mimeType":"text/plain","x-extra":9007199254740993}`,
+		`{"uri":"test://readme","name":"readme","description":"How to brew coffee.",`+
+			`"mimeType":"text/plain","x-extra":9007199254740993}`,
 		`{"uri":"test://logo","name":"logo","mimeType":"image/png"}`,
 		`{"uri":"test://folder","name":"folder"}`,
 		`{"uri":"test://guarded","name":"guarded"}`,
@@ -45,13 +46,18 @@ func readResource(r *request) any {
 	content := func(text string) any { return object{"contents": []any{object{"uri": uri, "text": text}}} }
 	switch {
 	case uri == "test://readme":
-		return verbatim(`{"contents":[{"uri":"test://readme","text":"Grind the beans.","mimeType":"text/plain"}],"x-extra":9007199254740993}`)
+		return verbatim(`{"contents":[{"uri":"test://readme","text":"Grind the beans.","mimeType":"text/plain"}],` +
+			`"x-extra":9007199254740993}`)
 	case uri == "test://logo":
-		return object{"contents": []any{object{"uri": uri, "mimeType": "image/png", "blob": []byte("\x89PNG\r\n\x1a\n")}}}
+		logo := object{"uri": uri, "mimeType": "image/png", "blob": []byte("\x89PNG\r\n\x1a\n")}
+		return object{"contents": []any{logo}}
 	case uri == "test://folder":
-		return object{"contents": []any{object{"uri": uri + "/a", "text": "first"}, object{"uri": uri + "/b", "text": "second"}}}
+		return object{"contents": []any{
+			object{"uri": uri + "/a", "text": "first"},
+			object{"uri": uri + "/b", "text": "second"},
+		}}
 	case uri == "test://guarded":
-		return r.interview(content, nameForm)
+		return r.askAll(content, nameForm)
 	case uri == watchedURI:
 		return content(watchedText())
 	case strings.HasPrefix(uri, "test://cities/"), strings.HasPrefix(uri, "test://files/"), uri == "test://grown":

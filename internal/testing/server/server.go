@@ -17,16 +17,16 @@ type server struct {
 
 	sessions    sync.Map     // id to *peer, or to *sseSession
 	listeners   sync.Map     // *request to nothing, for each open subscriptions/listen
-	subscribing sync.RWMutex // read-locked from the arrival of such a request until it stands
+	subscribing sync.RWMutex // read-locked from the arrival of such a request until it is in listeners
 	questions   sync.Map     // id to the channel for its answer
 	tasks       sync.Map     // id to *task
 	serial      atomic.Int64 // numbers the questions
 	grown       atomic.Bool  // whether there is one more resource and prompt
-	forgot      atomic.Bool
-	counter     atomic.Int64
+	forgot      atomic.Bool  // whether forget-session has acted
+	counter     atomic.Int64 // counts calls, for the tools that need it
 
 	mu    sync.Mutex
-	added []string // names of tools
+	added []string // the names of the tools that add_tool has added
 }
 
 func newServer(o options) *server { return &server{options: o, journal: Journal(o.journalFile)} }
@@ -89,12 +89,12 @@ var fullMethods = map[string]func(*request) any{
 
 // handler returns nil for a method that the server, or the era, lacks.
 func (s *server) handler(method string, modern bool) func(*request) any {
-	lacking := []string{"server/discover", "subscriptions/listen", "tasks/update"}
+	absent := []string{"server/discover", "subscriptions/listen", "tasks/update"}
 	if modern {
-		lacking = []string{"ping", "logging/setLevel", "resources/subscribe", "resources/unsubscribe", "tasks/result"}
+		absent = []string{"ping", "logging/setLevel", "resources/subscribe", "resources/unsubscribe", "tasks/result"}
 	}
 	switch {
-	case slices.Contains(lacking, method), s.faults[noTemplates] && method == "resources/templates/list":
+	case slices.Contains(absent, method), s.faults[noTemplates] && method == "resources/templates/list":
 		return nil
 	case s.full && fullMethods[method] != nil:
 		return fullMethods[method]
@@ -124,10 +124,11 @@ func (s *server) accept(from *peer, m message, send func(payload)) *request {
 		return nil
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	r := &request{message: m, server: s, from: from, refused: s.refusal(from, m), ctx: ctx, send: send, cancel: sync.OnceFunc(func() {
+	r := &request{message: m, server: s, from: from, refused: s.checkRequest(from, m), ctx: ctx, send: send}
+	r.cancel = sync.OnceFunc(func() {
 		s.record("cancelled %s", m.method)
 		stop()
-	})}
+	})
 	if m.method == "subscriptions/listen" && r.refused == nil {
 		s.subscribing.RLock()
 	}

@@ -10,12 +10,13 @@ type sseSession struct {
 	*eventStream
 }
 
-// oldSSE is the HTTP+SSE transport of 2024-11-05.
-func (s *server) oldSSE(w http.ResponseWriter, r *http.Request, m message) {
+// legacySSE is the HTTP+SSE transport of 2024-11-05.
+func (s *server) legacySSE(w http.ResponseWriter, r *http.Request, m message) {
 	found, known := s.sessions.Load(r.URL.Query().Get("session"))
 	switch {
 	case r.Method == http.MethodGet:
-		id, session := rand.Text(), &sseSession{eventStream: newEventStream(w)}
+		id := rand.Text()
+		session := &sseSession{eventStream: newEventStream(w)}
 		send := session.send
 		session.standalone.Store(&send)
 		s.sessions.Store(id, session)

@@ -20,7 +20,8 @@ func (s *server) serveStdio() {
 		}
 		p.between("", "\n").writeTo(os.Stdout)
 	}
-	client, in := new(peer), bufio.NewReader(os.Stdin)
+	client := new(peer)
+	in := bufio.NewReader(os.Stdin)
 	client.standalone.Store(&send)
 	for {
 		line, err := in.ReadBytes('\n')
@@ -36,6 +37,6 @@ func (s *server) serveStdio() {
 		}
 	}
 	if s.faults[stubborn] {
-		s.journal.linger()
+		s.journal.waitForRemoval()
 	}
 }

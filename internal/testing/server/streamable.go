@@ -16,6 +16,7 @@ const (
 
 // streamable is the streamable HTTP transport.
 func (s *server) streamable(w http.ResponseWriter, r *http.Request, m message) {
+	modern := m.isModern() && s.speaksModern()
 	switch {
 	case r.Method == http.MethodGet && s.faults[holdGet]:
 		<-r.Context().Done()
@@ -25,12 +26,13 @@ func (s *server) streamable(w http.ResponseWriter, r *http.Request, m message) {
 		s.sessions.Delete(r.Header.Get(sessionHeader))
 	case r.Method != http.MethodPost:
 		http.Error(w, "Method not allowed", http.StatusMethodNotAllowed)
-	case m.isModern() && s.speaksModern() && !headersMirror(r.Header, m):
+	case modern && !headersMatchBody(r.Header, m):
 		refuse(w, m, failure{Code: headerMismatch, Message: "Header mismatch"})
-	case m.isModern() && s.speaksModern(), len(s.legacyRevisions()) == 0, m.method == "server/discover" && s.faults[discoverSilent]:
+	case modern, len(s.legacyRevisions()) == 0, m.method == "server/discover" && s.faults[discoverSilent]:
 		s.post(w, r, m, new(peer))
 	case m.method == "initialize":
-		id, client := rand.Text(), new(peer)
+		id := rand.Text()
+		client := new(peer)
 		s.sessions.Store(id, client)
 		w.Header().Set(sessionHeader, id)
 		s.post(w, r, m, client)
@@ -39,7 +41,7 @@ func (s *server) streamable(w http.ResponseWriter, r *http.Request, m message) {
 	}
 }
 
-func headersMirror(header http.Header, m message) bool {
+func headersMatchBody(header http.Header, m message) bool {
 	name := header.Get("Mcp-Name")
 	if encoded, found := strings.CutPrefix(name, "=?base64?"); found {
 		decoded, _ := base64.StdEncoding.DecodeString(strings.TrimSuffix(encoded, "?="))
@@ -68,7 +70,8 @@ func (s *server) serveStandalone(w http.ResponseWriter, r *http.Request) {
 	}
 	events := newEventStream(w)
 	defer events.close()
-	send, standalone := events.send, &client.(*peer).standalone
+	send := events.send
+	standalone := &client.(*peer).standalone
 	if !standalone.CompareAndSwap(nil, &send) {
 		http.Error(w, "Conflict: only one stream is allowed", http.StatusConflict)
 		return
@@ -80,10 +83,11 @@ func (s *server) serveStandalone(w http.ResponseWriter, r *http.Request) {
 
 func (s *server) postInSession(w http.ResponseWriter, r *http.Request, m message) {
 	id := r.Header.Get(sessionHeader)
-	if m.method == "tools/call" && (s.faults[forgetAlways] || s.faults[forgetSession] && !s.forgot.Swap(true)) {
+	if m.method == "tools/call" && s.forgetsSession() {
 		s.sessions.Delete(id)
 	}
-	switch client, known := s.sessions.Load(id); {
+	client, known := s.sessions.Load(id)
+	switch {
 	case id == "", !known && s.faults[forgetWith400]:
 		http.Error(w, "Bad Request: no session", http.StatusBadRequest)
 	case !known:
@@ -95,6 +99,15 @@ func (s *server) postInSession(w http.ResponseWriter, r *http.Request, m message
 	}
 }
 
+// forgetsSession reports whether a fault ends the session at this call.
+func (s *server) forgetsSession() bool {
+	if s.faults[forgetAlways] {
+		return true
+	}
+	return s.faults[forgetSession] && !s.forgot.Swap(true)
+}
+
+// post answers one message, as JSON or on an event stream.
 func (s *server) post(w http.ResponseWriter, r *http.Request, m message, from *peer) {
 	var last payload // A JSON body has room only for the answer.
 	accepted := s.accept(from, m, func(p payload) { last = p })
@@ -111,7 +124,7 @@ func (s *server) post(w http.ResponseWriter, r *http.Request, m message, from *p
 	if !m.isModern() && m.method == "tasks/result" { // Its questions go to whoever asks next.
 		defer context.AfterFunc(r.Context(), accepted.cancel)()
 	}
-	if s.stream || m.method == "subscriptions/listen" || s.full && mayTalk(m.method) {
+	if s.stream || m.method == "subscriptions/listen" || s.full && mayStream(m.method) {
 		events := newEventStream(w)
 		defer events.close()
 		accepted.send = events.send
@@ -122,8 +135,8 @@ func (s *server) post(w http.ResponseWriter, r *http.Request, m message, from *p
 	last.writeTo(w)
 }
 
-// mayTalk reports whether other messages may come before a method's answer.
-func mayTalk(method string) bool {
+// mayStream reports whether other messages may come before a method's answer.
+func mayStream(method string) bool {
 	return slices.Contains([]string{"tools/call", "resources/read", "prompts/get", "tasks/result"}, method)
 }
 

@@ -22,9 +22,11 @@ const tasksExtension = "io.modelcontextprotocol/tasks"
 var taskSupport = map[string]string{"job": "optional", "job_required": "required", "job_unasked": "forbidden"}
 
 func jobDefinitions(modern bool) (all []json.RawMessage) {
+	const input = `{"type":"object","properties":{"tool":{"type":"string"},"message":{"type":"string"},"error":{},` +
+		untilProperty + `}}`
 	for _, name := range slices.Sorted(maps.Keys(taskSupport)) {
 		definition := rawjson.Object{}.With("name", name).With("description", "Runs another tool as a task.").
-			With("inputSchema", json.RawMessage(`{"type":"object","properties":{"tool":{"type":"string"},"message":{"type":"string"},"error":{},`+untilProperty+`}}`))
+			With("inputSchema", json.RawMessage(input))
 		if !modern {
 			definition = definition.With("execution", object{"taskSupport": taskSupport[name]})
 		}
@@ -37,7 +39,7 @@ type task struct {
 	id, created string
 	call        *request
 	done        chan struct{}
-	asking      chan struct{} // has a value while a question waits for a carrier
+	asking      chan struct{} // has a value while a question waits for a tasks/result to carry it
 	answers     chan gjson.Result
 
 	mu       sync.Mutex
@@ -51,7 +53,8 @@ func callJob(r *request, support string) any {
 	wanted := r.params.Get("task").Exists()
 	switch {
 	case r.isModern() && !r.clientOffers("extensions."+gjson.Escape(tasksExtension)):
-		return failure{missingCapability, "Missing required client capability", object{"requiredCapabilities": object{"extensions": object{tasksExtension: object{}}}}}
+		data := object{"requiredCapabilities": object{"extensions": object{tasksExtension: object{}}}}
+		return failure{missingCapability, "Missing required client capability", data}
 	case r.isModern():
 		created := startTask(r).state(true)
 		created["resultType"] = "task"
@@ -67,10 +70,16 @@ func callJob(r *request, support string) any {
 func startTask(r *request) *task {
 	call := *r
 	t := &task{
-		id: "task-" + rand.Text(), created: time.Now().UTC().Format(time.RFC3339), call: &call, status: "working",
-		done: make(chan struct{}), asking: make(chan struct{}, 1), answers: make(chan gjson.Result, 1),
+		id:      "task-" + rand.Text(),
+		created: time.Now().UTC().Format(time.RFC3339),
+		call:    &call,
+		status:  "working",
+		done:    make(chan struct{}),
+		asking:  make(chan struct{}, 1),
+		answers: make(chan gjson.Result, 1),
 	}
-	call.task, call.send = t, r.from.push
+	call.task = t
+	call.send = r.from.push
 	if r.isModern() {
 		call.send = func(payload) {} // The extension has no progress or logs.
 	}
@@ -80,7 +89,9 @@ func startTask(r *request) *task {
 	go func() {
 		outcome := call.runTool(call.arg("tool").Str)
 		_, failed := outcome.(failure)
-		if result, _ := outcome.(object); failed || result["isError"] == true && !call.isModern() {
+		result, _ := outcome.(object)
+		isLegacyFailure := result["isError"] == true && !call.isModern() // In the modern era such a task completes.
+		if failed || isLegacyFailure {
 			t.finish("failed", outcome)
 		} else {
 			t.finish("completed", outcome)
@@ -106,17 +117,25 @@ func (t *task) finish(status string, outcome any) bool {
 func (t *task) state(modern bool) object {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	state := object{"taskId": t.id, "status": t.status, "statusMessage": "It is " + t.status + ".", "createdAt": t.created, "lastUpdatedAt": t.created}
+	state := object{
+		"taskId":        t.id,
+		"status":        t.status,
+		"statusMessage": "It is " + t.status + ".",
+		"createdAt":     t.created,
+		"lastUpdatedAt": t.created,
+	}
 	if !modern {
-		state["ttl"], state["pollInterval"] = nil, 10
+		state["ttl"] = nil
+		state["pollInterval"] = 10
 		return state
 	}
-	state["ttlMs"], state["pollIntervalMs"] = nil, 10
+	state["ttlMs"] = nil
+	state["pollIntervalMs"] = 10
 	return state
 }
 
 func (t *task) ask(key string, q question) gjson.Result {
-	t.move("working", "input_required", key, q)
+	t.transition("working", "input_required", key, q)
 	t.call.record("task %s asks", t.id)
 	if !t.call.isModern() {
 		t.asking <- struct{}{}
@@ -129,7 +148,8 @@ func (t *task) ask(key string, q question) gjson.Result {
 	}
 }
 
-func (t *task) move(from, to, key string, q question) bool {
+// transition sets the status and the open question, and reports whether the status was from.
+func (t *task) transition(from, to, key string, q question) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.status != from {
@@ -139,14 +159,14 @@ func (t *task) move(from, to, key string, q question) bool {
 	return true
 }
 
-func (t *task) open() (string, question) {
+func (t *task) openQuestion() (string, question) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.key, t.question
 }
 
 func (t *task) answer(answer gjson.Result) {
-	if t.move("input_required", "working", "", question{}) {
+	if t.transition("input_required", "working", "", question{}) {
 		t.answers <- answer
 	}
 }
@@ -167,7 +187,8 @@ func getTask(r *request, t *task) any {
 	if !r.isModern() {
 		return state
 	}
-	switch key, q := t.open(); state["status"] {
+	key, q := t.openQuestion()
+	switch state["status"] {
 	case "input_required":
 		state["inputRequests"] = object{key: q}
 	case "completed":
@@ -188,16 +209,17 @@ func taskResult(r *request, t *task) any {
 		case <-r.ctx.Done():
 			return object{}
 		case <-t.asking:
-			_, q := t.open()
-			q.Params = rawjson.Members(q.Params).With("_meta", object{"io.modelcontextprotocol/related-task": object{"taskId": t.id}}).JSON()
-			answer := r.pose(q)
+			_, q := t.openQuestion()
+			meta := object{"io.modelcontextprotocol/related-task": object{"taskId": t.id}}
+			q.Params = rawjson.Members(q.Params).With("_meta", meta).JSON()
+			answer := r.sendQuestion(q)
 			go func() { t.answer(<-answer) }()
 		}
 	}
 }
 
 func updateTask(r *request, t *task) any {
-	key, _ := t.open()
+	key, _ := t.openQuestion()
 	if answer := r.params.Get("inputResponses." + key); answer.Exists() {
 		t.answer(answer)
 	}
@@ -210,7 +232,8 @@ func cancelTask(r *request, t *task) any {
 	case r.isModern():
 		return object{}
 	case !running:
-		return failure{Code: invalidParams, Message: fmt.Sprintf("Cannot cancel task: already in terminal status '%s'", t.state(false)["status"])}
+		reason := fmt.Sprintf("Cannot cancel task: already in terminal status '%s'", t.state(false)["status"])
+		return failure{Code: invalidParams, Message: reason}
 	}
 	return t.state(false)
 }

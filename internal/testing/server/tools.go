@@ -20,16 +20,30 @@ type tool struct {
 }
 
 var tools = []tool{
-	{"echo", "Returns its message. Nothing is added.", `"message":{"type":"string"}`, func(r *request) any { return text(r.arg("message").Str) }},
+	{
+		"echo", "Returns its message. Nothing is added.",
+		`"message":{"type":"string"}`,
+		func(r *request) any { return text(r.arg("message").Str) },
+	},
 	{"args", "Returns its own name and its arguments as JSON.", `"value":{}`, showArguments},
-	{"reply", "Answers with the result, the JSON-RPC error or the unchecked text that it is given.", `"result":{},"error":{},"verbatim":{"type":"string"}`, reply},
+	{
+		"reply", "Answers with the result, the JSON-RPC error or the unchecked text that it is given.",
+		`"result":{},"error":{},"verbatim":{"type":"string"}`,
+		reply,
+	},
 	{"fail", "Returns a result with isError.", "", fail},
 	{"sleep", "Waits, unless it is cancelled.", `"seconds":{"type":"number"}`, sleep},
-	{"counter", "Counts its calls in this process.", "", func(r *request) any { return text(fmt.Sprint(r.counter.Add(1))) }},
+	{
+		"counter", "Counts its calls in this process.", "",
+		func(r *request) any { return text(fmt.Sprint(r.counter.Add(1))) },
+	},
 	{"pid", "Returns the id of the process.", "", func(*request) any { return text(fmt.Sprint(os.Getpid())) }},
 	{"cwd", "Returns the working folder.", "", func(*request) any { return text(must(os.Getwd())) }},
 	{"env", "Returns a variable, or the word unset.", `"name":{"type":"string"}`, variable},
-	{"argv", "Returns the arguments of the process, one a line.", "", func(*request) any { return text(strings.Join(os.Args[1:], "\n")) }},
+	{
+		"argv", "Returns the arguments of the process, one a line.", "",
+		func(*request) any { return text(strings.Join(os.Args[1:], "\n")) },
+	},
 	{"big", "Returns that many bytes of text, in lines of 100.", `"bytes":{"type":"integer"}`, big},
 	{"deep", "Returns structured content nested that deep.", `"levels":{"type":"integer"}`, deep},
 	{"image", "Returns a caption and the eight bytes that start a PNG.", "", image},
@@ -38,13 +52,15 @@ var tools = []tool{
 }
 
 func (t tool) definition() json.RawMessage {
-	return fmt.Appendf(nil, `{"name":%q,"description":%q,"inputSchema":{"type":"object","properties":{%s}}}`, t.name, t.description, t.properties)
+	return fmt.Appendf(nil, `{"name":%q,"description":%q,"inputSchema":{"type":"object","properties":{%s}}}`,
+		t.name, t.description, t.properties)
 }
 
 // callTool runs the built-in tool of that name. Any other listed tool is args.
 func callTool(r *request) any {
 	name := r.params.Get("name").Str
-	if !slices.ContainsFunc(r.definitions(), func(definition json.RawMessage) bool { return nameOf(definition) == name }) {
+	isNamed := func(definition json.RawMessage) bool { return nameOf(definition) == name }
+	if !slices.ContainsFunc(r.definitions(), isNamed) {
 		return failure{Code: invalidParams, Message: "Unknown tool: " + name}
 	}
 	if r.full && taskSupport[name] != "" {
@@ -120,7 +136,8 @@ func big(r *request) any {
 
 func deep(r *request) any {
 	levels := int(r.arg("levels").Int())
-	return verbatim(strings.Repeat("[", levels)+strings.Repeat("]", levels)).between(`{"content":[],"structuredContent":{"deep":`, "}}")
+	nested := strings.Repeat("[", levels) + strings.Repeat("]", levels)
+	return verbatim(nested).between(`{"content":[],"structuredContent":{"deep":`, "}}")
 }
 
 func image(*request) any {
