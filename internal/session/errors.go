@@ -110,11 +110,12 @@ func (s *Session) describe(err error, what string, conn *connection) *fault.Erro
 	if _, explained := errors.AsType[*fault.Error](err); explained {
 		return s.redactFault(fault.From(err))
 	}
+	refusal, _ := errors.AsType[*jsonrpc.Error](err)
+	s.maskRefusal(refusal) // A gateway passes it on as it is.
 	failure := fault.New(fault.ServerError, "%s: %v", what, err).Because(err)
 	timeout, _ := errors.AsType[*timeoutError](err)
 	unreachable, _ := errors.AsType[*wire.Unreachable](err)
 	status, _ := errors.AsType[*wire.StatusError](err)
-	refusal, _ := errors.AsType[*jsonrpc.Error](err)
 	switch {
 	case errors.Is(err, context.Canceled):
 		failure.Code = fault.Interrupted
@@ -192,17 +193,4 @@ func (s *Session) stderrTail(conn *connection) string {
 		return ""
 	}
 	return "its stderr ends:\n" + strings.Join(lines[max(0, len(lines)-maxLines):], "\n")
-}
-
-func (s *Session) redactFault(failure *fault.Error) *fault.Error {
-	failure.Message = s.redactText(failure.Message)
-	failure.Suggestion = s.redactText(failure.Suggestion)
-	return failure
-}
-
-func (s *Session) redactText(message string) string {
-	if s.options.Signer != nil {
-		message = s.options.Signer.Redact(message)
-	}
-	return s.server.Redact(message)
 }

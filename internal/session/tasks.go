@@ -115,8 +115,8 @@ func (s *Session) taskOf(result json.RawMessage, token string) *Task {
 	task := &Task{ID: state.Get("taskId").Str, Status: taskCompleted, Token: token, Result: result}
 	if task.ID != "" {
 		task.update(state)
-		task.Message = s.server.Redact(task.Message)
 	}
+	s.mask(task)
 	return task
 }
 
@@ -165,7 +165,7 @@ func (s *Session) Refresh(ctx context.Context, task *Task) error {
 		return err
 	}
 	task.update(rawjson.Parse(state))
-	task.Message = s.server.Redact(task.Message)
+	s.mask(task)
 	if !task.hasEnded() || task.IsSettled() {
 		return nil
 	}
@@ -194,6 +194,7 @@ func (s *Session) fetchOutcome(ctx context.Context, task *Task) error {
 		task.Message = ""
 		task.Result = result
 	}
+	s.mask(task)
 	return nil
 }
 

@@ -1,0 +1,41 @@
+package session
+
+import (
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"mcp-cli/internal/fault"
+	"mcp-cli/internal/result"
+)
+
+// A failure is masked here, as it comes in. So no front end can forget it, and a job's outcome is masked before
+// it is stored, while its server's secrets are still known.
+
+// mask hides the secrets in a task's message, and in its outcome if that is a failure.
+func (s *Session) mask(task *Task) {
+	if task.Message != "" {
+		task.Message = s.redactText(task.Message)
+	}
+	task.Result = result.Mask(task.Result, s.redactText)
+	s.maskRefusal(task.Refusal)
+}
+
+// maskRefusal changes a server's JSON-RPC error in place. It may be nil.
+func (s *Session) maskRefusal(refusal *jsonrpc.Error) {
+	if refusal != nil {
+		refusal.Message = s.redactText(refusal.Message)
+		refusal.Data = result.MaskJSON(refusal.Data, s.redactText)
+	}
+}
+
+func (s *Session) redactFault(failure *fault.Error) *fault.Error {
+	failure.Message = s.redactText(failure.Message)
+	failure.Suggestion = s.redactText(failure.Suggestion)
+	return failure
+}
+
+func (s *Session) redactText(message string) string {
+	if s.options.Signer != nil {
+		message = s.options.Signer.Redact(message)
+	}
+	return s.server.Redact(message)
+}
