@@ -6,8 +6,9 @@ import (
 	"os"
 
 	"mcp-cli/internal/cli"
+	"mcp-cli/internal/cli/term"
 )
 
 func main() {
-	os.Exit(cli.Run(context.Background(), os.Args, cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}))
+	os.Exit(cli.Run(context.Background(), os.Args, term.NewConsole(os.Stdin, os.Stdout, os.Stderr)))
 }

@@ -16,6 +16,7 @@ import (
 	"mcp-cli/internal/rawjson"
 	"mcp-cli/internal/schema"
 	"mcp-cli/internal/session"
+	"mcp-cli/internal/toolbox"
 )
 
 // Error is the type of every error from this package and from config. Its
@@ -63,7 +64,7 @@ func (s *Session) Tools(ctx context.Context) ([]Tool, error) {
 	listed := map[string]schema.Tool{}
 	for _, tool := range list.Tools {
 		listed[tool.Name] = tool
-		if s.server.Allows(tool.Name) {
+		if (toolbox.Policy{}).Check(s.server, tool) == nil {
 			tools = append(tools, Tool{tool.Name, tool.Description(), tool.JSON})
 		}
 	}
@@ -74,7 +75,7 @@ func (s *Session) Tools(ctx context.Context) ([]Tool, error) {
 }
 
 // Call runs the tool of exactly that name. Arguments are a JSON object, or nil
-// for none. A result with isError is returned as a result.
+// for none. A result with isError is returned as a result, with the entry's secrets masked.
 func (s *Session) Call(ctx context.Context, name string, arguments json.RawMessage) (json.RawMessage, error) {
 	if arguments == nil {
 		arguments = json.RawMessage("{}")
@@ -91,6 +92,9 @@ func (s *Session) Call(ctx context.Context, name string, arguments json.RawMessa
 	tool, known := s.definition(name)
 	if !known {
 		return nil, fault.New(fault.ToolNotFound, "%s has no tool %q", s.server.Name, name)
+	}
+	if err := (toolbox.Policy{}).Check(s.server, tool); err != nil {
+		return nil, err
 	}
 	return s.session.Call(ctx, tool, arguments)
 }

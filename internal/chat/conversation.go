@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"mcp-cli/internal/fault"
-	"mcp-cli/internal/gateway"
 	"mcp-cli/internal/protocol"
 	"mcp-cli/internal/rawjson"
-	"mcp-cli/output"
+	"mcp-cli/internal/result"
+	"mcp-cli/internal/toolset"
 )
 
 const instructions = "You work at the user's terminal, with tools. Use them where they help, and answer briefly. " +
@@ -18,12 +18,12 @@ const instructions = "You work at the user's terminal, with tools. Use them wher
 
 // Conversation is the messages so far, and all that it takes to go on.
 type Conversation struct {
-	Model   *Model
-	Toolbox *gateway.Toolbox
+	Model *Model
+	Tools *toolset.Toolset
 	// MaxTurns bounds the model's replies to one message.
 	MaxTurns int
-	// Form turns a result into text.
-	Form output.Options
+	// Printer turns a result into text.
+	Printer result.Printer
 	// Show gets the model's text as it comes, and OnCall each call before it runs.
 	Show   func(piece string)
 	OnCall func(name, arguments string)
@@ -112,23 +112,15 @@ func (c *Conversation) loop(ctx context.Context) (string, error) {
 // run returns what the model is told, whether the call worked or not.
 func (c *Conversation) run(ctx context.Context, name, written string) string {
 	c.OnCall(name, written)
-	var result json.RawMessage
+	var outcome json.RawMessage
 	arguments, err := parseArguments(written)
 	if err == nil {
-		result, _, err = c.Toolbox.Call(ctx, name, arguments)
+		outcome, _, err = c.Tools.Call(ctx, name, arguments)
 	}
 	if err != nil {
-		return c.textOf(gateway.ErrorResult(err))
-	} else if protocol.IsError(result) {
-		return "Error: " + c.textOf(result)
+		return c.Printer.Text(toolset.ErrorResult(err))
+	} else if protocol.IsError(outcome) {
+		return "Error: " + c.Printer.Text(outcome)
 	}
-	return cmp.Or(c.textOf(result), "Done, with no output.")
-}
-
-func (c *Conversation) textOf(result json.RawMessage) string {
-	var out strings.Builder
-	if err := output.Write(&out, result, c.Form); err != nil {
-		out.WriteString(err.Error())
-	}
-	return strings.TrimSuffix(out.String(), "\n")
+	return cmp.Or(c.Printer.Text(outcome), "Done, with no output.")
 }

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"mcp-cli/internal/rawjson"
-
 	"mcp-cli/internal/store"
 )
 

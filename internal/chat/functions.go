@@ -9,21 +9,21 @@ import (
 	"strings"
 
 	"mcp-cli/internal/fault"
-	"mcp-cli/internal/gateway"
 	"mcp-cli/internal/rawjson"
 	"mcp-cli/internal/schema"
 	"mcp-cli/internal/text"
+	"mcp-cli/internal/toolset"
 )
 
 const longestName = 64
 
 // functions returns the tools as the endpoint takes them, and each one's own name.
 func (c *Conversation) functions(ctx context.Context) (functions []json.RawMessage, names map[string]string, _ error) {
-	definitions, err := c.Toolbox.Tools(ctx)
+	definitions, err := c.Tools.Tools(ctx)
 	names = map[string]string{}
 	for i, definition := range definitions {
 		tool := schema.NewTool(definition)
-		name := gateway.PlainName(tool.Name, '_')
+		name := toolset.PlainName(tool.Name, '_')
 		if len(name) > longestName || names[name] != "" {
 			name = fmt.Sprintf("%s_%d", name[:min(len(name), longestName-8)], i)
 		}
@@ -49,7 +49,7 @@ func (r *reply) message() json.RawMessage {
 		}
 		taken[call.id] = true
 		arguments, _ := parseArguments(call.arguments.String())
-		name := cmp.Or(gateway.PlainName(call.name.String(), '_'), "unnamed")
+		name := cmp.Or(toolset.PlainName(call.name.String(), '_'), "unnamed")
 		entry := rawjson.Object{}.With("id", call.id).With("type", "function").
 			With("function", rawjson.Object{}.With("name", name[:min(len(name), longestName)]).With("arguments", string(arguments)).JSON())
 		if call.extra != nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mattn/go-shellwords"
 
+	"mcp-cli/internal/address"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/rawjson"
 	"mcp-cli/internal/schema"
@@ -23,26 +24,28 @@ type offer struct {
 	words []string
 }
 
+func (o offer) address() address.Address { return address.Address{Server: o.server, Tool: o.Name} }
+
 func (c *Conversation) servers() []string {
-	if len(c.Toolbox.Servers) > 0 {
-		return c.Toolbox.Servers
+	if len(c.Tools.Servers) > 0 {
+		return c.Tools.Servers
 	}
-	return c.Toolbox.Pool.Names()
+	return c.Tools.Box.Names()
 }
 
 func (c *Conversation) offers(ctx context.Context, kind schema.Kind) (all []offer) {
-	listed, _ := c.Toolbox.Survey(ctx, c.servers(), kind)
+	listed, _ := c.Tools.Survey(ctx, c.servers(), kind)
 	taken := map[string]bool{}
 	for _, report := range listed {
 		for _, tool := range report.Tools {
 			name := rawjson.Get(tool.Listed(), "name").Str
-			words := slices.DeleteFunc([]string{name, report.Name + "/" + name, tool.Name, report.Name + "/" + tool.Name}, func(word string) bool {
+			words := slices.DeleteFunc([]string{name, report.Entry.Name + "/" + name, tool.Name, report.Entry.Name + "/" + tool.Name}, func(word string) bool {
 				wasTaken := taken[word]
 				taken[word] = true
 				return wasTaken || name == "" || strings.ContainsAny(word, " \t")
 			})
 			if len(words) > 0 && (kind != schema.Resources || !tool.IsTemplate()) {
-				all = append(all, offer{report.Name, tool, words})
+				all = append(all, offer{report.Entry.Name, tool, words})
 			}
 		}
 	}
@@ -110,11 +113,11 @@ func (c *Conversation) include(ctx context.Context, typed string) (included stri
 			c.Model.Warn("@" + word + " is no resource, and is sent as text")
 			continue
 		}
-		result, err := c.Toolbox.Use(ctx, resource.server, schema.Resources, resource.Name, json.RawMessage("{}"))
+		result, err := c.Tools.Box.Call(ctx, schema.Resources, resource.address(), json.RawMessage("{}"))
 		if err != nil {
 			return "", err
 		}
-		included += fmt.Sprintf("\n\n<resource mention=%q uri=%q>\n%s\n</resource>", word, resource.Name, c.textOf(result))
+		included += fmt.Sprintf("\n\n<resource mention=%q uri=%q>\n%s\n</resource>", word, resource.Name, c.Printer.Text(result))
 	}
 	return included, nil
 }
@@ -138,10 +141,10 @@ func (c *Conversation) runPrompt(ctx context.Context, line string) (messages []j
 	if err != nil || parser.Position >= 0 { // It is prose.
 		words = strings.Fields(rest)
 	}
-	result, err := c.Toolbox.Use(ctx, prompt.server, schema.Prompts, prompt.Name, promptArguments(prompt.Tool, words))
+	result, err := c.Tools.Box.Call(ctx, schema.Prompts, prompt.address(), promptArguments(prompt.Tool, words))
 	for turn := range rawjson.Get(result, "messages").Values() {
 		content := rawjson.Object{}.With("content", rawjson.Bytes(turn.Get("content")))
-		messages = withText(messages, roleOf(turn), c.textOf(content.JSON()))
+		messages = withText(messages, roleOf(turn), c.Printer.Text(content.JSON()))
 	}
 	return messages, err
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"mcp-cli/internal/cli/cmdline"
 	"mcp-cli/internal/config/dialect"
 	configfile "mcp-cli/internal/config/file"
 	"mcp-cli/internal/fault"
@@ -15,41 +16,34 @@ import (
 	"mcp-cli/internal/text"
 )
 
-func isAddress(word string) bool { return strings.Contains(word, "://") && !isPasted(word) }
-
-func isPasted(word string) bool {
-	word = strings.TrimSpace(word)
-	return word == "-" || strings.IndexAny(word, "{[\"“@`") == 0 || strings.HasPrefix(word, "//")
-}
-
-// newEntry returns the entry that the line describes, for the config at path.
-func (c *command) newEntry(ctx context.Context, path string) (rawjson.Object, error) {
-	command := c.afterDashes()
-	given := slices.DeleteFunc(append(slices.Clone(c.words[1:len(c.words)-len(command)]), c.url, c.stdio, c.openAPI), func(s string) bool { return s == "" })
-	switch err := c.checkBaseURL(); {
-	case err != nil:
+// newEntry returns the entry that the line describes, for the config at configPath.
+func newEntry(ctx context.Context, cmd cmdline.Command, configPath string, in *input) (rawjson.Object, error) {
+	servers, program := cmd.Servers, cmd.AfterDashes()
+	if err := servers.CheckBaseURL(); err != nil {
 		return nil, err
-	case len(given)+min(len(command), 1) != 1:
-	case c.openAPI != "":
-		return c.openAPIEntry(path), nil
-	case len(command) > 0:
-		return commandEntry(command, path), nil
-	case c.stdio != "":
-		server, err := stdioServer(c.stdio)
-		if err != nil {
-			return nil, err
-		}
-		entry := commandEntry(append([]string{server.Command}, server.Args...), path)
-		if len(server.Env) > 0 {
-			entry = entry.With("env", server.Env)
-		}
-		return entry, nil
-	case isPasted(given[0]):
-		return c.pastedEntry(ctx, given[0])
-	case c.url != "", isAddress(given[0]), strings.HasPrefix(given[0], "${"):
+	}
+	unclear := fault.New(fault.Usage,
+		"add takes a name, and then one of: a URL with its scheme, -- and a command, JSON, or --openapi SPEC").
+		Suggest(addForms)
+	words := cmd.Operands[1 : len(cmd.Operands)-len(program)]
+	given := slices.Concat(words, []string{servers.URL, servers.Stdio, servers.OpenAPI})
+	given = slices.DeleteFunc(given, func(word string) bool { return word == "" })
+
+	switch {
+	case len(program) > 0 && len(given) == 0:
+		return commandEntry(program, configPath), nil
+	case len(program) > 0 || len(given) != 1:
+		return nil, unclear
+	case servers.OpenAPI != "":
+		return openAPIEntry(servers, configPath), nil
+	case servers.Stdio != "":
+		return stdioEntry(servers, configPath)
+	case cmdline.IsPastedEntry(given[0]):
+		return pastedEntry(ctx, cmd.Operands[0], given[0], in)
+	case servers.URL != "", cmdline.IsURL(given[0]), strings.HasPrefix(given[0], "${"):
 		return rawjson.Object{}.With("url", given[0]), nil
 	}
-	return nil, fault.New(fault.Usage, "add takes a name, and then one of: a URL with its scheme, -- and a command, JSON, or --openapi SPEC").Suggest(addForms)
+	return nil, unclear
 }
 
 // entryPath makes a typed path absolute, unless the config is in the working folder.
@@ -72,10 +66,35 @@ func commandEntry(words []string, configPath string) rawjson.Object {
 	return entry
 }
 
-func (c *command) pastedEntry(ctx context.Context, word string) (_ rawjson.Object, err error) {
+func stdioEntry(servers cmdline.ServerOptions, configPath string) (rawjson.Object, error) {
+	server, err := servers.StdioEntry()
+	if err != nil {
+		return nil, err
+	}
+	entry := commandEntry(append([]string{server.Command}, server.Args...), configPath)
+	if len(server.Env) > 0 {
+		entry = entry.With("env", server.Env)
+	}
+	return entry, nil
+}
+
+func openAPIEntry(servers cmdline.ServerOptions, configPath string) rawjson.Object {
+	location := servers.OpenAPI
+	if !cmdline.IsURL(location) {
+		location = entryPath(location, configPath)
+	}
+	entry := rawjson.Object{}.With("openapi", location)
+	if servers.BaseURL != "" {
+		entry = entry.With("baseUrl", servers.BaseURL)
+	}
+	return entry
+}
+
+// pastedEntry returns the only server in the JSON that a word stands for, or of several the named one.
+func pastedEntry(ctx context.Context, name, word string, in *input) (_ rawjson.Object, err error) {
 	data := []byte(word)
-	if file, isFile := strings.CutPrefix(word, "@"); isFile || word == "-" {
-		if data, err = c.readFile(ctx, file); err != nil {
+	if path, isFile := strings.CutPrefix(word, "@"); isFile || word == "-" {
+		if data, err = in.readText(ctx, path); err != nil {
 			return nil, err
 		}
 	}
@@ -87,44 +106,49 @@ func (c *command) pastedEntry(ctx context.Context, word string) (_ rawjson.Objec
 		return nil, err
 	}
 	entries := dialect.Pasted(top)
+	if len(entries) == 0 {
+		return nil, fault.New(fault.Usage, "the JSON holds no server").
+			Suggest(`mcp-cli add NAME '{"command": "PROGRAM", "args": []}'`)
+	}
 	var names []string
 	for _, entry := range entries {
 		names = append(names, entry.Name)
-		if len(entries) > 1 && entry.Name != c.words[0] {
+		if len(entries) > 1 && entry.Name != name {
 			continue
 		}
 		if entry.Refusal != "" {
-			return nil, fault.New(fault.ConfigInvalid, "server %q: %s", c.words[0], entry.Refusal)
+			return nil, fault.New(fault.ConfigInvalid, "server %q: %s", name, entry.Refusal)
 		}
 		return rawjson.Members(json.RawMessage(entry.JSON)), nil
 	}
-	if len(entries) == 0 {
-		return nil, fault.New(fault.Usage, "the JSON holds no server").Suggest(`mcp-cli add NAME '{"command": "PROGRAM", "args": []}'`)
-	}
-	return nil, fault.New(fault.Usage, "the JSON holds several servers, and none is called %q", c.words[0]).Suggest("use one of their names: %s", text.JoinFirst(names))
+	return nil, fault.New(fault.Usage, "the JSON holds several servers, and none is called %q", name).
+		Suggest("use one of their names: %s", text.JoinFirst(names))
 }
 
-// withSettings adds those of -e and -H.
-func (c *command) withSettings(entry rawjson.Object) (rawjson.Object, error) {
-	switch {
-	case len(c.env) > 0 && (entry.Get("url") != nil || entry.Get("openapi") != nil):
-		return nil, fault.New(fault.Usage, "-e goes with a command, not with a URL").Suggest("send a header: -H 'Name: value'")
-	case len(c.headers) > 0 && entry.Get("command") != nil:
-		return nil, fault.New(fault.Usage, "-H goes with a URL, not with a command").Suggest("set a variable: -e NAME=value")
+// withVariablesAndHeaders adds those of -e and -H to an entry.
+func withVariablesAndHeaders(cmd cmdline.Command, entry rawjson.Object) (rawjson.Object, error) {
+	if len(cmd.Edit.Env) > 0 && (entry.Get("url") != nil || entry.Get("openapi") != nil) {
+		return nil, fault.New(fault.Usage, "-e goes with a command, not with a URL").
+			Suggest("send a header: -H 'Name: value'")
 	}
-	for _, variable := range c.env {
+	if len(cmd.Servers.Headers) > 0 && entry.Get("command") != nil {
+		return nil, fault.New(fault.Usage, "-H goes with a URL, not with a command").
+			Suggest("set a variable: -e NAME=value")
+	}
+	set := func(table, name, value string) {
+		entry = entry.With(table, rawjson.Members(entry.Get(table)).With(name, value).JSON())
+	}
+	for _, variable := range cmd.Edit.Env {
 		name, value, found := strings.Cut(variable, "=")
 		if !found || name == "" {
-			return nil, fault.New(fault.Usage, "-e needs NAME=value").Suggest("to keep a secret out of the file: -e 'NAME=${NAME}'")
+			return nil, fault.New(fault.Usage, "-e needs NAME=value").
+				Suggest("to keep a secret out of the file: -e 'NAME=${NAME}'")
 		}
-		entry = entry.With("env", rawjson.Members(entry.Get("env")).With(name, value).JSON())
+		set("env", name, value)
 	}
-	for _, header := range c.headers {
-		name, value, err := splitHeader(header)
-		if err != nil {
-			return nil, err
-		}
-		entry = entry.With("headers", rawjson.Members(entry.Get("headers")).With(name, value).JSON())
+	headers, err := cmd.Servers.HeaderList()
+	for _, header := range headers {
+		set("headers", header[0], header[1])
 	}
-	return entry, nil
+	return entry, err
 }

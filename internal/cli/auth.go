@@ -4,93 +4,110 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"io"
 	"net/url"
 	"slices"
 	"strings"
 	"time"
 
-	"golang.org/x/term"
-
 	"mcp-cli/internal/auth"
+	"mcp-cli/internal/cli/cmdline"
+	"mcp-cli/internal/cli/suggest"
+	"mcp-cli/internal/cli/term"
+	"mcp-cli/internal/config"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/hub"
 	"mcp-cli/internal/proc"
 	"mcp-cli/internal/rawjson"
-	"mcp-cli/internal/render"
 	"mcp-cli/internal/text"
+	"mcp-cli/internal/toolbox"
 )
 
-// loginTime is how long a person gets in the browser, unless --timeout says otherwise.
-const loginTime = 5 * time.Minute
+// defaultLoginTime is how long a person gets in the browser.
+const defaultLoginTime = 5 * time.Minute
 
 var authActions = []string{"login", "status", "logout"}
 
-func (c *command) auth(ctx context.Context) error {
+func runAuth(ctx context.Context, cmd cmdline.Command, console *term.Console, open opener, in *input) error {
 	action := "status"
-	if len(c.words) > 0 {
-		action, c.words = c.words[0], c.words[1:]
+	if len(cmd.Operands) > 0 {
+		action = cmd.Operands[0]
 	}
 	if !slices.Contains(authActions, action) {
 		failure := fault.New(fault.Usage, "auth takes login, status or logout")
 		if meant := text.Nearest(action, authActions); meant != "" {
-			return failure.Because(&typo{action, meant})
+			return suggest.Correct(failure, cmd.WithOperand(0, meant))
 		}
-		return failure.Suggest("%s", c.replacing(action, "login", action))
+		return failure.Suggest("%s", cmd.WithOperand(0, "login", action))
 	}
-	server, err := c.oneServer()
+	box, err := open(cmd)
+	if err != nil {
+		return err
+	}
+	server, err := chosenServer(ctx, cmd, box, 1)
 	switch {
 	case err != nil:
 		return err
 	case server == nil && action == "status":
-		return c.showSignIns()
+		showSignIns(cmd, console, box)
+		return nil
 	case server == nil:
-		return fault.New(fault.Usage, "auth %s needs a server", action).Suggest("%s", c.suggest("auth", action, "SERVER"))
-	case server.Signer() == nil:
-		return fault.New(fault.Usage, "%s is no remote MCP server, so there is nothing to sign in to", server.Entry.Name).Suggest(`give it its key in its entry: in "env", or for an API in "auth" or "headers"`)
+		return fault.New(fault.Usage, "auth %s needs a server", action).Suggest("%s", cmd.Related("auth", action, "SERVER"))
+	}
+
+	account := server.Account()
+	switch {
+	case account.Signer() == nil:
+		return fault.New(fault.Usage, "%s is no remote MCP server, so there is nothing to sign in to", account.Entry.Name).
+			Suggest(`give it its key in its entry: in "env", or for an API in "auth" or "headers"`)
 	case action == "login":
-		if err = c.login(ctx, server); err == nil {
-			server.Leave(ctx)
+		if err = login(ctx, cmd, console, account, in); err == nil {
+			account.Forget(ctx)
 		}
 	case action == "logout":
-		server.Leave(ctx)
-		err = server.Signer().Logout(ctx, c.warn)
+		account.Forget(ctx)
+		err = account.Signer().Logout(ctx, console.Warn)
 	}
 	if err == nil {
-		status := server.Signer().Status()
-		c.answerOr(rawjson.Marshal(status), signInLine(status))
+		status := account.Signer().Status()
+		console.AnswerOr(cmd.JSON, rawjson.Marshal(status), signInLine(status))
 	}
 	return err
 }
 
-func (c *command) loginCommand(server string) string {
-	if c.hasSingleServer() {
-		return c.suggest("auth", "login")
+func loginCommand(cmd cmdline.Command, server string) string {
+	if cmd.HasSingleServer() {
+		return cmd.Related("auth", "login")
 	}
-	return c.suggest("auth", "login", server)
+	return cmd.Related("auth", "login", server)
 }
 
-func (c *command) showSignIns() error {
+func showSignIns(cmd cmdline.Command, console *term.Console, box *toolbox.Toolbox) {
 	all := []auth.Status{}
-	for _, name := range c.hub.Names() {
-		if server, err := c.hub.Server(name); err == nil && server.Signer() != nil {
-			all = append(all, server.Signer().Status())
+	for _, name := range box.Names() {
+		if server, err := box.Server(name); err == nil && server.Account().Signer() != nil {
+			all = append(all, server.Account().Signer().Status())
 		}
 	}
-	if c.json {
-		c.answer(rawjson.Marshal(all))
-		return nil
-	} else if len(all) == 0 {
-		c.notef("The config has no remote servers.")
+	if cmd.JSON {
+		console.Answer(rawjson.Marshal(all))
+		return
+	}
+	if len(all) == 0 {
+		console.Notef("The config has no remote servers.")
 	}
 	for _, status := range all {
-		c.out.Line(signInLine(status))
+		console.Out.Line(signInLine(status))
 	}
-	return nil
 }
 
 func signInLine(status auth.Status) string {
+	return text.OneLine(status.Server) + ": " + describeSignIn(status)
+}
+
+func describeSignIn(status auth.Status) string {
 	if !status.SignedIn {
-		return status.Server + ": not signed in"
+		return "not signed in"
 	}
 	facts := []string{"signed in with a stored token"}
 	if status.Issuer != "" {
@@ -104,65 +121,73 @@ func signInLine(status auth.Status) string {
 	if status.Renews {
 		facts = append(facts, "renews by itself")
 	}
-	return text.OneLine(status.Server + ": " + strings.Join(facts, "; "))
+	return text.OneLine(strings.Join(facts, "; "))
 }
 
-func (c *command) login(ctx context.Context, server *hub.Server) error {
-	for name := range server.Entry.Headers {
-		if strings.EqualFold(name, "Authorization") {
-			return fault.New(fault.Usage, "%s is given an Authorization header, which would be sent in place of the token", server.Entry.Name).Suggest("remove that header")
-		}
+func login(ctx context.Context, cmd cmdline.Command, console *term.Console, account hub.Account, in *input) error {
+	if err := checkTokenWouldBeSent(account.Entry); err != nil {
+		return err
 	}
-	if address, err := url.Parse(server.Entry.URL); err == nil && address.User != nil {
-		return fault.New(fault.Usage, "the url of %s has a user's name, which would be sent in place of the token", server.Entry.Name).Suggest("remove it, up to the @")
-	}
-	if c.tokenStdin {
-		token, err := c.readToken(ctx)
+	if cmd.Auth.TokenStdin {
+		token, err := readToken(ctx, console, in)
 		if err != nil {
 			return err
 		}
-		return server.Signer().Store(ctx, string(token))
+		return account.Signer().Store(ctx, string(token))
 	}
-	if limit := *cmp.Or(c.timeout, new(loginTime)); limit > 0 {
-		late := fault.New(fault.Timeout, "the sign-in was not finished within %v", limit).Suggest("%s", c.loginCommand(server.Entry.Name)+" --no-browser")
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, limit, late)
-		defer cancel()
-	}
-	challenge, err := server.Challenge(ctx)
+
+	ctx, cancel := withTimeLimit(ctx, cmd, defaultLoginTime, func(limit time.Duration) error {
+		return fault.New(fault.Timeout, "the sign-in was not finished within %v", limit).
+			Suggest("%s --no-browser", loginCommand(cmd, account.Entry.Name))
+	})
+	defer cancel()
+	challenge, err := account.Challenge(ctx)
 	if err != nil {
 		return err
 	}
-	return server.Signer().Login(ctx, challenge, func(page string) <-chan string { return c.sendTo(server.Entry.Name, page) })
+	return account.Signer().Login(ctx, challenge, func(page string) <-chan string {
+		console.Notef("To sign in to %s, open:\n%s", account.Entry.Name, page)
+		hasOpened := !cmd.Auth.NoBrowser && proc.OpenBrowser(page) == nil
+		if hasOpened && console.Person() == nil {
+			return nil
+		}
+		console.Notef("If the page that the browser ends at does not load, paste its address here:")
+		return firstLine(console.In)
+	})
 }
 
-func (c *command) readToken(ctx context.Context) ([]byte, error) {
-	in := int(c.streams.In.Fd())
-	state, err := term.GetState(in)
-	if err != nil { // It is no terminal.
-		return c.readFile(ctx, "-")
+// checkTokenWouldBeSent refuses an entry whose own credentials would take a token's place.
+func checkTokenWouldBeSent(entry *config.Server) error {
+	for name := range entry.Headers {
+		if strings.EqualFold(name, "Authorization") {
+			return fault.New(fault.Usage, "%s is given an Authorization header, which would be sent in place of the token",
+				entry.Name).Suggest("remove that header")
+		}
 	}
-	c.note(func(s *render.Stream) { s.Print("Token: ") })
-	defer c.notef("")
-	defer func() { _ = term.Restore(in, state) }() // also after Ctrl-C
-	return await(ctx, func() ([]byte, error) { return term.ReadPassword(in) })
+	if parsed, err := url.Parse(entry.URL); err == nil && parsed.User != nil {
+		return fault.New(fault.Usage, "the url of %s has a user's name, which would be sent in place of the token",
+			entry.Name).Suggest("remove it, up to the @")
+	}
+	return nil
 }
 
-// sendTo is an auth.Person.
-func (c *command) sendTo(server, page string) <-chan string {
-	c.notef("To sign in to %s, open:\n%s", server, page)
-	if !c.noBrowser && proc.OpenBrowser(page) == nil && c.person() == nil {
-		return nil
+func readToken(ctx context.Context, console *term.Console, in *input) ([]byte, error) {
+	if term.IsTerminal(console.In) {
+		return console.ReadSecret(ctx, "Token: ")
 	}
-	c.notef("If the page that the browser ends at does not load, paste its address here:")
-	pasted := make(chan string, 1)
+	return in.readText(ctx, "-")
+}
+
+// firstLine delivers the first line that is not blank, if one comes.
+func firstLine(source io.Reader) <-chan string {
+	found := make(chan string, 1)
 	go func() {
-		for lines := bufio.NewScanner(c.streams.In); lines.Scan(); {
+		for lines := bufio.NewScanner(source); lines.Scan(); {
 			if strings.TrimSpace(lines.Text()) != "" {
-				pasted <- lines.Text()
+				found <- lines.Text()
 				return
 			}
 		}
 	}()
-	return pasted
+	return found
 }

@@ -3,122 +3,167 @@ package cli
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"strings"
 
 	"github.com/tidwall/pretty"
 
 	"mcp-cli/internal/chat"
+	"mcp-cli/internal/cli/cmdline"
+	"mcp-cli/internal/cli/suggest"
+	"mcp-cli/internal/cli/term"
 	"mcp-cli/internal/fault"
-	"mcp-cli/internal/gateway"
-	"mcp-cli/internal/hub"
 	"mcp-cli/internal/rawjson"
 	"mcp-cli/internal/render"
-	"mcp-cli/internal/schema"
 	"mcp-cli/internal/text"
-	"mcp-cli/output"
+	"mcp-cli/internal/toolbox"
+	"mcp-cli/internal/toolset"
 )
 
-const usualTurns = 20
+const defaultMaxTurns = 20
 
-func (c *command) chat(ctx context.Context) error {
-	if c.output != "" {
-		return fault.New(fault.Usage, "-o saves a tool's result, and chat prints its answer").Suggest("in its place, end the command with > %s", text.Quote(c.output))
+func runChat(ctx context.Context, cmd cmdline.Command, console *term.Console, open opener, in *input) error {
+	if cmd.Output.File != "" {
+		return fault.New(fault.Usage, "-o saves a tool's result, and chat prints its answer").
+			Suggest("in its place, end the command with > %s", text.Quote(cmd.Output.File))
 	}
-	own, err := c.ownServers(c.chatServers)
+	conversation, err := newConversation(cmd, console, open)
 	if err != nil {
 		return err
 	}
-	model, err := c.model()
+	defer conversation.Tools.Box.Close()
+
+	if strings.Join(cmd.Operands, " ") == "" && console.Person() != nil {
+		return chatOnTerminal(context.WithoutCancel(ctx), cmd, console, conversation)
+	}
+	typed, attached, err := readMessage(ctx, cmd, in)
 	if err != nil {
 		return err
 	}
-	form, err := c.outputForm()
+	return say(ctx, cmd, console, conversation, typed, attached)
+}
+
+func newConversation(cmd cmdline.Command, console *term.Console, open opener) (*chat.Conversation, error) {
+	box, err := open(cmd)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	toolbox := &gateway.Toolbox{Pool: hub.NewPool(c.hub), Servers: own, Around: c.callForModel}
-	defer toolbox.Pool.Close()
-	talk := &chat.Conversation{
-		Model: model, Toolbox: toolbox, MaxTurns: cmp.Or(c.maxTurns, usualTurns),
-		Form: output.Options{Dir: form.Dir, MaxText: form.MaxText, Notes: form.Notes},
+	offered, err := offeredServers(box, cmd.Chat.Servers, func(nth int, name string) cmdline.Command {
+		return cmd.WithFlagValue("server", cmd.Chat.Servers[nth], name)
+	})
+	if err != nil {
+		return nil, err
 	}
-	typed := strings.Join(c.words, " ")
-	if typed == "" && c.person() != nil {
-		return c.converse(context.WithoutCancel(ctx), talk)
+	model, err := loadModel(cmd, console)
+	if err != nil {
+		return nil, err
 	}
+	options, err := callOptions(cmd)
+	if err != nil {
+		return nil, err
+	}
+	printer, err := newResultPrinter(cmd, console)
+	if err != nil {
+		return nil, err
+	}
+
+	if !cmd.Listen.Yes {
+		options.Approve = func(ctx context.Context, call *toolbox.Call) error { return askConsent(ctx, console, call) }
+	}
+	options.Listen = func(ctx context.Context, call *toolbox.Call) (context.Context, func(), error) {
+		server := call.Server()
+		listener, err := newListener(suggest.Call{Command: cmd}, console, server.Entry, server.Redact)
+		if err != nil {
+			return nil, nil, err
+		}
+		ctx, done := listener.attach(ctx)
+		return ctx, func() {
+			done()
+			listener.close()
+		}, nil
+	}
+	return &chat.Conversation{
+		Model: model, Tools: &toolset.Toolset{Box: toolbox.NewShared(box.Hub, options), Servers: offered},
+		MaxTurns: cmp.Or(cmd.Chat.MaxTurns, defaultMaxTurns), Printer: printer.content,
+	}, nil
+}
+
+// askConsent asks the person at the terminal whether the model may make a call.
+func askConsent(ctx context.Context, console *term.Console, call *toolbox.Call) error {
+	refusal := fault.New(fault.ToolDisabled, "the user did not allow %s, so it was not run", call.Address())
+	person := console.Person()
+	if person == nil {
+		console.Warn(call.Address() + " is not read-only, and was refused; --yes allows it")
+		return refusal.Detail("it is not read-only, nobody is at a terminal to allow it, and --yes was not given")
+	}
+	if !person.Confirm(ctx, "Run "+call.Address()+" "+string(pretty.Ugly(call.Arguments()))+"?") {
+		return refusal
+	}
+	return nil
+}
+
+// readMessage returns the one message of a chat without a terminal: what counts as typed, in which mentions
+// and prompts are expanded, and what was piped in to go with it.
+func readMessage(ctx context.Context, cmd cmdline.Command, in *input) (typed, attached string, err error) {
 	var piped []byte
-	if typed == "-" {
+	if typed = strings.Join(cmd.Operands, " "); typed == "-" {
 		typed = ""
-		piped, err = c.readFile(ctx, "-")
-	} else if piped, err = c.unaskedStdin(ctx); errors.Is(err, errLeftOpen) {
-		err = nil
+		piped, err = in.readText(ctx, "-")
+	} else {
+		piped, err = in.unaskedStdin(ctx, "Waiting for input on stdin. To skip this, add </dev/null.")
 	}
-	switch {
-	case err != nil:
-		return err
-	case strings.TrimSpace(typed+string(piped)) == "":
-		return fault.New(fault.Usage, "without a terminal, chat needs a message").Suggest("%s", c.spell(append(c.args, "MESSAGE")))
-	case typed == "" && !strings.Contains(strings.TrimSpace(string(piped)), "\n"): // One line is as good as typed.
-		typed, piped = strings.TrimSpace(string(piped)), nil
+	if err != nil && !errors.Is(err, errLeftOpen) {
+		return "", "", err
 	}
-	return c.say(ctx, talk, typed, string(piped))
+	content := strings.TrimSpace(string(piped))
+	if strings.TrimSpace(typed) == "" && content == "" {
+		return "", "", fault.New(fault.Usage, "without a terminal, chat needs a message").
+			Suggest("%s", cmd.WithOperand(len(cmd.Operands), "MESSAGE"))
+	}
+	if typed == "" && !strings.Contains(content, "\n") { // One line is as good as typed.
+		return content, "", nil
+	}
+	return typed, string(piped), nil
 }
 
 // say runs one turn of the person's, and prints the answer as it comes.
-func (c *command) say(ctx context.Context, talk *chat.Conversation, typed, attached string) error {
+func say(
+	ctx context.Context, cmd cmdline.Command, console *term.Console, conversation *chat.Conversation,
+	typed, attached string,
+) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	isMidLine := false
+	out, isMidLine := console.Out, false
 	endLine := func() {
 		if isMidLine {
-			c.out.Print("\n")
+			out.Print("\n")
 		}
 		isMidLine = false
 	}
-	talk.Show = func(piece string) {
-		if !c.json {
-			c.out.Print(c.out.Safe(piece))
+	conversation.Show = func(piece string) {
+		if !cmd.JSON {
+			out.Print(out.Safe(piece))
 			isMidLine = !strings.HasSuffix(piece, "\n")
 		}
-		if c.out.Err != nil {
+		if out.Err != nil {
 			cancel()
 		}
 	}
-	talk.Model.Warn = func(message string) {
+	conversation.Model.Warn = func(message string) {
 		endLine()
-		c.warn(message)
+		console.Warn(message)
 	}
-	talk.OnCall = func(name, arguments string) {
+	conversation.OnCall = func(name, arguments string) {
 		endLine()
-		c.note(func(s *render.Stream) {
-			s.Print(s.Paint(render.Dim, text.Clip(text.OneLine("→ "+name+" "+arguments), 200)) + "\n")
-		})
+		line := text.Clip(text.OneLine("→ "+name+" "+arguments), 200)
+		console.Note(func(s *render.Stream) { s.Print(s.Paint(render.Dim, line) + "\n") })
 	}
-	answer, err := talk.Say(ctx, typed, attached)
-	endLine()
-	if err == nil && c.json {
-		c.answer(rawjson.Object{}.With("answer", answer).With("messages", rawjson.Array(talk.Messages)).JSON())
-	}
-	return cmp.Or(c.out.Err, err)
-}
 
-// callForModel needs consent for a tool that may change something.
-func (c *command) callForModel(ctx context.Context, server *hub.Server, tool schema.Tool, arguments json.RawMessage) (json.RawMessage, error) {
-	if address, person := server.Address(tool), c.person(); tool.Kind == schema.Tools && !tool.IsReadOnly() && !c.yes {
-		refused := fault.New(fault.ToolDisabled, "the user did not allow %s, so it was not run", address)
-		if person == nil {
-			c.warn(address + " is not read-only, and was refused; --yes allows it")
-			return nil, refused.Detail("it is not read-only, nobody is at a terminal to allow it, and --yes was not given")
-		}
-		if !person.Confirm(ctx, "Run "+address+" "+string(pretty.Ugly(arguments))+"?") {
-			return nil, refused
-		}
+	answer, err := conversation.Say(ctx, typed, attached)
+	endLine()
+	if err == nil && cmd.JSON {
+		messages := rawjson.Array(conversation.Messages)
+		console.Answer(rawjson.Object{}.With("answer", answer).With("messages", messages).JSON())
 	}
-	if err := c.attend(server); err != nil {
-		return nil, err
-	}
-	defer c.audience.sinks.Close()
-	return c.send(ctx, server, tool, arguments)
+	return cmp.Or(out.Err, err)
 }

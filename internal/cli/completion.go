@@ -1,149 +1,44 @@
 package cli
 
 import (
-	"cmp"
 	"context"
-	"embed"
+	"io"
 	"slices"
 	"strings"
-	"unicode"
 
-	"github.com/mattn/go-shellwords"
-
+	"mcp-cli/internal/cli/cmdline"
+	"mcp-cli/internal/cli/complete"
+	"mcp-cli/internal/cli/term"
 	"mcp-cli/internal/fault"
-	"mcp-cli/internal/text"
+	"mcp-cli/internal/toolbox"
 )
 
-// shellScripts call "completion SHELL -- WORDS…" back, and add no logic of their own.
-//
-//go:embed shells
-var shellScripts embed.FS
-
-var shells = []string{"bash", "zsh", "fish"}
-
-func (c *command) completion(ctx context.Context) error {
-	if len(c.words) == 0 || !slices.Contains(shells, c.words[0]) || len(c.words) > 1 && !c.wordsOnly {
-		return fault.New(fault.Usage, "completion needs one shell: %s", strings.Join(shells, ", ")).Suggest("mcp-cli help completion")
+// runCompletion prints a shell's script, or after -- answers that script.
+func runCompletion(ctx context.Context, cmd cmdline.Command, console *term.Console) error {
+	hasShell := len(cmd.Operands) > 0 && slices.Contains(complete.Shells, cmd.Operands[0])
+	if !hasShell || len(cmd.Operands) > 1 && !cmd.FlagsEnded {
+		return fault.New(fault.Usage, "completion needs one shell: %s", strings.Join(complete.Shells, ", ")).
+			Suggest("mcp-cli help completion")
 	}
-	shell, words := c.words[0], c.words[1:]
+	shell, words := cmd.Operands[0], cmd.Operands[1:]
 	if len(words) == 0 {
-		c.out.Line(shellScript(shell, c.program()))
+		console.Out.Line(complete.Script(shell, cmd.Program()))
 		return nil
 	}
-	var replies []string
-	switch {
-	case shell == "bash" && len(words) == 2:
-		replies = c.bashReplies(ctx, words[0], words[1])
-	case shell == "zsh":
-		replies = c.zshReplies(ctx, words)
-	case shell == "fish":
-		replies = c.fishReplies(ctx, words)
-	}
-	defer c.out.Buffer()()
-	for _, reply := range replies {
-		c.out.Line(reply)
+	completer := complete.Completer{Link: cmd.Link, Open: openOffline, HelpTopics: helpTopics()}
+	defer console.Out.Buffer()()
+	for _, reply := range completer.Replies(ctx, shell, words) {
+		console.Out.Line(reply)
 	}
 	return nil
 }
 
-// shellScript returns the script that completes the command of that name.
-func shellScript(shell, name string) string {
-	script, _ := shellScripts.ReadFile("shells/" + shell)
-	function := strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return r
-		}
-		return '_'
-	}, "_"+name)
-	return strings.NewReplacer("{{command}}", text.Quote(name), "{{function}}", function).Replace(string(script))
-}
-
-// bashReplies takes the line up to the cursor, since bash's own words are
-// split at = and :, and still quoted. Each reply replaces piece, the end of the line.
-func (c *command) bashReplies(ctx context.Context, line, piece string) []string {
-	words, quote := splitUnfinished(line)
-	var found []candidate
-	switch {
-	case len(words) > 1:
-		found = c.candidates(ctx, words[1:])
-	case len(words) == 0: // The line has a redirection.
-		words, _ = splitUnfinished(piece)
-		if len(words) == 1 {
-			found = startingWith(words[0], fileCandidates("", words[0]))
-		}
+// openOffline is an opener that prints nothing, and whose toolbox contacts no server.
+func openOffline(cmd cmdline.Command) (*toolbox.Toolbox, error) {
+	silent := scope{console: term.NewConsole(nil, io.Discard, io.Discard)}
+	box, err := silent.open(cmd)
+	if err != nil {
+		return nil, err
 	}
-	if backslashes := len(piece) - len(strings.TrimRight(piece, `\`)); backslashes%2 == 1 && quote != "'" {
-		piece = piece[:len(piece)-1]
-	}
-	var replies []string
-	for _, one := range found {
-		reply := piece + escapeForBash(strings.TrimPrefix(one.word, words[len(words)-1]), quote)
-		if quote != "" && strings.HasPrefix(reply, quote) { // Bash would merge it with the opening one.
-			continue
-		}
-		if !one.isPartial {
-			reply += cmp.Or(quote, " ")
-		}
-		replies = append(replies, reply)
-	}
-	return replies
-}
-
-// splitUnfinished returns a line's words, of which the last may be empty, and
-// the quote that it leaves open. It expands nothing. A line that is more than
-// one plain command has no words.
-func splitUnfinished(line string) (words []string, quote string) {
-	const cursor = "\x00"
-	for _, quote := range []string{"", "'", `"`} {
-		parser := shellwords.NewParser()
-		words, err := parser.Parse(line + cursor + quote)
-		if err == nil && parser.Position < 0 {
-			words[len(words)-1] = strings.TrimSuffix(words[len(words)-1], cursor)
-			return words, quote
-		}
-	}
-	return nil, ""
-}
-
-func escapeForBash(s, quote string) string {
-	switch quote {
-	case "'":
-		return strings.ReplaceAll(s, "'", `'\''`)
-	case `"`:
-		return strings.NewReplacer(`\`, `\\`, `"`, `\"`, "$", `\$`, "`", "\\`", "!", `"\!"`).Replace(s)
-	}
-	var escaped strings.Builder
-	for _, r := range s {
-		if r <= unicode.MaxASCII && text.Quote(string(r)) != string(r) {
-			escaped.WriteByte('\\')
-		}
-		escaped.WriteRune(r)
-	}
-	return escaped.String()
-}
-
-// zshReplies are for _describe, and leave out what the script's compset has set aside.
-func (c *command) zshReplies(ctx context.Context, words []string) (replies []string) {
-	stem := strings.LastIndexAny(words[len(words)-1], "/=@") + 1
-	escaper := strings.NewReplacer(`\`, `\\`, ":", `\:`)
-	for _, one := range c.candidates(ctx, words) {
-		kind := "whole:"
-		if one.isPartial {
-			kind = "partial:"
-		}
-		reply := kind + escaper.Replace(one.word[stem:])
-		if summary := one.summary(); summary != "" {
-			reply += ":" + escaper.Replace(summary)
-		}
-		replies = append(replies, reply)
-	}
-	return replies
-}
-
-// fishReplies need not mark partial words: fish adds no space after / = or a dot.
-func (c *command) fishReplies(ctx context.Context, words []string) (replies []string) {
-	for _, one := range c.candidates(ctx, words) {
-		replies = append(replies, strings.TrimSuffix(one.word+"\t"+one.summary(), "\t"))
-	}
-	return replies
+	return box.Offline(), nil
 }

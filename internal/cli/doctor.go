@@ -7,48 +7,55 @@ import (
 	"fmt"
 	"strings"
 
+	"mcp-cli/internal/cli/cmdline"
+	"mcp-cli/internal/cli/term"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/hub"
 	"mcp-cli/internal/rawjson"
-	"mcp-cli/internal/render"
 	"mcp-cli/internal/schema"
+	"mcp-cli/internal/toolbox"
 )
 
-// doctor prints its faults on stdout, since they are its answer.
-func (c *command) doctor(ctx context.Context) error {
-	if err := c.openHub(); err != nil {
+// runDoctor prints the faults that it finds on stdout, since they are its answer.
+func runDoctor(ctx context.Context, cmd cmdline.Command, console *term.Console, open opener) error {
+	box, err := open(cmd)
+	if err != nil {
 		return err
 	}
-	names := c.hub.Names()
-	if len(c.words) > 0 {
-		if _, err := c.oneServer(); fault.Is(err, fault.Usage) || fault.Is(err, fault.ServerNotFound) {
+	names := box.Names()
+	if len(cmd.Operands) > 0 {
+		// Any other error is a fault of the entry, which the checkup reports.
+		if _, err := chosenServer(ctx, cmd, box, 0); fault.Is(err, fault.Usage) || fault.Is(err, fault.ServerNotFound) {
 			return err
 		}
-		names = []string{c.address().server}
+		names = []string{cmd.Address(box).Server}
 	}
-	checkups, wait := c.hub.Check(ctx, names)
+	reports, wait := box.Examine(ctx, names)
 	defer wait()
-	files, faults := c.checkFiles()
-	report := rawjson.Object{}.With("files", rawjson.Array(files)).With("faults", append([]*fault.Error{}, faults...))
+
+	files, faults := checkFiles(cmd, console, box)
+	view := rawjson.Object{}.With("files", rawjson.Array(files)).With("faults", append([]*fault.Error{}, faults...))
 	var servers []json.RawMessage
-	for _, checkup := range checkups {
-		if c.errOut.Terminal {
-			c.note(func(s *render.Stream) { s.Status("Checking " + checkup.Name) })
-		}
-		<-checkup.Done
-		c.note((*render.Stream).ClearStatus)
+	for _, report := range reports {
+		console.Status("Checking " + report.Name)
+		checkup, _ := report.Wait()
+		console.ClearStatus()
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
 		faults = append(faults, checkup.Faults...)
-		if c.json {
-			servers = append(servers, c.checkupView(checkup))
+		source := "the command line"
+		if box.Config() != nil {
+			source = box.Config().Source(report.Name)
+		}
+		if cmd.JSON {
+			servers = append(servers, checkupView(report.Name, source, checkup))
 		} else {
-			c.printCheckup(checkup)
+			console.Out.Findings(report.Name, checkupFacts(source, checkup), checkup.Faults)
 		}
 	}
-	if c.json {
-		c.answer(report.With("servers", rawjson.Array(servers)).With("ok", len(faults) == 0).JSON())
+	if cmd.JSON {
+		console.Answer(view.With("servers", rawjson.Array(servers)).With("ok", len(faults) == 0).JSON())
 	}
 	if len(faults) > 0 {
 		return fault.New(faults[0].Code, "doctor found %s", counted(len(faults), "fault"))
@@ -56,62 +63,56 @@ func (c *command) doctor(ctx context.Context) error {
 	return nil
 }
 
-func counted(count int, noun string) string {
-	if count != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(count, " ", noun)
-}
-
-func (c *command) checkFiles() (files []json.RawMessage, faults []*fault.Error) {
-	if c.hub.Config() == nil {
+// checkFiles reports on the config and its imports.
+func checkFiles(
+	cmd cmdline.Command, console *term.Console, box *toolbox.Toolbox,
+) (views []json.RawMessage, faults []*fault.Error) {
+	if box.Config() == nil {
 		return nil, nil
 	}
-	for i, file := range c.hub.Config().Files() {
+	for i, file := range box.Config().Files() {
 		var own []*fault.Error
 		if file.Err != nil {
 			own = append(own, fault.From(file.Err))
 		} else if i == 0 {
-			own = c.hub.KeyFaults("")
+			own = box.KeyFaults("")
 		}
-		dialect := cmp.Or(file.Dialect, "mcp-cli")
-		files = append(files, rawjson.Object{}.With("path", file.Path).With("dialect", dialect).With("read", file.Err == nil).JSON())
 		faults = append(faults, own...)
-		if !c.json {
-			c.out.Findings("config", fmt.Sprintf("%s (%s)", file.Path, dialect), own)
+		dialect := cmp.Or(file.Dialect, "mcp-cli")
+		view := rawjson.Object{}.With("path", file.Path).With("dialect", dialect).With("read", file.Err == nil)
+		views = append(views, view.JSON())
+		if !cmd.JSON {
+			console.Out.Findings("config", fmt.Sprintf("%s (%s)", file.Path, dialect), own)
 		}
 	}
-	return files, faults
+	return views, faults
 }
 
-func (c *command) sourceOf(server string) string {
-	if c.hub.Config() == nil {
-		return "the command line"
-	}
-	return c.hub.Config().Source(server)
-}
-
-func (c *command) printCheckup(checkup *hub.Checkup) {
-	facts := []string{"from " + c.sourceOf(checkup.Name)}
+func checkupFacts(source string, checkup hub.Checkup) string {
+	facts := []string{"from " + source}
 	if handshake := checkup.Handshake; checkup.Transport != "" {
 		var capabilities []string
 		for _, member := range rawjson.Members(rawjson.Bytes(rawjson.Get(handshake.Result, "capabilities"))) {
 			capabilities = append(capabilities, member.Key)
 		}
-		facts = append(facts, fmt.Sprintf("%s, revision %s, up in %d ms", checkup.Transport, handshake.Revision, checkup.StartUp.Milliseconds()),
-			counted(checkup.Counts[schema.Tools], "tool"), "offers "+cmp.Or(strings.Join(capabilities, ", "), "nothing"))
+		milliseconds := checkup.StartUp.Milliseconds()
+		facts = append(facts,
+			fmt.Sprintf("%s, revision %s, up in %d ms", checkup.Transport, handshake.Revision, milliseconds),
+			counted(checkup.Counts[schema.Tools], "tool"),
+			"offers "+cmp.Or(strings.Join(capabilities, ", "), "nothing"))
 	}
 	if checkup.SignIn != nil {
-		facts = append(facts, strings.TrimPrefix(signInLine(*checkup.SignIn), checkup.Name+": "))
+		facts = append(facts, describeSignIn(*checkup.SignIn))
 	}
-	c.out.Findings(checkup.Name, strings.Join(facts, "; "), checkup.Faults)
+	return strings.Join(facts, "; ")
 }
 
-func (c *command) checkupView(checkup *hub.Checkup) json.RawMessage {
-	view := rawjson.Object{}.With("name", checkup.Name).With("source", c.sourceOf(checkup.Name)).
+func checkupView(name, source string, checkup hub.Checkup) json.RawMessage {
+	view := rawjson.Object{}.With("name", name).With("source", source).
 		With("ok", len(checkup.Faults) == 0).With("faults", append([]*fault.Error{}, checkup.Faults...))
 	if handshake := checkup.Handshake; checkup.Transport != "" {
-		view = view.With("transport", checkup.Transport).With("protocolVersion", handshake.Revision).With("startMs", checkup.StartUp.Milliseconds()).
+		view = view.With("transport", checkup.Transport).With("protocolVersion", handshake.Revision).
+			With("startMs", checkup.StartUp.Milliseconds()).
 			With("serverInfo", json.RawMessage(cmp.Or(handshake.ServerInfo().Raw, "{}"))).
 			With("capabilities", json.RawMessage(cmp.Or(rawjson.Get(handshake.Result, "capabilities").Raw, "{}"))).
 			With("instructions", handshake.Instructions())

@@ -5,46 +5,40 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"slices"
-	"strings"
 	"syscall"
 
+	"mcp-cli/internal/cli/term"
 	"mcp-cli/internal/fault"
-	"mcp-cli/internal/hub"
 	"mcp-cli/internal/rawjson"
-	"mcp-cli/internal/schema"
 	"mcp-cli/internal/text"
+	"mcp-cli/internal/toolbox"
 	"mcp-cli/internal/wire"
 )
 
-// mostParallel bounds the results that wait for their turn to be printed.
-const mostParallel = 1024
+// maxParallel bounds the results that wait to be printed in order.
+const maxParallel = 1024
 
 // lineCall is the call for one line of stdin.
 type lineCall struct {
 	number int
-	done   chan struct{} // closed once result or err is set
-	result json.RawMessage
+	done   chan struct{} // It is closed once result or err is set.
+	result toolbox.Result
 	err    error
 }
 
-// callEach calls the tool for each line of stdin, and prints in their order.
-func (c *command) callEach(ctx context.Context, server *hub.Server, planned plan) error {
-	form, err := c.outputForm()
-	if err != nil {
-		return err
-	} else if c.output != "" {
-		return fault.New(fault.Usage, "-o holds one result, and --each has many").Suggest("redirect stdout, or use --output-dir")
+// callEach calls the tool for each line of stdin, and prints the results in the order of the lines.
+func callEach(ctx context.Context, p plan, printer resultPrinter, listener *listener) error {
+	if p.cmd.Output.File != "" {
+		return fault.New(fault.Usage, "-o holds one result, and --each has many").
+			Suggest("redirect stdout, or use --output-dir")
 	}
 	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	// A turn is taken before a call starts, and given back once it is printed.
-	turns := make(chan struct{}, min(max(c.parallel, 1), mostParallel))
-	calls := make(chan *lineCall, cap(turns))
+	// A slot is taken before a call starts, and given back once its result is printed.
+	slots := make(chan struct{}, min(max(p.cmd.Call.Parallel, 1), maxParallel))
+	calls := make(chan *lineCall, cap(slots))
 	defer func() {
 		cancel()
 		for len(calls) > 0 {
@@ -52,12 +46,18 @@ func (c *command) callEach(ctx context.Context, server *hub.Server, planned plan
 			<-call.done // It tells the server to cancel.
 		}
 	}()
-	go c.startLines(ctx, turns, calls, func(line []byte) (json.RawMessage, error) { return c.callLine(ctx, server, planned, line) })
-	c.answered = true
-	var first *fault.Error
-	failures := lineFailures{command: c}
-	defer failures.endRun()
-	for total, failed := 0, 0; ; total++ {
+	go startLines(ctx, printer.console.In, slots, calls, func(line []byte) (toolbox.Result, error) {
+		call, err := prepareLine(p, line)
+		if err != nil {
+			return toolbox.Result{}, err
+		}
+		return send(ctx, p.cmd, call, listener)
+	})
+
+	printer.console.HasAnswered = true
+	failures := lineFailures{console: printer.console, asJSON: p.cmd.JSON}
+	defer failures.endRange()
+	for total := 0; ; total++ {
 		var call *lineCall
 		select {
 		case call = <-calls:
@@ -65,44 +65,42 @@ func (c *command) callEach(ctx context.Context, server *hub.Server, planned plan
 			return ctx.Err()
 		}
 		if call == nil {
-			if first == nil {
-				return nil
-			}
-			return fault.New(first.Code, "%d of %d lines failed", failed, total)
+			return failures.summary(total)
 		}
 		<-call.done
 		err := call.err
 		if err == nil {
-			err = c.printResult(server.Address(planned.tool), call.result, form)
+			err = printer.print(p.server.Address(p.cmd.Tool()), call.result)
 		}
 		switch {
-		case errors.Is(err, syscall.EPIPE) || c.out.Err != nil:
+		case errors.Is(err, syscall.EPIPE) || printer.console.Out.Err != nil:
 			return err
 		case err != nil:
-			failure := failures.add(call, err)
-			first = cmp.Or(first, failure)
-			failed++
+			failures.add(call, err)
 		default:
-			failures.endRun()
+			failures.endRange()
 		}
-		<-turns
+		<-slots
 	}
 }
 
-// startLines sends a call for each line that is not blank, and closes calls at
-// the end of stdin.
-func (c *command) startLines(ctx context.Context, turns chan<- struct{}, calls chan<- *lineCall, run func([]byte) (json.RawMessage, error)) {
+// startLines starts a call for each line that is not blank, and closes calls at the end of the input.
+func startLines(
+	ctx context.Context, in io.Reader, slots chan<- struct{}, calls chan<- *lineCall,
+	run func(line []byte) (toolbox.Result, error),
+) {
 	defer close(calls)
-	lines := bufio.NewReader(text.Decoded(c.streams.In))
+	lines := bufio.NewReader(text.Decoded(in))
 	for number := 1; ; number++ {
 		line, err := wire.ReadLine(lines, "the line")
+		content := bytes.TrimSpace(line)
 		if errors.Is(err, io.EOF) {
 			return
-		} else if err == nil && len(bytes.TrimSpace(line)) == 0 {
+		} else if err == nil && len(content) == 0 {
 			continue
 		}
 		select {
-		case turns <- struct{}{}:
+		case slots <- struct{}{}:
 		case <-ctx.Done():
 			return
 		}
@@ -116,79 +114,73 @@ func (c *command) startLines(ctx context.Context, turns chan<- struct{}, calls c
 			defer close(call.done)
 			call.result, call.err = run(line)
 		}()
-		if opening := string(bytes.TrimSpace(line)); number == 1 && (opening == "[" || opening == "{") {
+		if number == 1 && (string(content) == "[" || string(content) == "{") {
 			return // The rest is indented JSON, of which a line may look like a call.
 		}
 	}
 }
 
-func (c *command) callLine(ctx context.Context, server *hub.Server, planned plan, line []byte) (json.RawMessage, error) {
-	own, err := c.checkJSON(line, planned.tool)
+// prepareLine returns the call for one line. The arguments of the command line win over the line's own.
+func prepareLine(p plan, line []byte) (*toolbox.Call, error) {
+	var call *toolbox.Call
+	own, err := parseObject(line)
+	if err == nil {
+		arguments := p.given.Arguments
+		arguments.JSON = rawjson.Members(own).WithAll(rawjson.Members(arguments.JSON)).JSON()
+		call, err = p.server.Prepare(p.cmd.Tool(), arguments)
+	}
 	if err != nil {
-		return nil, c.adviseLine(fault.From(err).Suggest("give one JSON object a line, as jq -c prints them"), planned.tool, line)
+		return nil, p.suggestions().ForLine(line, err)
 	}
-	object := rawjson.Members(own)
-	for _, shared := range rawjson.Members(planned.arguments) {
-		object = object.With(shared.Key, shared.Value)
-	}
-	arguments, err := c.assemble(planned.tool, object.JSON(), planned.settings)
-	if err != nil {
-		return nil, c.adviseLine(fault.From(err), planned.tool, line)
-	}
-	return c.send(ctx, server, planned.tool, arguments)
-}
-
-// adviseLine suggests one call for all of stdin, where a refused line is
-// part of one parameter's list.
-func (c *command) adviseLine(failure *fault.Error, tool schema.Tool, line []byte) *fault.Error {
-	if string(bytes.TrimSpace(line)) == "[" {
-		line = []byte("[]")
-	}
-	if holder := tool.Parameters().ParameterFor(string(line)); holder != "" {
-		args := slices.DeleteFunc(c.replaced("--each", holder+"=@-"), func(word string) bool { return word == "-" || strings.HasPrefix(word, "--parallel=") })
-		if at := slices.Index(args, "--parallel"); at >= 0 {
-			args = slices.Delete(args, at, at+2)
-		}
-		return failure.Suggest("%s", c.spell(args))
-	} else if args := c.corrected(failure); args != nil {
-		return failure.Suggest("%s", c.spell(args))
-	}
-	return failure
+	return call, nil
 }
 
 // lineFailures reports failed lines, and says each thing once.
 type lineFailures struct {
-	*command
-	last fault.Error
-	// from and to are a run of lines refused like the last, and not yet named.
+	console *term.Console
+	asJSON  bool
+
+	count     int
+	firstCode fault.Code
+	last      fault.Error
+	// from and to are a range of lines that were refused like the last, and are not yet reported.
 	from, to int
 }
 
 // add names a failed line on stderr, and keeps its place in --json.
-func (f *lineFailures) add(call *lineCall, err error) *fault.Error {
-	own, failure := *fault.From(err), fault.From(err)
-	failure.Message = fmt.Sprintf("line %d: %s", call.number, own.Message)
-	if f.json && call.result == nil {
-		f.out.JSON(rawjson.Object{}.With("error", failure).With("line", call.number).JSON())
+func (f *lineFailures) add(call *lineCall, err error) {
+	own, numbered := *fault.From(err), fault.From(err)
+	numbered.Message = fmt.Sprintf("line %d: %s", call.number, own.Message)
+	f.count++
+	f.firstCode = cmp.Or(f.firstCode, own.Code)
+	if f.asJSON && call.result.JSON == nil {
+		f.console.Out.JSON(rawjson.Object{}.With("error", numbered).With("line", call.number).JSON())
 	}
 	if own.Code == fault.InvalidArguments && own.Message == f.last.Message {
 		f.from, f.to = cmp.Or(f.from, call.number), call.number
-		return failure
+		return
 	}
-	f.endRun()
+	f.endRange()
 	if own.Details == f.last.Details && own.Suggestion == f.last.Suggestion {
-		failure.Details, failure.Suggestion = "", ""
+		numbered.Details, numbered.Suggestion = "", ""
 	}
 	f.last = own
-	f.report(failure)
-	return failure
+	f.console.Report(f.asJSON, numbered)
 }
 
-func (f *lineFailures) endRun() {
+func (f *lineFailures) endRange() {
 	if f.from < f.to {
-		f.report(fault.New(f.last.Code, "lines %d to %d: %s", f.from, f.to, f.last.Message))
+		f.console.Report(f.asJSON, fault.New(f.last.Code, "lines %d to %d: %s", f.from, f.to, f.last.Message))
 	} else if f.from > 0 {
-		f.report(fault.New(f.last.Code, "line %d: %s", f.from, f.last.Message))
+		f.console.Report(f.asJSON, fault.New(f.last.Code, "line %d: %s", f.from, f.last.Message))
 	}
 	f.from, f.to = 0, 0
+}
+
+// summary returns the command's error, with the code of the first failure, or nil.
+func (f *lineFailures) summary(total int) error {
+	if f.count == 0 {
+		return nil
+	}
+	return fault.New(f.firstCode, "%d of %d lines failed", f.count, total)
 }

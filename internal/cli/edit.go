@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 
+	"mcp-cli/internal/cli/cmdline"
+	"mcp-cli/internal/cli/term"
 	"mcp-cli/internal/config"
 	"mcp-cli/internal/config/dialect"
 	configfile "mcp-cli/internal/config/file"
@@ -13,24 +15,28 @@ import (
 )
 
 // configInUse returns the file that other commands read, or else the user's new one.
-func (c *command) configInUse() string {
-	return dialect.Resolve("", cmp.Or(c.config, os.Getenv("MCP_CONFIG_PATH"), configfile.First(configfile.Places())))
+func configInUse(cmd cmdline.Command) string {
+	chosen := cmp.Or(cmd.Servers.Config, os.Getenv("MCP_CONFIG_PATH"), configfile.First(configfile.Places()))
+	return dialect.Resolve("", chosen)
 }
 
 // configToEdit returns the absolute path that add, remove and import change.
-func (c *command) configToEdit() (string, error) {
-	path := c.configInUse()
-	switch {
-	case c.link != nil, c.demo, c.hasSingleServer() && c.verb.name != "add":
-		return "", fault.New(fault.Usage, "%s edits a config, but one server is in view", c.verb.name).
-			Suggest("for a tool of that name: %s", c.suggest("call", c.verb.name))
-	case c.user && c.project, c.config != "" && (c.user || c.project):
+func configToEdit(cmd cmdline.Command) (string, error) {
+	// For add, --url, --stdio and --openapi describe the new entry.
+	if cmd.Link != nil || cmd.Servers.Demo || cmd.HasSingleServer() && cmd.Verb.Name != "add" {
+		return "", fault.New(fault.Usage, "%s edits a config, but one server is in view", cmd.Verb.Name).
+			Suggest("for a tool of that name: %s", cmd.Related("call", cmd.Verb.Name))
+	}
+	path := configInUse(cmd)
+	switch user, project := cmd.Edit.User, cmd.Edit.Project; {
+	case user && project, cmd.Servers.Config != "" && (user || project):
 		return "", fault.New(fault.Usage, "--config, --user and --project each choose the file").Suggest("keep one of them")
-	case c.user:
+	case user:
 		path = configfile.First(configfile.Places()[1:])
-	case c.project:
+	case project:
 		path = configfile.Absolute("", configfile.Name)
 	}
+
 	foreign := dialect.ByPath(path)
 	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 		foreign = cmp.Or(foreign, dialect.Named(dialect.Inspect(path).Tool))
@@ -42,23 +48,33 @@ func (c *command) configToEdit() (string, error) {
 	return path, nil
 }
 
-// edit changes a config only if the result loads and passes check, which may be nil.
-func (c *command) edit(ctx context.Context, path string, change func(*configfile.Document) error, check func(*config.Config) error) error {
-	before := c.configInUse()
-	err := configfile.Edit(ctx, path, change, func(draft string) error {
-		result, err := config.Load(draft)
-		if err != nil || check == nil {
+// configEdit is a change to one config file.
+type configEdit struct {
+	path   string
+	change func(*configfile.Document) error
+	// check may refuse the config that the change would make. It may be nil.
+	check func(*config.Config) error
+}
+
+// apply changes the file, if the result loads and passes the check. It warns if other commands read another file.
+func (e configEdit) apply(ctx context.Context, cmd cmdline.Command, console *term.Console) error {
+	before := configInUse(cmd)
+	err := configfile.Edit(ctx, e.path, e.change, func(draft string) error {
+		edited, err := config.Load(draft)
+		if err != nil || e.check == nil {
 			return err
 		}
-		return check(result)
+		return e.check(edited)
 	})
 	if err != nil {
 		return err
 	}
-	if inUse := c.configInUse(); configfile.Target(inUse) != configfile.Target(path) {
-		c.warn(fmt.Sprintf("commands here read %s, and not %s", inUse, path))
+	inUse := configInUse(cmd)
+	if configfile.Target(inUse) != configfile.Target(e.path) {
+		console.Warn(fmt.Sprintf("commands here read %s, and not %s", inUse, e.path))
 	} else if _, err := os.Stat(before); err == nil && before != inUse {
-		c.warn(fmt.Sprintf("commands here no longer read %s; to keep its servers: %s", before, c.suggest("import", before)))
+		console.Warn(fmt.Sprintf("commands here no longer read %s; to keep its servers: %s",
+			before, cmd.Related("import", before)))
 	}
 	return nil
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/gobwas/glob"
 
+	"mcp-cli/internal/cli/cmdline"
+	"mcp-cli/internal/cli/term"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/hub"
 	"mcp-cli/internal/rawjson"
@@ -14,70 +16,55 @@ import (
 	"mcp-cli/internal/text"
 )
 
-func (c *command) grep(ctx context.Context) error {
-	if len(c.words) != 1 {
-		return fault.New(fault.Usage, "grep takes one pattern, but got %d", len(c.words)).
-			Suggest("quote it, so that the shell leaves it alone: %s", c.suggest("grep", "*file*"))
+func runGrep(ctx context.Context, cmd cmdline.Command, console *term.Console, open opener) error {
+	if len(cmd.Operands) != 1 {
+		return fault.New(fault.Usage, "grep takes one pattern, but got %d", len(cmd.Operands)).
+			Suggest("quote it, so that the shell leaves it alone: %s", cmd.Related("grep", "*file*"))
 	}
-	pattern, err := compilePattern(c.words[0])
+	typed := cmd.Operands[0]
+	pattern, err := compilePattern(typed)
 	if err != nil {
 		return err
 	}
-	if err := c.openHub(); err != nil {
-		return err
-	}
-	var hits []json.RawMessage
+
+	var views []json.RawMessage
 	matches := 0
-	err = c.surveyChosen(ctx, func(report *hub.Report) {
-		for _, tool := range report.Tools {
-			if !pattern.matchesName(report.Name, tool.Name) && (!c.descriptions || !pattern.anywhere(strings.ToLower(tool.Description()))) {
+	err = surveyChosen(ctx, cmd, console, open, func(listing hub.Listing) {
+		server := listing.Entry.Name
+		for _, tool := range listing.Tools {
+			if !pattern.matches(server, tool, cmd.Descriptions) {
 				continue
 			}
 			matches++
 			switch {
-			case c.json:
-				hits = append(hits, hit(report.Name, tool))
-			case c.descriptions:
-				c.out.Entry(c.addressOf(report.Name, tool), text.FirstSentence(tool.Description()))
+			case cmd.JSON:
+				views = append(views, hitView(server, tool))
+			case cmd.Descriptions:
+				console.Out.Entry(cmd.AddressOf(server, tool), text.FirstSentence(tool.Description()))
 			default:
-				c.out.Entry(c.addressOf(report.Name, tool), "")
+				console.Out.Entry(cmd.AddressOf(server, tool), "")
 			}
 		}
 	})
 	if err != nil {
 		return err
 	}
-	if c.json {
-		c.answer(rawjson.Array(hits))
+	if cmd.JSON {
+		console.Answer(rawjson.Array(views))
 	}
-	switch {
-	case matches > 0:
-	case c.descriptions:
-		c.notef("No tool matches %q. To see them all: %s", c.words[0], c.suggest())
-	default:
-		c.notef("No tool matches %q. To look in descriptions too: %s", c.words[0], c.suggest("grep", "-d", c.words[0]))
+	if matches == 0 && cmd.Descriptions {
+		console.Notef("No tool matches %q. To see them all: %s", typed, cmd.Related())
+	} else if matches == 0 {
+		console.Notef("No tool matches %q. To look in descriptions too: %s", typed, cmd.Related("grep", "-d", typed))
 	}
 	return nil
 }
 
-// hit is an entry as a list across servers has it for --json.
-func hit(server string, tool schema.Tool) json.RawMessage {
-	if tool.Kind != schema.Tools {
-		return rawjson.Members(tool.Listed()).With("server", server).JSON()
-	}
-	input := rawjson.Bytes(tool.Input())
-	if input == nil {
-		input = json.RawMessage("{}")
-	}
-	return rawjson.Object{}.With("server", server).With("tool", tool.Name).
-		With("description", tool.Description()).With("inputSchema", input).JSON()
-}
-
-// pattern matches lower-case text.
+// pattern matches lower-case text: a name as a whole, and a description anywhere.
 type pattern struct {
-	whole, anywhere func(string) bool
-	// seesAddress is false for plain text without a slash, which would
-	// otherwise match every tool of a server by the server's name.
+	matchName, matchDescription func(string) bool
+	// seesAddress is false for plain text without a slash, which would otherwise match every tool of a server
+	// by the server's name.
 	seesAddress bool
 }
 
@@ -89,15 +76,22 @@ func compilePattern(typed string) (pattern, error) {
 	}
 	whole, err := glob.Compile(lower)
 	if err != nil {
-		return pattern{}, fault.New(fault.Usage, "%q is no valid glob: %v", typed, err).Suggest(`close its brackets, or put \ before them`)
+		return pattern{}, fault.New(fault.Usage, "%q is no valid glob: %v", typed, err).
+			Suggest(`close its brackets, or put \ before them`)
 	}
-	found := whole
+	anywhere := whole
 	if padded, err := glob.Compile("*" + strings.Trim(lower, "*") + "*"); err == nil {
-		found = padded
+		anywhere = padded
 	}
-	return pattern{whole.Match, found.Match, true}, nil
+	return pattern{whole.Match, anywhere.Match, true}, nil
 }
 
-func (p pattern) matchesName(server, tool string) bool {
-	return p.whole(strings.ToLower(tool)) || p.seesAddress && p.whole(strings.ToLower(server+"/"+tool))
+func (p pattern) matches(server string, tool schema.Tool, inDescription bool) bool {
+	if p.matchName(strings.ToLower(tool.Name)) {
+		return true
+	}
+	if p.seesAddress && p.matchName(strings.ToLower(server+"/"+tool.Name)) {
+		return true
+	}
+	return inDescription && p.matchDescription(strings.ToLower(tool.Description()))
 }

@@ -1,10 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"embed"
 	"strings"
 
 	"mcp-cli/internal/build"
+	"mcp-cli/internal/cli/cmdline"
+	"mcp-cli/internal/cli/term"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/rawjson"
 	"mcp-cli/internal/text"
@@ -13,20 +16,34 @@ import (
 //go:embed help
 var helpPages embed.FS
 
-func (c *command) printHelp() error {
-	topic := c.verb.name
-	if topic == "help" && len(c.words) > 0 {
-		topic = c.words[0]
+// isAboutProgram reports whether a command asks for our own help or version, and not for a server's or a tool's.
+func isAboutProgram(cmd cmdline.Command) bool {
+	return !asksForLinkHelp(cmd) && (asksForHelp(cmd) || cmd.Verb.Name == "version" || cmd.Version && !cmd.HasAddress)
+}
+
+func asksForHelp(cmd cmdline.Command) bool {
+	hasAddress := cmd.Verb.TakesAddress && len(cmd.Operands) > 0
+	return cmd.Verb.Name == "help" || cmd.Help && !hasAddress
+}
+
+func describeProgram(cmd cmdline.Command, console *term.Console) error {
+	if asksForHelp(cmd) {
+		return printHelp(cmd, console)
 	}
-	if v, isVerb := findVerb(topic); isVerb {
-		topic = v.name
+	printVersion(cmd, console)
+	return nil
+}
+
+func printHelp(cmd cmdline.Command, console *term.Console) error {
+	topic := cmd.Verb.Name
+	if topic == "help" && len(cmd.Operands) > 0 {
+		topic = cmd.Operands[0]
 	}
-	if topic == "" {
-		topic = "help"
+	if verb, isVerb := cmdline.FindVerb(topic); isVerb {
+		topic = verb.Name
 	}
-	page, err := helpPages.ReadFile("help/" + topic + ".txt")
-	if err == nil {
-		c.out.Bytes(page)
+	if page, err := helpPages.ReadFile("help/" + cmp.Or(topic, "help") + ".txt"); err == nil {
+		console.Out.Bytes(page)
 		return nil
 	}
 	topics := helpTopics()
@@ -34,16 +51,13 @@ func (c *command) printHelp() error {
 	if nearest := text.Nearest(topic, topics); nearest != "" {
 		return failure.Suggest("mcp-cli help %s", nearest)
 	}
-	return failure.Suggest("for a server or a tool: %s", c.suggest(serverWord(topic), "--help"))
+	return failure.Suggest("for a server or a tool: %s", cmd.Related(cmdline.ServerWord(topic), "--help"))
 }
 
-func (c *command) printVersion() error {
-	if c.json {
-		c.answer(rawjson.Object{}.With("name", build.Name).With("version", build.Describe()).JSON())
-	} else {
-		c.out.Line(build.Name + " " + build.Describe())
-	}
-	return nil
+func printVersion(cmd cmdline.Command, console *term.Console) {
+	version := build.Describe()
+	console.AnswerOr(cmd.JSON, rawjson.Object{}.With("name", build.Name).With("version", version).JSON(),
+		build.Name+" "+version)
 }
 
 func helpTopics() (topics []string) {

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"mcp-cli/internal/cli/cmdline"
 )
 
 func helpPage(t *testing.T, topic string) string {
@@ -24,27 +26,27 @@ func TestHelpHasEveryVerb(t *testing.T) {
 	if lines := strings.Count(overview, "\n"); lines > 25 {
 		t.Errorf("--help has %d lines, which is more than one screen", lines)
 	}
-	for _, v := range verbs() {
-		if !mentions(overview, v.name) {
-			t.Errorf("--help does not name %s", v.name)
+	for _, v := range cmdline.Verbs {
+		if !mentions(overview, v.Name) {
+			t.Errorf("--help does not name %s", v.Name)
 		}
-		page := helpPage(t, v.name)
-		for _, alias := range v.aliases {
+		page := helpPage(t, v.Name)
+		for _, alias := range v.Aliases {
 			if !mentions(page, alias) {
-				t.Errorf("help %s does not name %s", v.name, alias)
+				t.Errorf("help %s does not name %s", v.Name, alias)
 			}
 		}
 	}
 }
 
 func TestHelpHasEveryFlag(t *testing.T) {
-	for _, f := range flags {
+	for _, f := range cmdline.Flags {
 		pages := helpPage(t, "flags")
-		for verb := range strings.FieldsSeq(f.verbs) {
+		for _, verb := range f.Verbs() {
 			pages += helpPage(t, verb)
 		}
-		if !mentions(pages, "--"+f.long) || f.short != 0 && !mentions(pages, "-"+string(f.short)) {
-			t.Errorf("neither help flags nor the help of its verbs has each spelling of --%s", f.long)
+		if !mentions(pages, "--"+f.Long) || f.Short != 0 && !mentions(pages, "-"+string(f.Short)) {
+			t.Errorf("neither help flags nor the help of its verbs has each spelling of --%s", f.Long)
 		}
 	}
 }

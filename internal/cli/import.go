@@ -10,6 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"mcp-cli/internal/cli/cmdline"
+	"mcp-cli/internal/cli/suggest"
+	"mcp-cli/internal/cli/term"
 	"mcp-cli/internal/config"
 	"mcp-cli/internal/config/dialect"
 	configfile "mcp-cli/internal/config/file"
@@ -18,48 +21,55 @@ import (
 	"mcp-cli/internal/text"
 )
 
-func (c *command) importServers(ctx context.Context) error {
-	path, err := c.configToEdit()
+// foundImport is another tool's config that import has found.
+type foundImport struct {
+	dialect.Found
+	// isNew is set if the config did not import it before.
+	isNew bool
+}
+
+func runImport(ctx context.Context, cmd cmdline.Command, console *term.Console) error {
+	path, err := configToEdit(cmd)
 	if err != nil {
 		return err
 	}
-	found, err := c.findImports(path)
+	found, err := findImports(cmd, console, path)
 	if err != nil {
 		return err
 	}
-	isNew := make([]bool, len(found))
-	err = c.edit(ctx, path, func(document *configfile.Document) error {
-		imported := map[string]bool{}
+	edit := configEdit{path: path, change: func(document *configfile.Document) error {
+		isImported := map[string]bool{}
 		for _, name := range rawjson.Strings(document.Top().Get("imports")) {
-			imported[configfile.Target(dialect.Resolve(filepath.Dir(path), name))] = true
+			isImported[configfile.Target(dialect.Resolve(filepath.Dir(path), name))] = true
 		}
 		for i, one := range found {
 			target := configfile.Target(one.Path)
-			isNew[i] = !imported[target]
-			imported[target] = true
-			if isNew[i] && !c.dryRun {
+			found[i].isNew = !isImported[target]
+			isImported[target] = true
+			if found[i].isNew && !cmd.DryRun {
 				document.AddImport(one.Import)
 			}
 		}
 		return nil
-	}, nil)
-	if err != nil {
+	}}
+	if err := edit.apply(ctx, cmd, console); err != nil {
 		return err
 	}
-	c.printImports(path, found, isNew)
-	if !c.dryRun {
-		c.warnOfHidden(path, found)
+	printImports(cmd, console, path, found)
+	if !cmd.DryRun {
+		warnOfShadowed(console, path, found)
 	}
 	return nil
 }
 
-// findImports returns the readable files that the words name, or all that there are.
-func (c *command) findImports(configPath string) (found []dialect.Found, _ error) {
-	if len(c.words) == 0 {
+// findImports returns the readable files that the operands name, or without any all that there are.
+func findImports(cmd cmdline.Command, console *term.Console, configPath string) (readable []foundImport, _ error) {
+	var found []dialect.Found
+	if len(cmd.Operands) == 0 {
 		found = dialect.Discover(dialect.All()...)
 	}
-	for _, word := range c.words {
-		named, err := namedImports(word, configPath)
+	for nth := range cmd.Operands {
+		named, err := namedImports(cmd, nth, configPath)
 		if err != nil {
 			return nil, err
 		}
@@ -67,77 +77,86 @@ func (c *command) findImports(configPath string) (found []dialect.Found, _ error
 	}
 	if len(found) == 0 {
 		return nil, fault.New(fault.ConfigNotFound, "no other tool has servers, in this folder or for this user").
-			Detail("looked for those of %s", strings.Join(dialect.Names(), ", ")).Suggest("mcp-cli import PATH, or %s", addForms)
+			Detail("looked for those of %s", strings.Join(dialect.Names(), ", ")).
+			Suggest("mcp-cli import PATH, or %s", addForms)
 	}
 	if !slices.ContainsFunc(found, func(one dialect.Found) bool { return one.Err == nil }) {
 		return nil, found[0].Err
 	}
-	return slices.DeleteFunc(found, func(one dialect.Found) bool {
+	for _, one := range found {
 		if one.Err != nil {
-			c.warn("not imported: " + one.Err.Error())
+			console.Warn("not imported: " + one.Err.Error())
+		} else {
+			readable = append(readable, foundImport{Found: one})
 		}
-		return one.Err != nil
-	}), nil
+	}
+	return readable, nil
 }
 
-func namedImports(word, configPath string) ([]dialect.Found, error) {
-	if d := dialect.Named(word); d != nil {
-		if found := dialect.Discover(d); len(found) > 0 {
+// namedImports returns the files that the nth operand means, which is a tool's name or a path.
+func namedImports(cmd cmdline.Command, nth int, configPath string) ([]dialect.Found, error) {
+	word := cmd.Operands[nth]
+	if tool := dialect.Named(word); tool != nil {
+		if found := dialect.Discover(tool); len(found) > 0 {
 			return found, nil
 		}
-		return nil, fault.New(fault.ConfigNotFound, "%s has no servers, in this folder or in %s", word, d.UserFile()).Suggest("give its file: mcp-cli import PATH")
+		return nil, fault.New(fault.ConfigNotFound, "%s has no servers, in this folder or in %s", word, tool.UserFile()).
+			Suggest("give its file: mcp-cli import PATH")
 	}
+
 	path := configfile.Absolute("", word)
 	info, err := os.Stat(path)
-	switch {
-	case configfile.IsMissing(err):
-		failure := fault.New(fault.ConfigNotFound, "%q is neither a tool's name nor a file", word).Detail("tools: %s", strings.Join(dialect.Names(), ", "))
+	if configfile.IsMissing(err) {
+		failure := fault.New(fault.ConfigNotFound, "%q is neither a tool's name nor a file", word).
+			Detail("tools: %s", strings.Join(dialect.Names(), ", "))
 		if nearest := text.Nearest(word, dialect.Names()); nearest != "" {
-			return nil, failure.Because(&typo{word, nearest})
+			return nil, suggest.Correct(failure, cmd.WithOperand(nth, nearest))
 		}
 		return nil, failure.Suggest("mcp-cli import --dry-run")
-	case err == nil && !info.Mode().IsRegular(), configfile.Target(path) == configfile.Target(configPath):
-		return nil, fault.New(fault.Usage, "%s is no plain file, or is the config itself", path).Suggest("mcp-cli import --dry-run")
+	}
+	if err == nil && !info.Mode().IsRegular() || configfile.Target(path) == configfile.Target(configPath) {
+		return nil, fault.New(fault.Usage, "%s is no plain file, or is the config itself", path).
+			Suggest("mcp-cli import --dry-run")
 	}
 	_, err = config.Load(path)
 	return []dialect.Found{dialect.Inspect(path)}, err
 }
 
-func (c *command) printImports(path string, found []dialect.Found, isNew []bool) {
+func printImports(cmd cmdline.Command, console *term.Console, path string, found []foundImport) {
 	var views []json.RawMessage
+	var lines []string
 	added := 0
-	for i, one := range found {
+	for _, one := range found {
 		tool, state := cmp.Or(one.Tool, "mcp-cli"), " (already imported)"
-		if isNew[i] {
-			added, state = added+1, ""
+		if one.isNew {
+			added++
+			state = ""
 		}
-		views = append(views, rawjson.Object{}.With("import", one.Import).With("tool", tool).With("path", one.Path).With("servers", one.Servers).With("new", isNew[i]).JSON())
-		if !c.json {
-			c.out.Line(fmt.Sprintf("%s, %s%s: %s", tool, one.Path, state, strings.Join(one.Servers, ", ")))
-		}
+		views = append(views, rawjson.Object{}.With("import", one.Import).With("tool", tool).With("path", one.Path).
+			With("servers", one.Servers).With("new", one.isNew).JSON())
+		lines = append(lines, fmt.Sprintf("%s, %s%s: %s", tool, one.Path, state, strings.Join(one.Servers, ", ")))
 	}
-	switch {
-	case c.json:
-		c.answer(rawjson.Object{}.With("config", path).With("imports", rawjson.Array(views)).JSON())
-	case c.dryRun:
-		c.out.Line(fmt.Sprintf("Would add %s to %s", counted(added, "import"), path))
-	default:
-		c.out.Line(fmt.Sprintf("Added %s to %s", counted(added, "import"), path))
+	deed := "Added"
+	if cmd.DryRun {
+		deed = "Would add"
 	}
+	lines = append(lines, fmt.Sprintf("%s %s to %s", deed, counted(added, "import"), path))
+	view := rawjson.Object{}.With("config", path).With("imports", rawjson.Array(views))
+	console.AnswerOr(cmd.JSON, view.JSON(), strings.Join(lines, "\n"))
 }
 
-// warnOfHidden names the servers that lose to another of the same name.
-func (c *command) warnOfHidden(path string, found []dialect.Found) {
+// warnOfShadowed names the imported servers that lose to another of the same name.
+func warnOfShadowed(console *term.Console, path string, found []foundImport) {
 	servers, err := config.Load(path)
 	if err != nil {
 		return
 	}
 	for _, one := range found {
-		hidden := slices.DeleteFunc(slices.Clone(one.Servers), func(name string) bool {
+		shadowed := slices.DeleteFunc(slices.Clone(one.Servers), func(name string) bool {
 			return configfile.Target(servers.Source(name)) == configfile.Target(one.Path)
 		})
-		if len(hidden) > 0 {
-			c.warn(fmt.Sprintf("earlier entries of the same name win over %s in %s", text.JoinFirst(hidden), one.Path))
+		if len(shadowed) > 0 {
+			console.Warn(fmt.Sprintf("earlier entries of the same name win over %s in %s", text.JoinFirst(shadowed), one.Path))
 		}
 	}
 }

@@ -6,166 +6,164 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
-	"sync"
 	"time"
 
+	"mcp-cli/internal/cli/cmdline"
+	"mcp-cli/internal/cli/suggest"
+	"mcp-cli/internal/cli/term"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/hub"
 	"mcp-cli/internal/jobs"
-	"mcp-cli/internal/protocol"
 	"mcp-cli/internal/rawjson"
-	"mcp-cli/internal/schema"
 	"mcp-cli/internal/session"
 	"mcp-cli/internal/text"
-	"mcp-cli/output"
+	"mcp-cli/internal/toolbox"
 )
 
 var jobActions = []string{"show", "wait", "watch", "cancel"}
 
-func (c *command) jobs(ctx context.Context) error {
-	settings, err := c.hubOptions(true)
-	switch {
-	case err != nil:
-		return err
-	case len(c.words) == 0 || len(c.words) == 1 && (c.words[0] == "list" || c.words[0] == "ls"):
-		return c.listJobs(ctx, settings)
-	case len(c.words) != 2 || !slices.Contains(jobActions, c.words[0]):
-		action, id := cmp.Or(text.Nearest(c.words[0], jobActions), "show"), c.words[len(c.words)-1]
-		if slices.Contains(jobActions, id) {
-			id = "ID"
-		}
-		return fault.New(fault.Usage, "jobs takes show, wait, watch or cancel, and a job's id").Suggest("%s", c.suggest("jobs", action, id))
-	}
-	stored, err := jobs.Load(c.words[1])
+func runJobs(ctx context.Context, cmd cmdline.Command, console *term.Console) error {
+	settings, err := hubOptions(cmd, console)
 	if err != nil {
 		return err
 	}
-	job := hub.Resume(stored, settings)
-	c.current = job.Runner
-	if err := c.attend(job.Runner); err != nil {
+	words := cmd.Operands
+	if len(words) == 0 || len(words) == 1 && (words[0] == "list" || words[0] == "ls") {
+		return listJobs(ctx, cmd, console, settings)
+	}
+	if len(words) != 2 || !slices.Contains(jobActions, words[0]) {
+		action, id := cmp.Or(text.Nearest(words[0], jobActions), "show"), words[len(words)-1]
+		if slices.Contains(jobActions, id) {
+			id = "ID"
+		}
+		return fault.New(fault.Usage, "jobs takes show, wait, watch or cancel, and a job's id").
+			Suggest("%s", cmd.Related("jobs", action, id))
+	}
+	action := words[0]
+
+	job, err := toolbox.OpenJob(words[1], settings)
+	if err != nil {
 		return err
 	}
-	c.audience.job = job.ID
-	if c.words[0] == "wait" || c.words[0] == "watch" {
-		return c.awaitJob(ctx, job)
+	defer job.Close(ctx)
+	listener, err := newListener(suggest.Call{Command: cmd}, console, job.Entry, job.Entry.Redact)
+	if err != nil {
+		return err
 	}
-	return c.showJob(ctx, job)
+	defer listener.close()
+	listener.jobID = job.ID
+	if action == "wait" || action == "watch" {
+		return awaitJob(ctx, cmd, console, job, listener)
+	}
+
+	err = job.Refresh(ctx)
+	if err == nil && action == "cancel" && !job.Task.IsSettled() {
+		err = cancelJob(ctx, job, listener)
+	}
+	if err == nil && job.Task.Status == session.Lost {
+		_, err = job.Result(toolbox.Options{})
+	}
+	if err == nil {
+		printJob(cmd, console, job.Stored())
+	}
+	return err
+}
+
+func cancelJob(ctx context.Context, job *toolbox.Job, listener *listener) error {
+	if err := job.Cancel(ctx); err != nil {
+		return err
+	}
+	err := job.Refresh(ctx)
+	listener.jobChanged(job.ID, job.Task.Status, job.Task.Message)
+	return err
+}
+
+// awaitJob is wait, and watch, which prints each change before the result.
+func awaitJob(ctx context.Context, cmd cmdline.Command, console *term.Console, job *toolbox.Job, listener *listener) error {
+	options, err := callOptions(cmd)
+	if err != nil {
+		return err
+	}
+	printer, err := newResultPrinter(cmd, console)
+	if err != nil {
+		return err
+	}
+	isWatching := cmd.Operands[0] == "watch"
+	if isWatching {
+		listener.showsProgress, listener.WantsProgress = true, true
+		listener.onJobChange = func() {
+			if !job.Task.IsSettled() {
+				printJob(cmd, console, job.Stored())
+			}
+		}
+	}
+	await := func() (toolbox.Result, error) {
+		waiting, done := listener.attach(ctx)
+		err := job.Await(waiting)
+		done()
+		if err != nil {
+			return toolbox.Result{}, err
+		}
+		if isWatching {
+			printJob(cmd, console, job.Stored())
+		}
+		return job.Result(options)
+	}
+
+	address := job.Server + "/" + job.Tool
+	if !isWatching || !cmd.JSON {
+		return printer.deliver(address, await)
+	}
+	outcome, err := await() // The last line of JSON has held the result.
+	if outcome.IsError() {
+		return printer.toolFailure(address, outcome)
+	}
+	return err
+}
+
+func listJobs(ctx context.Context, cmd cmdline.Command, console *term.Console, settings hub.Options) error {
+	asking, cancel := context.WithTimeout(ctx, quietWait)
+	defer cancel()
+	all := toolbox.Jobs(asking, settings)
+	if cmd.JSON {
+		views := make([]json.RawMessage, len(all))
+		for i, job := range all {
+			views[i] = jobView(job).JSON()
+		}
+		console.Answer(rawjson.Array(views))
+		return ctx.Err()
+	}
+	for _, job := range all {
+		printJob(cmd, console, job)
+	}
+	if len(all) == 0 {
+		console.Notef("There are no jobs.")
+	}
+	return ctx.Err()
 }
 
 func jobView(job *jobs.Job) rawjson.Object {
-	view := rawjson.Object{}.With("id", job.ID).With("server", job.Server).With("tool", job.Tool).With("status", job.Task.Status)
+	view := rawjson.Object{}.With("id", job.ID).With("server", job.Server).With("tool", job.Tool).
+		With("status", job.Task.Status)
 	if job.Task.Message != "" {
 		view = view.With("message", job.Task.Message)
 	}
 	return view.With("started", job.Started.UTC().Format(time.RFC3339))
 }
 
-func (c *command) jobLine(job *jobs.Job) {
-	age := time.Since(job.Started).Round(time.Second)
-	c.out.Entry(fmt.Sprintf("%s  %-9s  %s/%s  %v", job.ID, job.Task.Status, job.Server, job.Tool, age), text.OneLine(job.Task.Message))
-}
-
-// listJobs asks about the unfinished jobs side by side, and briefly.
-func (c *command) listJobs(ctx context.Context, settings hub.Options) error {
-	asking, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	all, turns := jobs.All(), make(chan struct{}, 32)
-	var refreshing sync.WaitGroup
-	for _, stored := range all {
-		if stored.Task.IsSettled() {
-			continue
-		}
-		turns <- struct{}{}
-		refreshing.Go(func() {
-			defer func() { <-turns }()
-			job := hub.Resume(stored, settings)
-			defer job.Runner.Close(ctx)
-			if err := job.Do(asking, (*session.Session).Refresh); err != nil {
-				job.Task.Status, job.Task.Message = "unknown", err.Error()
-			}
-		})
+// printJob prints a job's line, or with --json the job and its outcome.
+func printJob(cmd cmdline.Command, console *term.Console, job *jobs.Job) {
+	if !cmd.JSON {
+		age := time.Since(job.Started).Round(time.Second)
+		line := fmt.Sprintf("%s  %-9s  %s/%s  %v", job.ID, job.Task.Status, job.Server, job.Tool, age)
+		console.Out.Entry(line, text.OneLine(job.Task.Message))
+		return
 	}
-	refreshing.Wait()
-	var views []json.RawMessage
-	for _, job := range all {
-		views = append(views, jobView(job).JSON())
-		if !c.json {
-			c.jobLine(job)
-		}
+	view := jobView(job)
+	if job.Task.Result != nil {
+		view = view.With("result", job.Task.Result)
+	} else if job.Task.Refusal != nil {
+		view = view.With("error", job.Task.Refusal)
 	}
-	if c.json {
-		c.answer(rawjson.Array(views))
-	} else if len(all) == 0 {
-		c.notef("There are no jobs.")
-	}
-	return ctx.Err()
-}
-
-// showJob is show and cancel.
-func (c *command) showJob(ctx context.Context, job *hub.Job) error {
-	err := job.Do(ctx, (*session.Session).Refresh)
-	if err == nil && c.words[0] == "cancel" && !job.Task.IsSettled() {
-		if err = job.Do(ctx, (*session.Session).Cancel); err == nil {
-			err = job.Do(ctx, (*session.Session).Refresh)
-			c.audience.jobChanged(job.ID, job.Task.Status, job.Task.Message)
-		}
-	}
-	if err == nil && job.Task.Status == session.Lost {
-		_, err = job.Task.Outcome("job " + job.ID)
-	}
-	if err == nil {
-		c.printJob(job.Job)
-	}
-	return err
-}
-
-func (c *command) printJob(job *jobs.Job) {
-	switch view := jobView(job); {
-	case !c.json:
-		c.jobLine(job)
-	case job.Task.Result != nil:
-		c.answer(view.With("result", job.Task.Result).JSON())
-	case job.Task.Refusal != nil:
-		c.answer(view.With("error", job.Task.Refusal).JSON())
-	default:
-		c.answer(view.JSON())
-	}
-}
-
-// awaitJob is wait, and watch, which prints each change before the result.
-func (c *command) awaitJob(ctx context.Context, job *hub.Job) error {
-	address, isWatching := job.Server+"/"+job.Tool, c.words[0] == "watch"
-	if isWatching {
-		c.progress, c.audience.WantsProgress = true, true
-		c.audience.onJob = func() {
-			if !job.Task.IsSettled() {
-				c.printJob(job.Job)
-			}
-		}
-	}
-	outcome := func() (json.RawMessage, error) {
-		waiting, done := c.asCaller(ctx, job.Server, schema.Tool{})
-		err := job.Do(waiting, (*session.Session).Await)
-		done()
-		if fault.Is(err, fault.InputRequired) {
-			failure := fault.From(err)
-			failure.Message = strings.Replace(failure.Message, "the call may have partly run", "the job waits for the answer", 1)
-			return nil, failure
-		} else if err != nil {
-			return nil, err
-		}
-		if isWatching {
-			c.printJob(job.Job)
-		}
-		return job.Task.Outcome("job " + job.ID)
-	}
-	if !isWatching || !c.json {
-		return c.deliver(address, outcome)
-	}
-	result, err := outcome() // The last line has had the result.
-	if protocol.IsError(result) {
-		return c.toolFailure(address, result, output.Options{Notes: c.notes()})
-	}
-	return err
+	console.Answer(view.JSON())
 }

@@ -10,50 +10,77 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/adrg/xdg"
-
+	"mcp-cli/internal/cli/cmdline"
+	"mcp-cli/internal/cli/term"
+	configfile "mcp-cli/internal/config/file"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/links"
 	"mcp-cli/internal/rawjson"
 	"mcp-cli/internal/text"
 )
 
-func (c *command) makeLink(context.Context) error {
-	server, err := c.oneServer()
-	switch {
-	case c.hub != nil && c.hub.Config() == nil:
-		return fault.New(fault.Usage, "a link needs a server in a config").Suggest("mcp-cli help add")
-	case err != nil && (!fault.Is(err, fault.MissingEnvVar) || len(c.words) == 0): // It may be set when the link is used.
-		return err
-	case err == nil && server == nil:
-		return fault.New(fault.Usage, "link needs a server").Suggest("%s", c.suggest("link", "SERVER"))
-	}
-	link := links.Link{Config: c.hub.ConfigPath(), Server: c.address().server}
-	link.Name = cmp.Or(c.linkName, link.Server)
-	dir, err := filepath.Abs(cmp.Or(fromHome(c.linkDir), filepath.Join(xdg.Home, ".local", "bin")))
+func runLink(ctx context.Context, cmd cmdline.Command, console *term.Console, open opener) error {
+	box, err := open(cmd)
 	if err != nil {
 		return err
 	}
-	other, _ := exec.LookPath(link.Name)
+	if box.Config() == nil {
+		return fault.New(fault.Usage, "a link needs a server in a config").Suggest("mcp-cli help add")
+	}
+	server, err := chosenServer(ctx, cmd, box, 0)
+	lacksVariable := fault.Is(err, fault.MissingEnvVar) && len(cmd.Operands) > 0 // It may be set when the link is used.
+	if err != nil && !lacksVariable {
+		return err
+	}
+	if err == nil && server == nil {
+		return fault.New(fault.Usage, "link needs a server").Suggest("%s", cmd.Related("link", "SERVER"))
+	}
+
+	link := links.Link{Config: box.ConfigPath(), Server: cmd.Address(box).Server}
+	link.Name = cmp.Or(cmd.NewLink.Name, link.Server)
+	dir, err := filepath.Abs(configfile.ExpandHome(cmp.Or(cmd.NewLink.Dir, "~/.local/bin")))
+	if err != nil {
+		return err
+	}
+	namesake, _ := exec.LookPath(link.Name)
 	if err := link.Create(dir); err != nil {
 		return err
 	}
-	c.answerOr(rawjson.Object{}.With("name", link.Name).With("path", link.Path).With("config", link.Config).With("server", link.Server).JSON(),
-		fmt.Sprintf("Linked %s to %s in %s", link.Path, link.Server, link.Config))
-	if !slices.ContainsFunc(filepath.SplitList(os.Getenv("PATH")), func(entry string) bool { return filepath.Clean(entry) == dir }) {
-		c.warn(fmt.Sprintf(`%s is not on your PATH. Add it with: export PATH=%s:"$PATH"`, dir, text.Quote(dir)))
-	} else if other != "" && other != link.Path {
-		c.warn(fmt.Sprintf("%s has that name too, and only the first on your PATH is run", other))
+	view := rawjson.Object{}.With("name", link.Name).With("path", link.Path).
+		With("config", link.Config).With("server", link.Server)
+	console.AnswerOr(cmd.JSON, view.JSON(), fmt.Sprintf("Linked %s to %s in %s", link.Path, link.Server, link.Config))
+	if !isOnPath(dir) {
+		console.Warn(fmt.Sprintf(`%s is not on your PATH. Add it with: export PATH=%s:"$PATH"`, dir, text.Quote(dir)))
+	} else if namesake != "" && namesake != link.Path {
+		console.Warn(fmt.Sprintf("%s has that name too, and only the first on your PATH is run", namesake))
 	}
 	return nil
 }
 
-// printLinkHelp explains the command even if its server cannot be listed.
-func (c *command) printLinkHelp(ctx context.Context) error {
-	c.help = true
-	if !c.json {
-		page, _ := helpPages.ReadFile("help/linked.txt")
-		c.out.Line(strings.NewReplacer("NAME", c.link.Name, "SERVER", c.link.Server, "CONFIG", c.config).Replace(string(page)) + "\n")
+func isOnPath(dir string) bool {
+	return slices.ContainsFunc(filepath.SplitList(os.Getenv("PATH")), func(entry string) bool {
+		return filepath.Clean(entry) == dir
+	})
+}
+
+// asksForLinkHelp reports whether a link was run with only help or --help.
+func asksForLinkHelp(cmd cmdline.Command) bool {
+	if cmd.Link == nil || len(cmd.Operands) > 0 {
+		return false
 	}
-	return c.browse(ctx)
+	return cmd.Verb.Name == "help" || cmd.Help && cmd.Verb.Name == ""
+}
+
+// linkHelp explains a link's command, even if its server cannot be listed, and then shows its tools.
+func linkHelp(ctx context.Context, cmd cmdline.Command, console *term.Console, open opener) error {
+	if !cmd.JSON {
+		page, _ := helpPages.ReadFile("help/linked.txt")
+		names := strings.NewReplacer("NAME", cmd.Link.Name, "SERVER", cmd.Link.Server, "CONFIG", cmd.Servers.Config)
+		console.Out.Line(names.Replace(string(page)) + "\n")
+	}
+	box, err := open(cmd)
+	if err != nil {
+		return err
+	}
+	return runList(ctx, cmd.WithFlag("--help"), console, box)
 }

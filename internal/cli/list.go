@@ -3,39 +3,74 @@ package cli
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"strings"
 
+	"mcp-cli/internal/cli/cmdline"
+	"mcp-cli/internal/cli/suggest"
+	"mcp-cli/internal/cli/term"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/hub"
 	"mcp-cli/internal/rawjson"
 	"mcp-cli/internal/schema"
 	"mcp-cli/internal/text"
+	"mcp-cli/internal/toolbox"
 )
 
-func (c *command) listAll(ctx context.Context) error {
-	if len(c.hub.Names()) == 0 {
-		c.notef("The config has no servers. See: mcp-cli help config")
+// runList shows all servers, or the one that the command names.
+func runList(ctx context.Context, cmd cmdline.Command, console *term.Console, box *toolbox.Toolbox) error {
+	if len(cmd.Operands) == 0 && !box.IsSingle() {
+		if err := checkNoCall(cmd, ""); err != nil {
+			return err
+		}
+		return listAll(ctx, cmd, console, box)
 	}
-	var servers []json.RawMessage
-	err := c.survey(ctx, schema.Tools, func(report *hub.Report) {
+	name := cmd.Address(box).Server
+	server, err := findServer(ctx, cmd, box, 0, name)
+	if err != nil {
+		return err
+	}
+	if err := checkNoCall(cmd, name); err != nil {
+		return err
+	}
+	return showServer(ctx, cmd, console, server)
+}
+
+// checkNoCall refuses what only makes sense with a tool to call.
+func checkNoCall(cmd cmdline.Command, server string) error {
+	hasCallVerb := cmd.Verb.Name == "call" || cmd.Verb.Kind != schema.Tools
+	hasCallFlag := cmd.Call.Background || cmd.Call.Each || cmd.DryRun || cmd.Output.File != ""
+	if hasCallVerb || hasCallFlag || cmd.HasArguments() {
+		return fault.New(fault.Usage, "there is no %s to use: give its address", cmd.Verb.Kind.Singular()).
+			Suggest("%s", suggest.Listing(cmd, server))
+	}
+	return nil
+}
+
+func listAll(ctx context.Context, cmd cmdline.Command, console *term.Console, box *toolbox.Toolbox) error {
+	if len(box.Names()) == 0 {
+		console.Notef("The config has no servers. See: mcp-cli help config")
+	}
+	var views []json.RawMessage
+	err := survey(ctx, console, box, schema.Tools, func(name string, listing hub.Listing, err error) {
 		switch {
-		case c.json:
-			server := rawjson.Object{}.With("name", report.Name).With("tools", definitions(report.Tools))
-			if report.Err != nil {
-				server = server.With("error", fault.From(report.Err))
+		case cmd.JSON:
+			view := rawjson.Object{}.With("name", name).With("tools", definitions(listing.Tools))
+			if err != nil {
+				view = view.With("error", fault.From(err))
 			}
-			servers = append(servers, server.JSON())
-		case fault.Is(report.Err, fault.AuthRequired):
-			c.out.Entry(report.Name+": (needs sign-in)", "")
-		case report.Err != nil:
-		case c.descriptions:
-			c.out.Summaries(report.Name, report.Entry.Description, report.Tools)
+			views = append(views, view.JSON())
+		case fault.Is(err, fault.AuthRequired):
+			console.Out.Entry(name+": (needs sign-in)", "")
+		case err != nil: // survey reports it.
+		case cmd.Descriptions:
+			console.Out.Summaries(name, listing.Entry.Description, listing.Tools)
 		default:
-			c.out.Names(report.Name, report.Entry.Description, report.Tools)
+			console.Out.Names(name, listing.Entry.Description, listing.Tools)
 		}
 	})
-	if c.json && ctx.Err() == nil {
-		c.answer(rawjson.Array(servers))
+	if cmd.JSON && ctx.Err() == nil {
+		console.Answer(rawjson.Array(views))
 	}
 	return err
 }
@@ -48,74 +83,62 @@ func definitions(tools []schema.Tool) json.RawMessage {
 	return rawjson.Array(all)
 }
 
-func (c *command) showServer(ctx context.Context, server *hub.Server) error {
+func showServer(ctx context.Context, cmd cmdline.Command, console *term.Console, server *toolbox.Server) error {
+	name := server.Entry.Name
 	listing, err := server.List(ctx, schema.Tools)
 	if err != nil {
 		return err
 	}
-	if c.json {
-		view := rawjson.Object{}.With("name", server.Entry.Name).With("config", server.Entry)
+	if cmd.JSON {
+		view := rawjson.Object{}.With("name", name).With("config", server.Entry)
 		if listing.Instructions != "" {
 			view = view.With("instructions", listing.Instructions)
 		}
-		c.answer(view.With("tools", definitions(listing.Tools)).JSON())
+		console.Answer(view.With("tools", definitions(listing.Tools)).JSON())
 		return nil
 	}
-	defer c.out.Buffer()()
+
+	defer console.Out.Buffer()()
 	if instructions := strings.TrimSpace(listing.Instructions); instructions != "" {
-		c.out.Line(instructions + "\n\n")
+		console.Out.Line(instructions + "\n\n")
 	}
-	c.showSignatures(listing.Tools)
+	showSignatures(cmd, console, listing.Tools)
 	if len(listing.Tools) == 0 {
-		c.notef("%s has no tools.", server.Entry.Name)
+		console.Notef("%s has no tools.", name)
 	}
 	for _, kind := range []schema.Kind{schema.Resources, schema.Prompts} {
-		words := []string{kind.String(), server.Entry.Name}
-		if c.hub.IsSingle() {
-			words = words[:1]
+		words := []string{kind.String()}
+		if !cmd.HasSingleServer() {
+			words = append(words, name)
 		}
 		if count := server.Count(ctx, kind); count > 0 {
-			c.out.Line(counted(count, kind.Singular()) + ": " + c.suggest(words...))
+			console.Out.Line(counted(count, kind.Singular()) + ": " + cmd.Related(words...))
 		}
 	}
 	return nil
 }
 
-func (c *command) showSignatures(tools []schema.Tool) {
+func showSignatures(cmd cmdline.Command, console *term.Console, tools []schema.Tool) {
 	for _, tool := range tools {
 		description := ""
-		if c.descriptions {
-			description = text.OneLine(tool.Description())
-		} else if c.help {
-			description = text.FirstSentence(tool.Description())
+		if cmd.Descriptions || cmd.Help {
+			description = summaryOf(cmd, tool)
 		}
-		c.out.Signature(tool.Name, tool, schema.DefaultDetail, description)
+		console.Out.Signature(tool.Name, tool, schema.DefaultDetail, description)
 	}
 }
 
-// showGroup shows the tools whose dotted names start alike.
-func (c *command) showGroup(tools []schema.Tool) {
-	if c.json {
-		c.answer(definitions(tools))
-	} else {
-		c.showSignatures(tools)
+// summaryOf returns a description's first sentence, or with -d all of it on one line.
+func summaryOf(cmd cmdline.Command, tool schema.Tool) string {
+	if cmd.Descriptions {
+		return text.OneLine(tool.Description())
 	}
+	return text.FirstSentence(tool.Description())
 }
 
-func (c *command) showTool(server *hub.Server, tool schema.Tool) error {
-	switch {
-	case c.output != "":
-		return fault.New(fault.Usage, "-o saves the result of a call, and without arguments this is none").
-			Suggest("%s", c.spell(append(c.args, "{}")))
-	case c.json:
-		c.answer(tool.Listed())
-	case c.help:
-		c.out.ToolHelp(server.Address(tool), tool, c.exampleCall(tool))
-	default:
-		c.out.Tool(server.Address(tool), tool)
+func counted(count int, noun string) string {
+	if count != 1 {
+		noun += "s"
 	}
-	if tool.Kind == schema.Tools && !c.help && (!c.json || c.verb.name == "") && tool.Parameters().Validate([]byte("{}")) == nil {
-		c.notef("Not called. To call it with no arguments: %s", c.callWith(tool, "{}"))
-	}
-	return nil
+	return fmt.Sprint(count, " ", noun)
 }

@@ -5,29 +5,31 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"time"
 
+	"mcp-cli/internal/cli/cmdline"
+	"mcp-cli/internal/cli/term"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/rawjson"
 )
 
-func (c *command) ping(ctx context.Context) error {
-	server, err := c.oneServer()
-	if server == nil {
-		return cmp.Or(err, error(fault.New(fault.Usage, "ping needs a server").Suggest("%s", c.suggest("ping", "SERVER"))))
-	}
-	connected, err := server.Session(ctx)
+func runPing(ctx context.Context, cmd cmdline.Command, console *term.Console, open opener) error {
+	_, server, err := openChosenServer(ctx, cmd, open)
 	if err != nil {
 		return err
 	}
-	started := time.Now()
-	if err := connected.Ping(ctx); err != nil {
+	if server == nil {
+		return fault.New(fault.Usage, "ping needs a server").Suggest("%s", cmd.Related("ping", "SERVER"))
+	}
+	handshake, roundTrip, err := server.Ping(ctx)
+	if err != nil {
 		return err
 	}
-	milliseconds, handshake := float64(time.Since(started).Microseconds())/1000, connected.Handshake()
+	milliseconds := float64(roundTrip.Microseconds()) / 1000
 	name, version := handshake.ServerInfo().Get("name").Str, handshake.ServerInfo().Get("version").Str
-	c.answerOr(rawjson.Object{}.With("server", server.Entry.Name).With("protocolVersion", handshake.Revision).
-		With("name", name).With("version", version).With("milliseconds", milliseconds).JSON(),
-		fmt.Sprintf("%s: %s, revision %s, %.1f ms", server.Entry.Name, cmp.Or(strings.TrimSpace(name+" "+version), "unnamed"), handshake.Revision, milliseconds))
+	view := rawjson.Object{}.With("server", server.Entry.Name).With("protocolVersion", handshake.Revision).
+		With("name", name).With("version", version).With("milliseconds", milliseconds)
+	title := cmp.Or(strings.TrimSpace(name+" "+version), "unnamed")
+	console.AnswerOr(cmd.JSON, view.JSON(),
+		fmt.Sprintf("%s: %s, revision %s, %.1f ms", server.Entry.Name, title, handshake.Revision, milliseconds))
 	return nil
 }

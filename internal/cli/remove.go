@@ -4,6 +4,9 @@ import (
 	"context"
 	"fmt"
 
+	"mcp-cli/internal/cli/cmdline"
+	"mcp-cli/internal/cli/suggest"
+	"mcp-cli/internal/cli/term"
 	"mcp-cli/internal/config"
 	configfile "mcp-cli/internal/config/file"
 	"mcp-cli/internal/fault"
@@ -11,34 +14,38 @@ import (
 	"mcp-cli/internal/text"
 )
 
-func (c *command) remove(ctx context.Context) error {
-	path, err := c.configToEdit()
+func runRemove(ctx context.Context, cmd cmdline.Command, console *term.Console) error {
+	path, err := configToEdit(cmd)
 	if err != nil {
 		return err
 	}
-	if len(c.words) != 1 {
+	if len(cmd.Operands) != 1 {
 		return fault.New(fault.Usage, "remove takes the name of one server").Suggest("mcp-cli remove NAME")
 	}
-	name := c.words[0]
-	err = c.edit(ctx, path, func(document *configfile.Document) error {
+	name := cmd.Operands[0]
+	edit := configEdit{path: path}
+	edit.change = func(document *configfile.Document) error {
 		if !document.HasServer(name) {
-			return c.nothingToRemove(path, name)
+			return nothingToRemove(cmd, path, name)
 		}
 		return document.RemoveServer(name)
-	}, func(result *config.Config) error {
-		if result.Has(name) {
-			c.warn(fmt.Sprintf("%s is now the one that is imported from %s", name, result.Source(name)))
+	}
+	edit.check = func(edited *config.Config) error {
+		if edited.Has(name) {
+			console.Warn(fmt.Sprintf("%s is now the one that is imported from %s", name, edited.Source(name)))
 		}
 		return nil
-	})
-	if err != nil {
+	}
+	if err := edit.apply(ctx, cmd, console); err != nil {
 		return err
 	}
-	c.answerOr(rawjson.Object{}.With("name", name).With("config", path).JSON(), fmt.Sprintf("Removed %s from %s", name, path))
+	view := rawjson.Object{}.With("name", name).With("config", path)
+	console.AnswerOr(cmd.JSON, view.JSON(), fmt.Sprintf("Removed %s from %s", name, path))
 	return nil
 }
 
-func (c *command) nothingToRemove(path, name string) error {
+// nothingToRemove explains why the file at path has no entry of that name.
+func nothingToRemove(cmd cmdline.Command, path, name string) error {
 	servers, err := config.Load(path)
 	if fault.Is(err, fault.ConfigNotFound) {
 		return fault.From(err).Suggest("choose the config with -c, --user or --project")
@@ -50,8 +57,10 @@ func (c *command) nothingToRemove(path, name string) error {
 			Suggest("%s", text.Command("mcp-cli", "-c", path, "add", name, `{"disabled": true}`))
 	}
 	failure := fault.New(fault.ServerNotFound, "there is no server %q in %s", name, path)
-	if nearest := text.Nearest(name, servers.Names()); nearest != "" {
-		return failure.Because(&typo{name, nearest})
+	for _, known := range servers.Names() {
+		if suggest.IsMistyped(name, known) {
+			return suggest.Correct(failure, cmd.WithOperand(0, known))
+		}
 	}
 	return failure.Suggest("%s", text.Command("mcp-cli", "-c", path, "list"))
 }

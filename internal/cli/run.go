@@ -1,5 +1,5 @@
-// Package cli is the command line: its grammar, its verbs, and the one place
-// where an error becomes an exit code.
+// Package cli runs a command line. Each verb is a function in a file of its name, which is handed the command
+// and the few things that it uses. This file is the one place where an error becomes an exit code.
 package cli
 
 import (
@@ -8,121 +8,88 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"slices"
-	"strings"
-	"sync"
 	"syscall"
-	"time"
 
+	"mcp-cli/internal/cli/cmdline"
+	"mcp-cli/internal/cli/suggest"
+	"mcp-cli/internal/cli/term"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/hub"
 	"mcp-cli/internal/links"
 	"mcp-cli/internal/relay"
-	"mcp-cli/internal/render"
 )
 
-// command is one run of the program.
-type command struct {
-	line
-	streams Streams
-	out     *render.Stream
-	started time.Time
-	hub     *hub.Hub
-	// current is the one server that the command is about, once it is known.
-	current *hub.Server
-	// audience is set once the command may hear from that server.
-	audience *audience
-	keyboard keyboard
-
-	noting sync.Mutex
-	errOut *render.Stream // guarded by noting
-	// files holds what was read from stdin and from files, by name.
-	files map[string]fileContent
-	// answered is set once stdout has the value of --json, so that an error adds none.
-	answered bool
-	// isRehearsal is set while a suggestion is tried out.
-	isRehearsal bool
-}
-
 // Run runs a command line, which starts with the program's name, and returns its exit code.
-func Run(ctx context.Context, args []string, streams Streams) int {
-	c := &command{streams: streams, out: newStream(streams.Out), errOut: newStream(streams.Err), started: time.Now(), files: map[string]fileContent{}}
-	c.keyboard.command = c
-	code := c.finish(c.run(ctx, args[0], args[1:]))
-	if c.current != nil {
-		c.current.Close(ctx)
-	}
-	if c.audience != nil {
-		c.audience.sinks.Close()
-	}
-	return code
+func Run(ctx context.Context, args []string, console *term.Console) int {
+	r := runner{console: console, input: newInput(console), scope: &scope{console: console}}
+	defer r.scope.close(ctx)
+	cmd, err := r.run(ctx, args[0], args[1:])
+	return r.finish(ctx, cmd, err)
 }
 
-func (c *command) run(ctx context.Context, program string, args []string) (err error) {
+// runner holds what the verbs of one command are handed.
+type runner struct {
+	console *term.Console
+	input   *input
+	scope   *scope
+}
+
+// run also returns the command as it was finally read, which decides how an error is printed.
+func (r runner) run(ctx context.Context, program string, args []string) (cmd cmdline.Command, err error) {
 	if len(args) > 0 && args[0] == relay.Flag {
-		return hub.Relay(ctx, c.streams.In)
+		return cmd, hub.RunRelay(ctx, r.console.In)
 	}
-	if c.link, err = links.Invoked(program); err != nil {
-		return err
+	link, err := links.Invoked(program)
+	if err != nil {
+		return cmd, err
 	}
-	mistake := c.parse(args)
-	if c.hasSingleServer() && slices.Contains(yielding, c.verbWord) {
-		return interruptible(ctx, func(ctx context.Context) error {
-			if yielded, err := c.yieldToTool(ctx); yielded || err != nil {
-				mistake = err
-			}
-			return c.dispatch(ctx, mistake)
-		})
-	}
-	return c.dispatch(ctx, mistake)
-}
-
-func (c *command) dispatch(ctx context.Context, mistake error) error {
+	cmd, err = cmdline.Parse(link, args)
 	switch {
-	case mistake != nil:
-		return mistake
-	case c.link != nil && len(c.words) == 0 && (c.help && c.verb.name == "" || c.verb.name == "help"):
-		return interruptible(ctx, c.printLinkHelp)
-	case c.help && (len(c.words) == 0 || !c.verb.takesAddress), c.verb.name == "help":
-		return c.printHelp()
-	case c.version && !c.addressed, c.verb.name == "version":
-		return c.printVersion()
+	case cmd.MayYield(): // Whether the line has a mistake depends on the server's tools.
+	case err != nil:
+		return cmd, err
+	case isAboutProgram(cmd): // This starts nothing, so it does without the cost of catching signals.
+		return cmd, describeProgram(cmd, r.console)
 	}
-	return interruptible(ctx, func(ctx context.Context) error { return c.verb.run(c, ctx) })
-}
 
-// interruptible runs work under a context that Ctrl-C cancels. A second Ctrl-C
-// ends the process at once.
-func interruptible(ctx context.Context, work func(context.Context) error) error {
-	ctx, release := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-	// Once it is caught, a closed stdout is an error to handle, not our death.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	context.AfterFunc(ctx, release)
-	err := work(ctx)
-	if ctx.Err() != nil && err != nil && !fault.Is(err, fault.Interrupted) {
-		return context.Canceled
-	}
-	return err
-}
-
-func (c *command) finish(err error) int {
-	if errors.Is(err, syscall.EPIPE) || err == nil && errors.Is(c.out.Err, syscall.EPIPE) {
-		return 0
-	}
-	if err == nil && c.out.Err != nil {
-		err = fmt.Errorf("cannot write the output: %w", fault.Reason(c.out.Err))
+	ctx = catchSignals(ctx)
+	if cmd.MayYield() {
+		cmd, err = yieldToTool(ctx, cmd, err, r.scope.open)
 	}
 	if err == nil {
+		cmd, err = r.dispatch(ctx, cmd)
+	}
+	if ctx.Err() != nil && err != nil && !fault.Is(err, fault.Interrupted) {
+		err = context.Canceled
+	}
+	return cmd, err
+}
+
+// catchSignals returns a context that Ctrl-C cancels. A second Ctrl-C ends the process at once.
+func catchSignals(ctx context.Context) context.Context {
+	ctx, release := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	// Once it is caught, a closed stdout is an error to handle, and does not kill us.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	context.AfterFunc(ctx, release)
+	return ctx
+}
+
+// finish prints a command's error, and returns its exit code.
+func (r runner) finish(ctx context.Context, cmd cmdline.Command, err error) int {
+	out := r.console.Out
+	if err == nil && out.Err != nil {
+		err = fmt.Errorf("cannot write the output: %w", fault.Reason(out.Err))
+	}
+	if err == nil || errors.Is(err, syscall.EPIPE) {
 		return 0
 	}
-	failure := c.advise(fault.From(err))
-	if c.hasSecrets() && (strings.Contains(failure.Suggestion, "***") || strings.Contains(failure.Suggestion, "${")) {
-		failure.Details = strings.TrimSpace(failure.Details + "\nthe suggestion masks values that may be secret: put them back")
+	failure := suggest.Finish(cmd, err, func(corrected cmdline.Command) error {
+		return checkOffline(ctx, corrected, r.scope.box, r.input)
+	})
+	if cmd.JSON && !r.console.HasAnswered {
+		out.ErrorJSON(failure)
 	}
-	if c.json && !c.answered {
-		c.out.ErrorJSON(failure)
-	}
-	c.report(failure)
+	r.console.Report(cmd.JSON, failure)
 	return exitCode(failure.Code)
 }
 

@@ -1,65 +1,75 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"path/filepath"
 	"time"
 
 	"mcp-cli/internal/adapter/clitool"
+	"mcp-cli/internal/cli/cmdline"
+	"mcp-cli/internal/cli/term"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/rawjson"
 	"mcp-cli/internal/render"
 	"mcp-cli/internal/text"
 )
 
-const usualScanTime = 2 * time.Minute
+const defaultScanTime = 2 * time.Minute
 
-func (c *command) scan(ctx context.Context) error {
-	if at := len(c.words) - 2; at > 0 && c.output == "" && c.words[at] == "-o" && filepath.Ext(c.words[at+1]) == ".json" { // It is ours, even after --.
-		c.words, c.output = c.words[:at], c.words[at+1]
-	}
-	if len(c.words) == 0 {
+func runScan(ctx context.Context, cmd cmdline.Command, console *term.Console) error {
+	program, path := scanOperands(cmd)
+	if len(program) == 0 {
 		return fault.New(fault.Usage, "scan needs a program").Suggest("mcp-cli scan wc -o wc.tools.json")
 	}
-	target, err := openOutput(c.output)
+	target, err := openOutput(path)
 	if err != nil {
 		return err
 	}
 	defer target.discard()
-	file, err := c.scanInTime(ctx)
+	file, err := scanProgram(ctx, cmd, console, program)
 	if err != nil {
 		return err
 	}
-	content := file.JSON()
-	if c.json {
-		c.answer(rawjson.Marshal(file))
+
+	if cmd.JSON {
+		console.Answer(rawjson.Marshal(file))
 	} else if target.Writer == nil {
-		c.out.Bytes(content)
+		console.Out.Bytes(file.JSON())
 	}
 	if target.Writer == nil {
 		return nil
 	}
-	if _, err := target.Write(content); err != nil {
+	if _, err := target.Write(file.JSON()); err != nil {
 		return err
 	}
 	if err := target.commit(); err != nil {
 		return err
 	}
-	path, _ := filepath.Abs(c.output)
-	c.notef("Tools in %s: %d. Review them, then give a server the entry {\"cli\": %s}", text.Quote(c.output), len(file.Tools), rawjson.Marshal(path))
+	absolute, _ := filepath.Abs(path)
+	console.Notef("Tools in %s: %d. Review them, then give a server the entry {\"cli\": %s}",
+		text.Quote(path), len(file.Tools), rawjson.Marshal(absolute))
 	return nil
 }
 
-func (c *command) scanInTime(ctx context.Context) (clitool.File, error) {
-	if limit := *cmp.Or(c.timeout, new(usualScanTime)); limit > 0 {
-		var release func()
-		ctx, release = context.WithTimeoutCause(ctx, limit, fault.New(fault.Timeout, "the scan did not end within %v", limit).Suggest("raise --timeout, or scan one subcommand"))
-		defer release()
+// scanOperands returns the program's words, and the file to write. A last -o FILE.json is ours even after --.
+func scanOperands(cmd cmdline.Command) (program []string, path string) {
+	words := cmd.Operands
+	at := len(words) - 2
+	if cmd.Output.File == "" && at > 0 && words[at] == "-o" && filepath.Ext(words[at+1]) == ".json" {
+		return words[:at], words[at+1]
 	}
-	defer c.note((*render.Stream).ClearStatus)
-	scanner := clitool.Scanner{Warn: c.warn, Progress: func(asked string) {
-		c.note(func(s *render.Stream) { s.Progress("scan", 0, 0, asked) })
+	return words, cmd.Output.File
+}
+
+func scanProgram(ctx context.Context, cmd cmdline.Command, console *term.Console, program []string) (clitool.File, error) {
+	ctx, cancel := withTimeLimit(ctx, cmd, defaultScanTime, func(limit time.Duration) error {
+		return fault.New(fault.Timeout, "the scan did not end within %v", limit).
+			Suggest("raise --timeout, or scan one subcommand")
+	})
+	defer cancel()
+	defer console.ClearStatus()
+	scanner := clitool.Scanner{Warn: console.Warn, Progress: func(asked string) {
+		console.Note(func(s *render.Stream) { s.Progress("scan", 0, 0, asked) })
 	}}
-	return scanner.Scan(ctx, c.words)
+	return scanner.Scan(ctx, program)
 }

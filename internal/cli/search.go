@@ -6,48 +6,59 @@ import (
 	"encoding/json"
 	"strings"
 
+	"mcp-cli/internal/cli/cmdline"
+	"mcp-cli/internal/cli/term"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/hub"
 	"mcp-cli/internal/rawjson"
+	"mcp-cli/internal/schema"
 	"mcp-cli/internal/search"
+	"mcp-cli/internal/toolbox"
 )
 
-func (c *command) search(ctx context.Context) error {
-	task := strings.Join(c.words, " ")
+func runSearch(ctx context.Context, cmd cmdline.Command, console *term.Console, open opener) error {
+	task := strings.Join(cmd.Operands, " ")
 	if strings.TrimSpace(task) == "" {
-		return fault.New(fault.Usage, "search needs a task, in plain words").Suggest("%s", c.suggest("search", "read", "a", "file"))
+		return fault.New(fault.Usage, "search needs a task, in plain words").
+			Suggest("%s", cmd.Related("search", "read", "a", "file"))
 	}
-	if err := c.openHub(); err != nil {
-		return err
-	}
-	var servers []search.Server
-	err := c.surveyChosen(ctx, func(report *hub.Report) {
-		if report.Err == nil {
-			servers = append(servers, search.Server{Name: report.Name, Description: report.Entry.Description, Tools: report.Tools})
-		}
-	})
+	var listings []hub.Listing
+	err := surveyChosen(ctx, cmd, console, open, func(listing hub.Listing) { listings = append(listings, listing) })
 	if err != nil {
 		return err
 	}
-	hits := search.Rank(task, servers, cmp.Or(c.limit, search.DefaultLimit))
-	c.printHits(hits)
+	hits := toolbox.Search(task, listings, cmp.Or(cmd.Search.Limit, search.DefaultLimit))
+	printHits(cmd, console, hits)
 	if len(hits) == 0 {
-		c.notef("No tool matches %q. Try other words, or see them all: %s", task, c.suggest())
+		console.Notef("No tool matches %q. Try other words, or see them all: %s", task, cmd.Related())
 	}
 	return nil
 }
 
-func (c *command) printHits(hits []search.Hit) {
-	if c.json {
-		entries := make([]json.RawMessage, len(hits))
-		for i, found := range hits {
-			entries[i] = hit(found.Server, found.Tool)
+func printHits(cmd cmdline.Command, console *term.Console, hits []search.Hit) {
+	if cmd.JSON {
+		views := make([]json.RawMessage, len(hits))
+		for i, hit := range hits {
+			views[i] = hitView(hit.Server, hit.Tool)
 		}
-		c.answer(rawjson.Array(entries))
+		console.Answer(rawjson.Array(views))
 		return
 	}
-	defer c.out.Buffer()()
-	for _, found := range hits {
-		c.out.Hit(c.addressOf(found.Server, found.Tool), found.Tool)
+	defer console.Out.Buffer()()
+	for _, hit := range hits {
+		console.Out.Hit(cmd.AddressOf(hit.Server, hit.Tool), hit.Tool)
 	}
+}
+
+// hitView is a tool, a prompt or a resource as --json has it in a list across servers.
+func hitView(server string, tool schema.Tool) json.RawMessage {
+	if tool.Kind != schema.Tools {
+		return rawjson.Members(tool.Listed()).With("server", server).JSON()
+	}
+	input := rawjson.Bytes(tool.Input())
+	if input == nil {
+		input = json.RawMessage("{}")
+	}
+	return rawjson.Object{}.With("server", server).With("tool", tool.Name).
+		With("description", tool.Description()).With("inputSchema", input).JSON()
 }

@@ -6,74 +6,91 @@ import (
 	"slices"
 	"strings"
 
+	"mcp-cli/internal/cli/cmdline"
+	"mcp-cli/internal/cli/suggest"
+	"mcp-cli/internal/cli/term"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/gateway"
 	"mcp-cli/internal/store"
 	"mcp-cli/internal/text"
+	"mcp-cli/internal/toolbox"
+	"mcp-cli/internal/toolset"
 )
 
-func (c *command) serve(ctx context.Context) error {
-	own, err := c.ownServers(c.words)
+func runServe(ctx context.Context, cmd cmdline.Command, console *term.Console, open opener) error {
+	box, err := open(cmd)
 	if err != nil {
 		return err
 	}
-	httpServer := &gateway.HTTPServer{Token: strings.TrimSpace(os.Getenv("MCP_SERVE_TOKEN")), Hosts: c.allowedHosts}
-	_ = os.Unsetenv("MCP_SERVE_TOKEN") // Servers inherit our variables.
-	if err := c.markServing(own); err != nil {
+	var options gateway.Options
+	withServer := func(nth int, name string) cmdline.Command { return cmd.WithOperand(nth, name) }
+	if options.Servers, err = offeredServers(box, cmd.Operands, withServer); err != nil {
 		return err
 	}
-	var audit *gateway.Audit
-	if c.audit != "" {
-		if audit, err = gateway.OpenAudit(c.audit, c.warn); err != nil {
+	if options.Rules, err = callOptions(cmd); err != nil {
+		return err
+	}
+	token := strings.TrimSpace(os.Getenv("MCP_SERVE_TOKEN"))
+	_ = os.Unsetenv("MCP_SERVE_TOKEN") // Servers inherit our variables.
+	if err := markServing(box.ConfigPath(), cmd.Servers.Stdio, options.Servers); err != nil {
+		return err
+	}
+	if cmd.Serve.Audit != "" {
+		if options.Audit, err = gateway.OpenAudit(cmd.Serve.Audit, console.Warn); err != nil {
 			return err
 		}
 	}
-	served := gateway.New(ctx, c.hub, own, audit)
+	served := gateway.New(ctx, box.Hub, options)
 	defer served.Close()
-	c.answered = true
-	if c.httpAddress == "" {
-		if c.person() != nil {
-			c.notef("Serving MCP on stdin and stdout. For HTTP: %s", c.spell(append(c.args, "--http", "8080")))
+
+	console.HasAnswered = true // Stdout is the client's.
+	if cmd.Serve.HTTP == "" {
+		if console.Person() != nil {
+			console.Notef("Serving MCP on stdin and stdout. For HTTP: %s", cmd.WithFlag("--http", "8080"))
 		}
-		return served.ServeStdio(ctx, c.streams.In, c.streams.Out)
+		return served.ServeStdio(ctx, console.In, console.Out.Writer)
 	}
-	address, err := httpServer.Listen(c.httpAddress)
+	httpServer := &gateway.HTTPServer{Token: token, Hosts: cmd.Serve.AllowedHosts}
+	address, err := httpServer.Listen(cmd.Serve.HTTP)
 	if err != nil {
 		return err
 	}
-	c.notef("Serving MCP at http://%s/mcp", address)
+	console.Notef("Serving MCP at http://%s/mcp", address)
 	return httpServer.Serve(ctx, served)
 }
 
-// ownServers returns the servers that offer their own tools: those named, or
-// the only one in view.
-func (c *command) ownServers(named []string) (own []string, _ error) {
-	if err := c.openHub(); err != nil {
-		return nil, err
-	} else if c.hub.IsSingle() {
-		return c.hub.Names(), nil
+// offeredServers returns the servers that offer their own tools: those named, or the only one in view.
+// withServer returns the command with another name in place of the nth.
+func offeredServers(
+	box *toolbox.Toolbox, named []string, withServer func(nth int, name string) cmdline.Command,
+) (offered []string, _ error) {
+	if box.IsSingle() {
+		return box.Names(), nil
 	}
-	for _, word := range named {
+	for nth, word := range named {
 		name := strings.TrimSuffix(word, "/")
-		_, err := c.hub.Server(name)
-		if meant := text.Nearest(name, c.hub.Names()); !c.hub.Has(name) && meant != "" {
-			return nil, fault.From(err).Because(&typo{word, meant})
-		} else if err != nil && (len(named) == 1 || fault.Is(err, fault.ServerNotFound)) {
+		_, err := box.Server(name)
+		if meant := text.Nearest(name, box.Names()); !box.Has(name) && meant != "" {
+			return nil, suggest.Correct(err, withServer(nth, meant))
+		}
+		// One bad entry among several fails only its own calls.
+		if err != nil && (len(named) == 1 || fault.Is(err, fault.ServerNotFound)) {
 			return nil, err
-		} else if !slices.Contains(own, name) {
-			own = append(own, name)
+		}
+		if !slices.Contains(offered, name) {
+			offered = append(offered, name)
 		}
 	}
-	return own, (&gateway.Toolbox{Servers: own}).CheckNames()
+	return offered, toolset.CheckNames(offered)
 }
 
-// markServing tells the programs that we start what is being served, and
-// refuses if we are such a program and would serve the same.
-func (c *command) markServing(own []string) error {
+// markServing tells the programs that we start what is being served. It refuses if we are such a program, and
+// would serve the same.
+func markServing(configPath, stdio string, servers []string) error {
 	const variable = "MCP_SERVING"
-	mark, chain := store.Digest(append([]string{c.hub.ConfigPath(), c.stdio}, own...)...), os.Getenv(variable)
-	if strings.Contains(chain, mark) {
-		return fault.New(fault.ConfigInvalid, "this gateway lists itself").Suggest("remove its own entry from %s", c.hub.ConfigPath())
+	mark, marks := store.Digest(append([]string{configPath, stdio}, servers...)...), os.Getenv(variable)
+	if strings.Contains(marks, mark) {
+		return fault.New(fault.ConfigInvalid, "this gateway lists itself").Suggest("remove its own entry from %s", configPath)
 	}
-	return os.Setenv(variable, chain+mark)
+	return os.Setenv(variable, marks+mark)
 }

@@ -2,80 +2,106 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"mcp-cli/internal/cli/cmdline"
+	"mcp-cli/internal/cli/term"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/hub"
+	"mcp-cli/internal/result"
 	"mcp-cli/internal/session"
 	"mcp-cli/internal/text"
+	"mcp-cli/internal/toolbox"
 )
 
-// shortestGuessedStart is left to a server whose tool may have a --timeout of its own.
-const shortestGuessedStart = 5 * time.Second
+// minGuessedStart is the time that a server gets to start while --timeout may yet turn out to be its tool's.
+const minGuessedStart = 5 * time.Second
 
-// settleHub applies our flags again, once the tail has been read.
-func (c *command) settleHub() error {
-	settings, err := c.hubOptions(true)
-	if err == nil {
-		c.hub.Options = settings
+// hubOptions returns how servers are reached, from the flags and the environment.
+func hubOptions(cmd cmdline.Command, console *term.Console) (settings hub.Options, err error) {
+	settings = hub.Options{
+		Direct: isOn("MCP_NO_DAEMON"), Refresh: cmd.Servers.Refresh, Warn: console.Warn,
+		LoginCommand: func(server string) string { return loginCommand(cmd, server) },
 	}
-	return err
-}
-
-// hubOptions may have to do with a guess at which flags in the tail are ours.
-func (c *command) hubOptions(isSettled bool) (hub.Options, error) {
-	settings := hub.Options{Retry: session.DefaultRetry, Direct: isOn("MCP_NO_DAEMON"), Refresh: c.refresh, ReadOnly: c.readOnly && isSettled || c.beforeTail.readOnly || isOn("MCP_READ_ONLY"), Warn: c.warn}
-	settings.LoginCommand = c.loginCommand
-	if c.debug || isOn("MCP_DEBUG") {
-		settings.Debug = c.notes()
+	if cmd.Servers.Debug || isOn("MCP_DEBUG") {
+		settings.Debug = console.Notes()
 	}
-	delay := int(settings.Retry.Delay.Milliseconds())
-	for name, target := range map[string]*int{"MCP_CONCURRENCY": &settings.Concurrency, "MCP_MAX_RETRIES": &settings.Retry.Times, "MCP_RETRY_DELAY": &delay} {
-		if value := os.Getenv(name); value != "" {
-			number, err := strconv.ParseUint(value, 10, 24)
-			if err != nil {
-				return settings, badVariable(name, "must be a whole number")
-			}
-			*target = int(number)
-		}
+	if settings.Concurrency, err = numberVariable("MCP_CONCURRENCY", 0); err != nil {
+		return settings, err
 	}
-	settings.Retry.Delay = time.Duration(delay) * time.Millisecond
-	roots := c.beforeTail.roots
-	if isSettled {
-		roots = c.roots
+	if settings.Retry, err = retryVariables(); err != nil {
+		return settings, err
 	}
-	var err error
-	if settings.Roots, err = folders(roots); err != nil {
+	if settings.Roots, err = absoluteRoots(cmd.Servers.Roots); err != nil {
 		return settings, err
 	}
 	if settings.Idle, err = durationVariable("MCP_DAEMON_TIMEOUT"); err != nil {
 		return settings, err
 	}
-	settings.Timeout, err = durationVariable("MCP_TIMEOUT")
-	settings.Timeout = cmp.Or(c.timeout, settings.Timeout)
-	if settings.Timeout != nil {
+	if settings.Timeout, err = durationVariable("MCP_TIMEOUT"); err != nil {
+		return settings, err
+	}
+	if settings.Timeout = cmp.Or(cmd.Servers.Timeout, settings.Timeout); settings.Timeout != nil {
 		settings.StartLimit = *settings.Timeout
 	}
-	if !isSettled && c.timeout != c.beforeTail.timeout && settings.StartLimit != 0 && !slices.ContainsFunc(c.tail, isJSONWord) {
-		settings.StartLimit = max(settings.StartLimit, shortestGuessedStart)
+	if settings.StartLimit != 0 && cmd.IsTimeoutGuessed() {
+		settings.StartLimit = max(settings.StartLimit, minGuessedStart)
 	}
-	return settings, err
+	return settings, nil
 }
 
-// folders returns the absolute paths of --root.
-func folders(typed []string) (paths []string, _ error) {
+func policyOf(cmd cmdline.Command) toolbox.Policy {
+	return toolbox.Policy{ReadOnly: cmd.ReadOnly || isOn("MCP_READ_ONLY")}
+}
+
+// callOptions returns the rules for a command's calls, from the flags and the environment.
+func callOptions(cmd cmdline.Command) (toolbox.Options, error) {
+	options := toolbox.Options{Policy: policyOf(cmd), Limit: result.Limit{Dir: cmd.Output.Dir}}
+	if cmd.Output.MaxText != nil {
+		options.Limit.MaxText = *cmd.Output.MaxText
+	} else if value := os.Getenv("MCP_MAX_OUTPUT"); value != "" {
+		var err error
+		if options.Limit.MaxText, err = text.Bytes(value); err != nil {
+			return options, badVariable("MCP_MAX_OUTPUT", err)
+		}
+	}
+	return options, nil
+}
+
+// withTimeLimit ends a context after --timeout, or else after a default, with the error that late returns.
+func withTimeLimit(
+	ctx context.Context, cmd cmdline.Command, byDefault time.Duration, late func(time.Duration) error,
+) (context.Context, context.CancelFunc) {
+	limit := *cmp.Or(cmd.Servers.Timeout, &byDefault)
+	if limit == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeoutCause(ctx, limit, late(limit))
+}
+
+func retryVariables() (retry session.Retry, err error) {
+	if retry.Times, err = numberVariable("MCP_MAX_RETRIES", session.DefaultRetry.Times); err != nil {
+		return retry, err
+	}
+	milliseconds, err := numberVariable("MCP_RETRY_DELAY", int(session.DefaultRetry.Delay.Milliseconds()))
+	retry.Delay = time.Duration(milliseconds) * time.Millisecond
+	return retry, err
+}
+
+func absoluteRoots(typed []string) (paths []string, _ error) {
 	for _, folder := range typed {
 		path, err := filepath.Abs(folder)
 		if err == nil {
 			_, err = os.Stat(path)
 		}
 		if err != nil {
-			return nil, fault.New(fault.Usage, "--root %s: %v", folder, fault.Reason(err)).Suggest("give a folder that exists")
+			return nil, fault.New(fault.Usage, "--root %s: %v", folder, fault.Reason(err)).
+				Suggest("give a folder that exists")
 		}
 		paths = append(paths, path)
 	}
@@ -85,6 +111,17 @@ func folders(typed []string) (paths []string, _ error) {
 func isOn(variable string) bool {
 	value := strings.ToLower(os.Getenv(variable))
 	return value != "" && value != "0" && value != "false"
+}
+
+func numberVariable(name string, byDefault int) (int, error) {
+	if os.Getenv(name) == "" {
+		return byDefault, nil
+	}
+	number, err := strconv.ParseUint(os.Getenv(name), 10, 24)
+	if err != nil {
+		return 0, badVariable(name, "must be a whole number")
+	}
+	return int(number), nil
 }
 
 // durationVariable returns nil for a variable that is not set.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -8,75 +9,98 @@ import (
 
 	"github.com/adrg/xdg"
 
+	"mcp-cli/internal/cli/cmdline"
+	"mcp-cli/internal/cli/suggest"
+	"mcp-cli/internal/cli/term"
+	configfile "mcp-cli/internal/config/file"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/rawjson"
 	"mcp-cli/internal/schema"
 	"mcp-cli/internal/skill"
+	"mcp-cli/internal/toolbox"
 )
 
-func (c *command) skill(ctx context.Context) error {
-	c.takeServerFromInstall()
-	switch {
-	case c.prompt && c.install != nil:
-		return fault.New(fault.Usage, "--prompt prints rules, and --install saves a skill").Suggest("keep one of them")
-	case c.output != "":
-		return fault.New(fault.Usage, "-o saves the result of a call").Suggest("save a skill with --install DIR")
-	case len(c.words) > 0 && c.hasSingleServer():
-		return fault.New(fault.Usage, "with one server in view, skill takes no name").Suggest("%s", c.suggest("skill"))
-	case len(c.words) > 1:
-		return fault.New(fault.Usage, "skill takes one server at most").Suggest("%s", c.suggest("skill", c.words[0]))
+func runSkill(ctx context.Context, cmd cmdline.Command, console *term.Console, open opener) error {
+	cmd = withServerOutOfInstall(cmd, open)
+	if err := checkSkillFlags(cmd); err != nil {
+		return err
 	}
-	taught, err := c.writeSkill(ctx)
+	written, err := writeSkill(ctx, cmd, console, open)
 	if err != nil {
 		return err
 	}
-	content := taught.File()
-	if c.prompt {
-		content = taught.Rules
+	content := written.File()
+	if cmd.Skill.Prompt {
+		content = written.Rules
 	}
-	view := rawjson.Object{}.With("name", taught.Name).With("description", taught.Description).With("content", content)
-	if c.install != nil {
-		folders := []string{fromHome(*c.install)}
-		if *c.install == "" {
-			folders = skill.DefaultFolders()
-		}
-		paths, err := taught.Install(folders)
-		if err != nil {
-			return err
-		}
-		view, content = view.With("paths", paths), strings.Join(paths, "\n")
+	view := rawjson.Object{}.With("name", written.Name).With("description", written.Description).With("content", content)
+	if cmd.Skill.Install == nil {
+		console.AnswerOr(cmd.JSON, view.JSON(), content)
+		return nil
 	}
-	c.answerOr(view.JSON(), content)
+
+	folders := skill.DefaultFolders()
+	if *cmd.Skill.Install != "" {
+		folders = []string{configfile.ExpandHome(*cmd.Skill.Install)}
+	}
+	paths, err := written.Install(folders)
+	if err != nil {
+		return err
+	}
+	console.AnswerOr(cmd.JSON, view.With("paths", paths).JSON(), strings.Join(paths, "\n"))
 	return nil
 }
 
-// takeServerFromInstall reads "--install NAME" as a server, if it is one and no folder.
-func (c *command) takeServerFromInstall() {
-	if c.install == nil || *c.install == "" || len(c.words) > 0 || c.hasSingleServer() {
-		return
+// withServerOutOfInstall reads "--install NAME" as "NAME --install", if NAME is a server and no folder.
+func withServerOutOfInstall(cmd cmdline.Command, open opener) cmdline.Command {
+	name := *cmp.Or(cmd.Skill.Install, new(""))
+	if name == "" || len(cmd.Operands) > 0 || cmd.HasSingleServer() {
+		return cmd
 	}
-	if info, err := os.Stat(*c.install); (err != nil || !info.IsDir()) && c.openHub() == nil && c.hub.Has(*c.install) {
-		c.words, c.install = []string{*c.install}, new("")
+	if info, err := os.Stat(name); err == nil && info.IsDir() {
+		return cmd
 	}
+	if box, err := open(cmd); err != nil || !box.Has(name) {
+		return cmd
+	}
+	return cmd.WithoutFlag("install").WithOperand(0, name).WithFlag("--install=")
 }
 
-func (c *command) writeSkill(ctx context.Context) (skill.Skill, error) {
-	if len(c.words) == 0 && !c.hasSingleServer() {
-		if c.config != "" || len(c.headers) > 0 { // The commands will repeat them.
-			if err := c.openHub(); err != nil {
-				return skill.Skill{}, err
-			}
-		}
-		return skill.General(c.skillSpeller()), nil
+func checkSkillFlags(cmd cmdline.Command) error {
+	switch {
+	case cmd.Skill.Prompt && cmd.Skill.Install != nil:
+		return fault.New(fault.Usage, "--prompt prints rules, and --install saves a skill").Suggest("keep one of them")
+	case cmd.Output.File != "":
+		return fault.New(fault.Usage, "-o saves the result of a call").Suggest("save a skill with --install DIR")
+	case len(cmd.Operands) > 0 && cmd.HasSingleServer():
+		return fault.New(fault.Usage, "with one server in view, skill takes no name").Suggest("%s", cmd.Related("skill"))
+	case len(cmd.Operands) > 1:
+		return fault.New(fault.Usage, "skill takes one server at most").
+			Suggest("%s", cmd.Related("skill", cmd.Operands[0]))
 	}
-	if err := c.openHub(); err != nil {
+	return nil
+}
+
+// writeSkill returns the skill of the server that the command is about, or else the general one.
+func writeSkill(ctx context.Context, cmd cmdline.Command, console *term.Console, open opener) (skill.Skill, error) {
+	isGeneral := len(cmd.Operands) == 0 && !cmd.HasSingleServer()
+	if isGeneral && cmd.Servers.Config == "" && len(cmd.Servers.Headers) == 0 { // It needs no config then.
+		return skill.General(cmd.Related), nil
+	}
+	box, err := open(cmd)
+	if err != nil {
 		return skill.Skill{}, err
 	}
-	at := c.address()
-	if at.tool != "" && c.hub.Has(at.server) {
-		return skill.Skill{}, fault.New(fault.Usage, "a skill is for a whole server").Because(&typo{at.word, at.server})
+	if isGeneral {
+		return skill.General(skillCommands(cmd, box)), nil
 	}
-	server, err := c.server(at.server)
+
+	at := cmd.Address(box)
+	if at.Tool != "" && box.Has(at.Server) {
+		failure := fault.New(fault.Usage, "a skill is for a whole server")
+		return skill.Skill{}, suggest.Correct(failure, cmd.WithOperand(0, at.Server))
+	}
+	server, err := findServer(ctx, cmd, box, 0, at.Server)
 	if err != nil {
 		return skill.Skill{}, err
 	}
@@ -85,23 +109,30 @@ func (c *command) writeSkill(ctx context.Context) (skill.Skill, error) {
 		return skill.Skill{}, err
 	}
 	if len(listing.Tools) == 0 {
-		c.warn(at.server + " has no tools")
+		console.Warn(at.Server + " has no tools")
 	}
-	if c.hasSecrets() {
-		c.warn("the skill's commands have their secrets masked; to make them run as shown, put the server in a config")
+	if cmd.Servers.HasSecrets() {
+		console.Warn("the skill's commands have their secrets masked; " +
+			"to make them run as shown, put the server in a config")
 	}
-	return skill.Server{Entry: server.Entry, Instructions: listing.Instructions, Tools: listing.Tools, IsAlone: c.hub.IsSingle(), Format: c.skillSpeller()}.Skill(), nil
+	return skill.Server{
+		Entry: server.Entry, Instructions: listing.Instructions, Tools: listing.Tools,
+		IsAlone: box.IsSingle(), Format: skillCommands(cmd, box),
+	}.Skill(), nil
 }
 
-// skillSpeller spells commands for the same servers and tools as this one.
-func (c *command) skillSpeller() skill.CommandFormatter {
-	choice := c.line
-	if c.install != nil && *c.install == "" && c.hub != nil && !c.hub.IsSingle() {
-		// A skill in the home folder is used from every other.
-		path, _ := filepath.Abs(c.hub.ConfigPath())
-		if here, _ := os.Getwd(); c.config != "" || filepath.Dir(path) == here && path != filepath.Join(xdg.Home, ".mcp_servers.json") {
-			choice.config = path
-		}
+// skillCommands writes a skill's commands. One in the home folder is used from every other folder, so its commands
+// name a config that would not be found from there.
+func skillCommands(cmd cmdline.Command, box *toolbox.Toolbox) skill.CommandFormatter {
+	goesHome := cmd.Skill.Install != nil && *cmd.Skill.Install == ""
+	if !goesHome || box.IsSingle() {
+		return cmd.Related
 	}
-	return choice.suggest
+	path, _ := filepath.Abs(box.ConfigPath())
+	here, _ := os.Getwd()
+	isLocal := filepath.Dir(path) == here && path != filepath.Join(xdg.Home, ".mcp_servers.json")
+	if cmd.Servers.Config == "" && !isLocal {
+		return cmd.Related
+	}
+	return cmd.WithFlag("--config", path).Related
 }

@@ -7,55 +7,61 @@ import (
 	"io/fs"
 	"time"
 
-	"golang.org/x/term"
-
+	"mcp-cli/internal/cli/term"
 	"mcp-cli/internal/proc"
 )
 
-// moment is how long after our start stdin may be silent before we ask whether
-// it was merely left open.
-const moment = 300 * time.Millisecond
+const (
+	// stdinSilence is how long after our start stdin may be silent before we ask whether it was merely left open.
+	stdinSilence = 300 * time.Millisecond
+	// quietWait is how long we wait for anything before saying what for.
+	quietWait = 5 * time.Second
+)
 
 var errLeftOpen = errors.New("stdin was left open")
 
-// unaskedStdin returns what stdin holds when nothing on the command line names
-// it. It waits for a pipeline, however slow, but not for a stdin that whoever
-// launched us left open.
-func (c *command) unaskedStdin(ctx context.Context) ([]byte, error) {
-	info, err := c.streams.In.Stat()
-	if err != nil || info.IsDir() || term.IsTerminal(int(c.streams.In.Fd())) {
+// unaskedStdin returns what stdin holds when nothing on the command line names it. It waits for a pipeline,
+// however slow, and prints the note if that takes long. It does not wait for a stdin that whoever launched us
+// left open, and returns errLeftOpen.
+func (in *input) unaskedStdin(ctx context.Context, note string) ([]byte, error) {
+	return in.once(inputKey{isUnasked: true}, func() ([]byte, error) { return waitForStdin(ctx, in.console, note) })
+}
+
+func waitForStdin(ctx context.Context, console *term.Console, note string) ([]byte, error) {
+	info, err := console.In.Stat()
+	if err != nil || info.IsDir() || term.IsTerminal(console.In) {
 		return nil, nil //nolint:nilerr // A closed stdin is an empty one.
 	}
-	reader, spoke := bufio.NewReader(c.streams.In), make(chan error, 1)
+	reader, firstByte := bufio.NewReader(console.In), make(chan error, 1)
 	go func() {
 		_, err := reader.Peek(1)
-		spoke <- err
+		firstByte <- err
 	}()
-	silent := time.After(max(time.Until(c.started.Add(moment)), moment/6))
-	overdue := time.After(patience)
+	silent := time.After(max(time.Until(console.Started.Add(stdinSilence)), stdinSilence/6))
+	overdue := time.After(quietWait)
 	for {
 		select {
-		case ended := <-spoke:
-			if ended != nil {
+		case err := <-firstByte:
+			if err != nil {
 				return nil, nil //nolint:nilerr // So is one that cannot be read.
 			}
-			return await(ctx, func() ([]byte, error) { return readAll(reader, "stdin") })
+			return term.Await(ctx, func() ([]byte, error) { return readAllText(reader, "stdin") })
 		case <-silent:
-			if info.Mode()&fs.ModeSocket != 0 || info.Mode()&fs.ModeNamedPipe != 0 && proc.AncestorWrites(info) {
+			if isLeftOpen(info) {
 				return nil, errLeftOpen
 			}
 		case <-overdue:
-			if c.verb.name == "chat" {
-				c.notef("Waiting for input on stdin. To skip this, add </dev/null.")
-			} else {
-				c.notef("Waiting for the tool's JSON arguments on stdin. To skip this, pass '{}' to call with none, or use info to inspect.")
-			}
+			console.Notef("%s", note)
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		}
 	}
 }
 
-// piped returns the arguments that came from stdin unasked. Adding one to the
-// command line would lose them.
-func (c *command) piped() []byte { return c.files[""].data }
+// isLeftOpen reports whether a silent stdin belongs to whoever launched us, and not to a pipeline.
+func isLeftOpen(stdin fs.FileInfo) bool {
+	if stdin.Mode()&fs.ModeNamedPipe != 0 {
+		return proc.AncestorWrites(stdin)
+	}
+	return stdin.Mode()&fs.ModeSocket != 0
+}

@@ -5,90 +5,124 @@ import (
 	"fmt"
 	"time"
 
+	"mcp-cli/internal/cli/cmdline"
+	"mcp-cli/internal/cli/term"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/hub"
-	"mcp-cli/internal/render"
 	"mcp-cli/internal/schema"
 	"mcp-cli/internal/text"
+	"mcp-cli/internal/toolbox"
 )
 
-// patience is how long we wait in silence before saying what for.
-const patience = 5 * time.Second
-
-// survey visits every server's report, in the config's order, as soon as it
-// can. A failed server is named on stderr, and is an error only if all fail.
-func (c *command) survey(ctx context.Context, kind schema.Kind, visit func(*hub.Report)) error {
+// survey hands each server's listing or error to show, in the config's order, as soon as it can. A failed server
+// is also named on stderr. That is the survey's error only if all fail.
+func survey(
+	ctx context.Context, console *term.Console, box *toolbox.Toolbox, kind schema.Kind,
+	show func(server string, listing hub.Listing, err error),
+) error {
 	ctx, cancel := context.WithCancel(ctx)
-	reports, wait := c.hub.Survey(ctx, kind)
+	reports, wait := box.Survey(ctx, kind)
 	defer wait()
 	defer cancel()
-	release := c.out.Buffer()
-	defer func() { release() }()
+	flush := console.Out.Buffer()
+	defer func() { flush() }()
+
 	var failures []*fault.Error
-	overdue := c.started.Add(patience)
+	progress := surveyProgress{console: console, reports: reports}
 	for _, report := range reports {
 		if !report.IsDone() {
-			release()
-			c.awaitReport(report, reports, &overdue)
-			release = c.out.Buffer()
+			flush()
+			progress.await(report)
+			flush = console.Out.Buffer()
 		}
-		if ctx.Err() != nil || c.out.Err != nil {
+		if ctx.Err() != nil || console.Out.Err != nil {
 			return ctx.Err()
 		}
-		visit(report)
-		if report.Err != nil {
-			failures = append(failures, fault.From(report.Err))
+		listing, err := report.Wait()
+		show(report.Name, listing, err)
+		if err != nil {
+			failures = append(failures, fault.From(err))
 		}
 	}
-	release()
+	flush()
+
 	var err error
-	if len(failures) == len(reports) && len(reports) > 0 {
-		failures, err = failures[:len(failures)-1], failures[len(failures)-1]
+	if last := len(failures) - 1; last >= 0 && len(failures) == len(reports) {
+		failures, err = failures[:last], failures[last]
 	}
 	for _, failure := range failures {
-		c.note(func(s *render.Stream) { s.Error(failure) })
+		console.Report(false, failure)
 	}
 	return err
 }
 
-// awaitReport shows progress on a terminal. Elsewhere it says once, when the
-// survey is overdue, whom it waits for.
-func (c *command) awaitReport(report *hub.Report, all []*hub.Report, overdue *time.Time) {
+// surveyProgress shows which servers a survey waits for: all the time on a terminal, and elsewhere once, if it
+// takes long.
+type surveyProgress struct {
+	console  *term.Console
+	reports  []toolbox.Report
+	hasNoted bool
+}
+
+func (p *surveyProgress) await(report toolbox.Report) {
 	ticks := time.NewTicker(100 * time.Millisecond)
 	defer ticks.Stop()
-	defer c.note((*render.Stream).ClearStatus)
+	defer p.console.ClearStatus()
 	for {
 		select {
-		case <-report.Done:
+		case <-report.Done():
 			return
 		case <-ticks.C:
-		}
-		var waiting []string
-		for _, other := range all {
-			if !other.IsDone() {
-				waiting = append(waiting, other.Name)
-			}
-		}
-		if c.errOut.Terminal {
-			c.note(func(s *render.Stream) {
-				s.Status(fmt.Sprintf("Listed %d of %d servers; waiting for %s", len(all)-len(waiting), len(all), text.JoinFirst(waiting)))
-			})
-		} else if !overdue.IsZero() && time.Now().After(*overdue) {
-			*overdue = time.Time{}
-			c.notef("Waiting for %s…", text.JoinFirst(waiting))
+			p.show()
 		}
 	}
 }
 
-// surveyChosen is survey, of tools or else of the kinds that the flags choose.
-func (c *command) surveyChosen(ctx context.Context, visit func(*hub.Report)) error {
-	isChosen := [...]bool{schema.Tools: !c.prompts && !c.resources, schema.Prompts: c.prompts, schema.Resources: c.resources}
+func (p *surveyProgress) show() {
+	var waiting []string
+	for _, report := range p.reports {
+		if !report.IsDone() {
+			waiting = append(waiting, report.Name)
+		}
+	}
+	total, names := len(p.reports), text.JoinFirst(waiting)
+	if p.console.ShowsStatus() {
+		p.console.Status(fmt.Sprintf("Listed %d of %d servers; waiting for %s", total-len(waiting), total, names))
+	} else if !p.hasNoted && time.Since(p.console.Started) > quietWait {
+		p.hasNoted = true
+		p.console.Notef("Waiting for %s…", names)
+	}
+}
+
+// surveyChosen is survey for search and grep: of tools, or else of the kinds that the flags choose. It shows only
+// the servers that could be listed.
+func surveyChosen(
+	ctx context.Context, cmd cmdline.Command, console *term.Console, open opener, show func(hub.Listing),
+) error {
+	box, err := open(cmd)
+	if err != nil {
+		return err
+	}
+	isChosen := [...]bool{
+		schema.Tools:     !cmd.Search.Prompts && !cmd.Search.Resources,
+		schema.Prompts:   cmd.Search.Prompts,
+		schema.Resources: cmd.Search.Resources,
+	}
 	for _, kind := range schema.Kinds {
-		if isChosen[kind] {
-			if err := c.survey(ctx, kind, visit); err != nil {
-				return err
-			}
+		if !isChosen[kind] {
+			continue
+		}
+		if err := survey(ctx, console, box, kind, onlyListed(show)); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+func onlyListed(show func(hub.Listing)) func(string, hub.Listing, error) {
+	return func(_ string, listing hub.Listing, err error) {
+		if err == nil {
+			show(listing)
+		}
+	}
 }

@@ -1,71 +1,119 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 
+	"mcp-cli/internal/cli/cmdline"
 	"mcp-cli/internal/schema"
 )
 
-// verb is what a command line asks for.
-type verb struct {
-	name    string
-	aliases []string
-	run     func(*command, context.Context) error
-	// takesAddress verbs may be followed by a tool's address and arguments.
-	takesAddress bool
-	// kind is what the verb lists or addresses.
-	kind schema.Kind
-}
-
-func verbs() []verb {
-	return []verb{
-		{name: "list", aliases: []string{"ls", "tools"}, run: (*command).browse, takesAddress: true},
-		{name: "info", aliases: []string{"describe"}, run: (*command).browse, takesAddress: true},
-		{name: "call", run: (*command).browse, takesAddress: true},
-		{name: "grep", run: (*command).grep},
-		{name: "search", run: (*command).search},
-		{name: "resources", run: (*command).listKind, kind: schema.Resources},
-		{name: "read", aliases: []string{"get"}, run: (*command).browse, takesAddress: true, kind: schema.Resources},
-		{name: "prompts", run: (*command).listKind, kind: schema.Prompts},
-		{name: "prompt", run: (*command).browse, takesAddress: true, kind: schema.Prompts},
-		{name: "complete", run: (*command).browse, takesAddress: true, kind: schema.Prompts},
-		{name: "jobs", run: (*command).jobs},
-		{name: "ping", run: (*command).ping},
-		{name: "auth", run: (*command).auth},
-		{name: "add", run: (*command).add},
-		{name: "remove", run: (*command).remove},
-		{name: "import", run: (*command).importServers},
-		{name: "link", run: (*command).makeLink},
-		{name: "doctor", run: (*command).doctor},
-		{name: "serve", run: (*command).serve},
-		{name: "chat", run: (*command).chat},
-		{name: "scan", run: (*command).scan},
-		{name: "skill", run: (*command).skill},
-		{name: "completion", run: (*command).completion},
-		{name: "ps", run: (*command).ps},
-		{name: "logs", run: (*command).logs},
-		{name: "stop", run: (*command).stop},
-		{name: "help"},
-		{name: "version"},
+// dispatch runs a command's verb. It returns the command too, since a tool's schema may change how that is read.
+func (r runner) dispatch(ctx context.Context, cmd cmdline.Command) (cmdline.Command, error) {
+	switch {
+	case asksForLinkHelp(cmd):
+		return cmd, linkHelp(ctx, cmd, r.console, r.scope.open)
+	case isAboutProgram(cmd):
+		return cmd, describeProgram(cmd, r.console)
+	case cmd.Verb.TakesAddress:
+		return r.runAddressed(ctx, cmd)
 	}
+	return cmd, r.runVerb(ctx, cmd)
 }
 
-func verbNames() (names []string) {
-	for _, v := range verbs() {
-		names = append(names, v.name)
+// runAddressed is the plain path, with or without list, info or call: the address says whether all servers, one
+// server or one tool is meant. Prompts and resources take it too.
+func (r runner) runAddressed(ctx context.Context, cmd cmdline.Command) (cmdline.Command, error) {
+	box, err := r.scope.open(cmd)
+	if err != nil {
+		return cmd, err
 	}
-	return names
-}
+	if cmd, err = cmd.ForServers(box); err != nil {
+		return cmd, err
+	}
+	if !cmd.HasAddress || cmd.Address(box).Tool == "" && len(cmd.Tail()) == 0 {
+		if isAboutProgram(cmd) {
+			return cmd, describeProgram(cmd, r.console)
+		}
+		return cmd, runList(ctx, cmd, r.console, box)
+	}
 
-// yielding verbs give way to a tool of the same name, with one server in view.
-var yielding = []string{"search", "read", "get", "list"}
-
-func findVerb(word string) (verb, bool) {
-	for _, v := range verbs() {
-		if v.name == word || slices.Contains(v.aliases, word) {
-			return v, true
+	planned, err := makePlan(ctx, cmd, box, r.input)
+	if errors.Is(err, errOtherConnection) {
+		if box, err = r.scope.reopen(ctx, planned.cmd); err == nil {
+			planned, err = makePlan(ctx, planned.cmd, box, r.input)
 		}
 	}
-	return verb{}, false
+	if err != nil {
+		return planned.cmd, err
+	}
+	return planned.cmd, runPlan(ctx, planned, r.console)
+}
+
+func (r runner) runVerb(ctx context.Context, cmd cmdline.Command) error {
+	console, open := r.console, r.scope.open
+	switch cmd.Verb.Name {
+	case "grep":
+		return runGrep(ctx, cmd, console, open)
+	case "search":
+		return runSearch(ctx, cmd, console, open)
+	case "resources", "prompts":
+		return runListKind(ctx, cmd, console, open)
+	case "jobs":
+		return runJobs(ctx, cmd, console)
+	case "ping":
+		return runPing(ctx, cmd, console, open)
+	case "auth":
+		return runAuth(ctx, cmd, console, open, r.input)
+	case "add":
+		return runAdd(ctx, cmd, console, r.input)
+	case "remove":
+		return runRemove(ctx, cmd, console)
+	case "import":
+		return runImport(ctx, cmd, console)
+	case "link":
+		return runLink(ctx, cmd, console, open)
+	case "doctor":
+		return runDoctor(ctx, cmd, console, open)
+	case "serve":
+		return runServe(ctx, cmd, console, open)
+	case "chat":
+		return runChat(ctx, cmd, console, open, r.input)
+	case "scan":
+		return runScan(ctx, cmd, console)
+	case "skill":
+		return runSkill(ctx, cmd, console, open)
+	case "completion":
+		return runCompletion(ctx, cmd, console)
+	case "ps":
+		return runPS(ctx, cmd, console, open)
+	case "logs":
+		return runLogs(ctx, cmd, console, open)
+	case "stop":
+		return runStop(ctx, cmd, console, open)
+	}
+	panic("no function runs the verb " + cmd.Verb.Name)
+}
+
+// yieldToTool reads the line again if the one server in view has a tool of the verb's name. Otherwise it returns
+// the command and its mistake as they are.
+func yieldToTool(ctx context.Context, cmd cmdline.Command, mistake error, open opener) (cmdline.Command, error) {
+	box, err := open(cmd)
+	if err != nil {
+		return cmd, err
+	}
+	server, err := box.Server(box.Names()[0])
+	if err != nil {
+		return cmd, err
+	}
+	if len(cmd.Operands) > 0 {
+		server.ExpectCalls()
+	}
+	listing, err := server.List(ctx, schema.Tools)
+	if slices.Contains(schema.Names(listing.Tools), cmd.VerbWord()) {
+		return cmd.VerbAsTool()
+	}
+	return cmd, cmp.Or(err, mistake)
 }

@@ -10,102 +10,107 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"mcp-cli/internal/cli/cmdline"
+	"mcp-cli/internal/cli/term"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/hub"
 	"mcp-cli/internal/rawjson"
+	"mcp-cli/internal/toolbox"
 )
 
-// warmScope returns the servers that ps, logs and stop are about. A name means
-// the server in view if there is one. The hub is nil for those of every config,
-// so that a server can be stopped from anywhere, and after its entry is gone.
-func (c *command) warmScope(ctx context.Context) (scope *hub.Hub, name string, err error) {
-	if len(c.words) > 1 {
-		return nil, "", c.tooManyServers()
+// chooseInstances returns the warm servers that ps, logs and stop are about, and the toolbox in view, if there
+// is one. A name that is not in view means those of every config, so that a server can be stopped from anywhere,
+// and after its entry is gone.
+func chooseInstances(ctx context.Context, cmd cmdline.Command, open opener) (hub.Instances, *toolbox.Toolbox, error) {
+	var chosen hub.Instances
+	if len(cmd.Operands) > 1 {
+		return chosen, nil, tooManyServers(cmd, 0)
 	}
-	if len(c.words) == 1 {
-		name = strings.TrimSuffix(c.words[0], "/")
+	if len(cmd.Operands) == 1 {
+		chosen.Name = strings.TrimSuffix(cmd.Operands[0], "/")
 	}
-	isChosen := c.config != "" || c.hasSingleServer()
-	err = c.openHub()
+	isViewChosen := cmd.Servers.Config != "" || cmd.HasSingleServer()
+	box, err := open(cmd)
 	switch {
-	case err != nil && isChosen:
-		return nil, "", err
-	case err == nil && c.hub.IsSingle():
-		return c.hub, c.hub.Names()[0], nil
-	case err == nil && (c.hub.Has(name) || isChosen && name == ""):
-		return c.hub, name, nil
-	case name == "" || len(scope.Instances(ctx, name)) > 0:
-		return nil, name, nil
+	case err != nil && isViewChosen:
+	case err == nil && box.IsSingle():
+		chosen = hub.Instances{Hub: box.Hub, Name: box.Names()[0]}
+	case err == nil && (box.Has(chosen.Name) || isViewChosen && chosen.Name == ""):
+		chosen.Hub = box.Hub
+	case chosen.Name == "" || len(chosen.Running(ctx)) > 0:
+		err = nil
 	case err == nil:
-		_, err = c.server(name)
+		_, err = findServer(ctx, cmd, box, 0, chosen.Name)
 	}
-	return nil, "", err
+	return chosen, box, err
 }
 
-func (c *command) ps(ctx context.Context) error {
-	scope, name, err := c.warmScope(ctx)
+func runPS(ctx context.Context, cmd cmdline.Command, console *term.Console, open opener) error {
+	chosen, _, err := chooseInstances(ctx, cmd, open)
 	if err != nil {
 		return err
 	}
-	instances := scope.Instances(ctx, name)
-	var rows []json.RawMessage
+	running := chosen.Running(ctx)
+	var views []json.RawMessage
 	var table strings.Builder
 	columns := tabwriter.NewWriter(&table, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(columns, "SERVER\tPID\tAGE\tCALLS\tFOLDER")
-	for _, instance := range instances {
-		age := time.Since(instance.Started).Round(time.Second)
-		fmt.Fprintf(columns, "%s\t%d\t%v\t%d\t%s\n", instance.Server, instance.PID, age, instance.Calls, cmp.Or(instance.Folder, "-"))
-		rows = append(rows, rawjson.Object{}.With("server", instance.Server).With("pid", instance.PID).With("relayPid", instance.RelayPID).
-			With("folder", instance.Folder).With("config", instance.Config).With("age", age.Seconds()).With("calls", instance.Calls).JSON())
+	for _, one := range running {
+		age := time.Since(one.Started).Round(time.Second)
+		fmt.Fprintf(columns, "%s\t%d\t%v\t%d\t%s\n", one.Server, one.PID, age, one.Calls, cmp.Or(one.Folder, "-"))
+		views = append(views, rawjson.Object{}.With("server", one.Server).With("pid", one.PID).
+			With("relayPid", one.RelayPID).With("folder", one.Folder).With("config", one.Config).
+			With("age", age.Seconds()).With("calls", one.Calls).JSON())
 	}
 	_ = columns.Flush()
 	switch {
-	case c.json:
-		c.answer(rawjson.Array(rows))
-	case len(instances) == 0:
-		c.notef("No server is running.")
+	case cmd.JSON:
+		console.Answer(rawjson.Array(views))
+	case len(running) == 0:
+		console.Notef("No server is running.")
 	default:
-		c.out.Line(table.String())
+		console.Out.Line(table.String())
 	}
 	return nil
 }
 
-func (c *command) logs(ctx context.Context) error {
-	scope, name, err := c.warmScope(ctx)
+func runLogs(ctx context.Context, cmd cmdline.Command, console *term.Console, open opener) error {
+	chosen, _, err := chooseInstances(ctx, cmd, open)
 	if err != nil {
 		return err
 	}
-	if name == "" {
-		return fault.New(fault.Usage, "logs needs a server").Suggest("%s", c.suggest("ps"))
+	if chosen.Name == "" {
+		return fault.New(fault.Usage, "logs needs a server").Suggest("%s", cmd.Related("ps"))
 	}
-	switch log, found := scope.Log(ctx, name); {
-	case c.json:
-		c.answer(rawjson.Object{}.With("server", name).With("log", log).JSON())
+	log, found := chosen.Log(ctx)
+	switch {
+	case cmd.JSON:
+		console.Answer(rawjson.Object{}.With("server", chosen.Name).With("log", log).JSON())
 	case !found:
-		c.notef("%s is not running, and has left no log.", name)
+		console.Notef("%s is not running, and has left no log.", chosen.Name)
 	case log != "":
-		c.out.Line(log)
+		console.Out.Line(log)
 	}
 	return nil
 }
 
-func (c *command) stop(ctx context.Context) error {
-	scope, name, err := c.warmScope(ctx)
+func runStop(ctx context.Context, cmd cmdline.Command, console *term.Console, open opener) error {
+	chosen, box, err := chooseInstances(ctx, cmd, open)
 	if err != nil {
 		return err
 	}
 	stopped := []string{}
-	if scope == nil && name == "" && c.hub != nil { // Servers in view can be told of their sessions' end.
-		stopped = append(stopped, c.hub.Stop(ctx, "")...)
+	if isAll := (chosen == hub.Instances{}); isAll && box != nil { // Those in view can be told that their sessions end.
+		stopped = append(stopped, hub.Instances{Hub: box.Hub}.Stop(ctx)...)
 	}
-	stopped = append(stopped, scope.Stop(ctx, name)...)
+	stopped = append(stopped, chosen.Stop(ctx)...)
 	switch {
-	case c.json:
-		c.answer(rawjson.Object{}.With("stopped", stopped).JSON())
+	case cmd.JSON:
+		console.Answer(rawjson.Object{}.With("stopped", stopped).JSON())
 	case len(stopped) == 0:
-		c.notef("Nothing was running.")
+		console.Notef("Nothing was running.")
 	default:
-		c.out.Line("Stopped " + strings.Join(slices.Compact(slices.Sorted(slices.Values(stopped))), ", "))
+		console.Out.Line("Stopped " + strings.Join(slices.Compact(slices.Sorted(slices.Values(stopped))), ", "))
 	}
 	return nil
 }

@@ -10,7 +10,6 @@ import (
 
 	"mcp-cli/internal/protocol"
 	"mcp-cli/internal/rawjson"
-	"mcp-cli/internal/schema"
 )
 
 // answer returns the response to a request, in the request's own revision.
@@ -32,14 +31,14 @@ func (g *Gateway) answer(ctx context.Context, req *clientRequest) *jsonrpc.Respo
 
 func (g *Gateway) dispatch(ctx context.Context, req *clientRequest) (json.RawMessage, error) {
 	isLegacy := !req.isModern()
-	offersAll := !g.isLazy()
+	offersAll := !g.tools.IsLazy()
 	switch {
 	case req.Method == "tools/call":
 		return g.runForClient(ctx, req, func(ctx context.Context) (json.RawMessage, error) {
 			return g.callTool(ctx, req)
 		})
 	case req.Method == "tools/list":
-		tools, err := g.Tools(ctx)
+		tools, err := g.tools.Tools(ctx)
 		return rawjson.Object{}.With("tools", rawjson.Array(tools)).JSON(), err
 	case req.Method == "server/discover":
 		return g.describeServer(ctx, req).With("supportedVersions", protocol.Revisions).JSON(), nil
@@ -75,19 +74,15 @@ func (g *Gateway) initialize(ctx context.Context, req *clientRequest) json.RawMe
 // describeServer returns the capabilities, and the instructions of a server that is served alone.
 func (g *Gateway) describeServer(ctx context.Context, req *clientRequest) rawjson.Object {
 	result := rawjson.Object{}.With("capabilities", json.RawMessage(g.capabilities(req)))
-	if len(g.Servers) != 1 {
-		return result
-	}
-	report := g.Pool.Survey(ctx, g.Servers, schema.Tools, patience, true)[0]
-	if report.IsDone() && report.Instructions != "" {
-		result = result.With("instructions", report.Instructions)
+	if instructions := g.tools.Instructions(ctx); instructions != "" {
+		result = result.With("instructions", instructions)
 	}
 	return result
 }
 
 // capabilities do not depend on the servers' own, so that none need be started.
 func (g *Gateway) capabilities(req *clientRequest) string {
-	if g.isLazy() {
+	if g.tools.IsLazy() {
 		return `{"tools":{},"logging":{}}`
 	}
 	if !req.isModern() && req.client == nil { // No stream could carry a change to this client.

@@ -4,23 +4,26 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
+	"mcp-cli/internal/address"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/rawjson"
 	"mcp-cli/internal/schema"
+	"mcp-cli/internal/toolset"
 	"mcp-cli/internal/wire"
 )
 
 // callTool returns most failures as a result with isError, so that the model sees them.
 func (g *Gateway) callTool(ctx context.Context, req *clientRequest) (json.RawMessage, error) {
 	started := time.Now()
-	result, address, err := g.Call(ctx, req.param("name"), orEmpty(req.params.Get("arguments")))
-	g.audit.record(started, req.peer, address, result, err)
+	result, called, err := g.tools.Call(ctx, req.param("name"), orEmpty(req.params.Get("arguments")))
+	g.audit.record(started, req.peer, called, result, err)
 	if err != nil && !g.isProtocolError(err) {
-		return ErrorResult(err), nil
+		return toolset.ErrorResult(err), nil
 	}
 	return result, err
 }
@@ -28,8 +31,8 @@ func (g *Gateway) callTool(ctx context.Context, req *clientRequest) (json.RawMes
 // isProtocolError reports whether a failed call is answered with a JSON-RPC
 // error: the tool that the client named is unknown, or its server sent one.
 func (g *Gateway) isProtocolError(err error) bool {
-	if g.isLazy() {
-		return errors.Is(err, errNotOneOfThree)
+	if g.tools.IsLazy() {
+		return errors.Is(err, toolset.ErrNotLazyTool)
 	}
 	return fault.Is(err, fault.ToolNotFound) || rpcErrorIn(err) != nil
 }
@@ -38,7 +41,7 @@ func (g *Gateway) isProtocolError(err error) bool {
 func (g *Gateway) forward(ctx context.Context, req *clientRequest) (json.RawMessage, error) {
 	switch req.Method {
 	case "prompts/list":
-		prompts, err := g.list(ctx, schema.Prompts)
+		prompts, err := g.tools.List(ctx, schema.Prompts)
 		return rawjson.Object{}.With("prompts", rawjson.Array(prompts)).JSON(), err
 	case "resources/list":
 		return g.listResources(ctx, "resources", "uri")
@@ -55,23 +58,37 @@ func (g *Gateway) forward(ctx context.Context, req *clientRequest) (json.RawMess
 }
 
 // route returns the server of a prompt or a resource, and the name that it has there.
-func (g *Gateway) route(ctx context.Context, kind schema.Kind, name string) (server, own string, err error) {
-	if kind == schema.Resources {
-		return g.owner(ctx, name)
+func (g *Gateway) route(ctx context.Context, kind schema.Kind, name string) (address.Address, error) {
+	if kind != schema.Resources {
+		return g.tools.Split(name, kind)
 	}
-	return g.split(name, kind)
+	at, found := g.tools.Locate(ctx, name)
+	if !found {
+		data := rawjson.Object{}.With("uri", name).JSON()
+		return at, &jsonrpc.Error{Code: codeNoResource, Message: "Resource not found", Data: data}
+	}
+	return at, nil
+}
+
+// listResources returns, under the key list, the resources whose URI is under uriKey.
+func (g *Gateway) listResources(ctx context.Context, list, uriKey string) (json.RawMessage, error) {
+	entries, err := g.tools.List(ctx, schema.Resources)
+	entries = slices.DeleteFunc(entries, func(entry json.RawMessage) bool {
+		return toolset.URIKey(rawjson.Members(entry)) != uriKey
+	})
+	return rawjson.Object{}.With(list, rawjson.Array(entries)).JSON(), err
 }
 
 // fetch gets a prompt, or reads a resource.
 func (g *Gateway) fetch(
 	ctx context.Context, req *clientRequest, kind schema.Kind, name string,
 ) (json.RawMessage, error) {
-	server, own, err := g.route(ctx, kind, name)
+	at, err := g.route(ctx, kind, name)
 	if err != nil {
 		return nil, err
 	}
 	return g.runForClient(ctx, req, func(ctx context.Context) (json.RawMessage, error) {
-		return g.Use(ctx, server, kind, own, orEmpty(req.params.Get("arguments")))
+		return g.tools.Box.Call(ctx, kind, at, orEmpty(req.params.Get("arguments")))
 	})
 }
 
@@ -81,20 +98,16 @@ func (g *Gateway) complete(ctx context.Context, req *clientRequest) (json.RawMes
 	if params.Get("ref.type").Str == "ref/resource" {
 		kind, key = schema.Resources, "uri"
 	}
-	name, own, err := g.route(ctx, kind, params.Get("ref."+key).Str)
+	at, err := g.route(ctx, kind, params.Get("ref."+key).Str)
 	if err != nil {
 		return nil, err
 	}
-	server, release, err := g.borrow(name)
+	server, release, err := g.tools.Box.Acquire(at.Server)
 	if err != nil {
 		return nil, err
 	}
 	defer release()
-	connected, err := server.Session(ctx)
-	if err != nil {
-		return nil, err
-	}
-	result, err := connected.Complete(ctx, schema.Tool{Name: own, Kind: kind},
+	result, err := server.Complete(ctx, schema.Tool{Name: at.Tool, Kind: kind},
 		params.Get("argument.name").Str, params.Get("argument.value").Str,
 		rawjson.Bytes(params.Get("context.arguments")))
 	if wire.HasCode(err, jsonrpc.CodeMethodNotFound) { // The gateway declares completions for every server.

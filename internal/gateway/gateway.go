@@ -1,3 +1,4 @@
+// Package gateway serves a toolset as one MCP server, on stdio or over HTTP, to clients of any revision.
 package gateway
 
 import (
@@ -6,6 +7,8 @@ import (
 	"time"
 
 	"mcp-cli/internal/hub"
+	"mcp-cli/internal/toolbox"
+	"mcp-cli/internal/toolset"
 )
 
 // drainTimeout is how long calls get to finish once the gateway is told to end.
@@ -13,7 +16,7 @@ const drainTimeout = 30 * time.Second
 
 // Gateway answers MCP requests of any revision.
 type Gateway struct {
-	Toolbox
+	tools toolset.Toolset
 	audit *Audit
 	// requests and streams bound what is open, over all clients.
 	requests, streams semaphore
@@ -27,20 +30,30 @@ type Gateway struct {
 	running sync.WaitGroup
 }
 
-// New returns a gateway that takes no more work once ctx ends. Audit may be nil.
-func New(ctx context.Context, servers *hub.Hub, own []string, audit *Audit) *Gateway {
+// Options say what a gateway offers.
+type Options struct {
+	// Servers offer their own tools, resources and prompts. Without any, three tools stand for all.
+	Servers []string
+	// Rules hold for every call.
+	Rules toolbox.Options
+	// Audit may be nil.
+	Audit *Audit
+}
+
+// New returns a gateway that takes no more work once ctx ends.
+func New(ctx context.Context, servers *hub.Hub, options Options) *Gateway {
 	g := &Gateway{
-		Toolbox:  Toolbox{Pool: hub.NewPool(servers), Servers: own},
-		audit:    audit,
+		audit:    options.Audit,
 		requests: make(semaphore, maxRequests),
 		streams:  make(semaphore, maxStreams),
 	}
 	g.draining, g.drain = context.WithCancel(ctx)
-	// Its servers end with it, and share nothing with another replica.
-	servers.Direct = true
-	if !g.isLazy() {
-		servers.OnChange = g.notifyListChanged
+	settings := servers.Options()
+	settings.Direct = true // Its servers end with it, and share nothing with another replica.
+	if len(options.Servers) > 0 {
+		settings.OnChange = g.notifyListChanged
 	}
+	g.tools = toolset.Toolset{Box: toolbox.NewShared(servers.With(settings), options.Rules), Servers: options.Servers}
 	return g
 }
 
@@ -51,5 +64,5 @@ func (g *Gateway) Close() {
 		stored.(*suspension).call.cancel()
 	}
 	g.running.Wait()
-	g.Pool.Close()
+	g.tools.Box.Close()
 }

@@ -12,6 +12,7 @@ import (
 	"mcp-cli/internal/protocol"
 	"mcp-cli/internal/schema"
 	"mcp-cli/internal/session"
+	"mcp-cli/internal/toolbox"
 )
 
 // checkHeaders refuses a modern request whose headers differ from its body,
@@ -39,15 +40,15 @@ func (s *HTTPServer) checkHeaders(r *http.Request, req *clientRequest) *jsonrpc.
 // parameterHeaders returns the headers that must repeat a call's arguments. It
 // returns none if the tool cannot be found, which the call itself then reports.
 func (g *Gateway) parameterHeaders(ctx context.Context, req *clientRequest) http.Header {
-	name, own, err := g.split(req.param("name"), schema.Tools)
+	at, err := g.tools.Split(req.param("name"), schema.Tools)
 	if err != nil {
 		return nil
 	}
-	server, release, err := g.borrow(name)
+	server, release, err := g.tools.Box.Acquire(at.Server)
 	if err != nil {
 		return nil
 	}
 	defer release()
-	tool, _, _ := server.Tool(ctx, schema.Tools, []string{own})
-	return session.ParameterHeaders(tool, req.params.Get("arguments"))
+	match, _ := server.Find(ctx, toolbox.Named(schema.Tools, at.Tool))
+	return session.ParameterHeaders(match.Tool, req.params.Get("arguments"))
 }

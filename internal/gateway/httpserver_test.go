@@ -33,7 +33,7 @@ func TestOnlyLoopbackGoesWithoutAToken(t *testing.T) {
 }
 
 func TestOpenBodiesShareALimit(t *testing.T) {
-	server := &HTTPServer{via: "test", gateway: New(t.Context(), hub.Demo(hub.Options{}), nil, nil)}
+	server := &HTTPServer{via: "test", gateway: New(t.Context(), hub.Demo(hub.Options{}), Options{})}
 	defer server.gateway.Close()
 	const ping = `{"jsonrpc":"2.0","id":1,"method":"ping"}`
 	server.openBodyBytes.Store(maxOpenBodyBytes - int64(len(ping)))
@@ -68,7 +68,7 @@ func FuzzRequest(f *testing.F) {
 	f.Add("tools/call", batch, true)
 	servers := map[bool]*HTTPServer{}
 	for isLazy, own := range map[bool][]string{true: nil, false: {"demo"}} {
-		servers[isLazy] = &HTTPServer{via: "test", gateway: New(f.Context(), hub.Demo(hub.Options{}), own, nil)}
+		servers[isLazy] = &HTTPServer{via: "test", gateway: New(f.Context(), hub.Demo(hub.Options{}), Options{Servers: own})}
 		f.Cleanup(servers[isLazy].gateway.Close)
 	}
 	f.Fuzz(func(t *testing.T, method, params string, isLazy bool) {

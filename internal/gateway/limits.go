@@ -5,9 +5,6 @@ import (
 	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-
-	"mcp-cli/internal/fault"
-	"mcp-cli/internal/hub"
 )
 
 // The bounds on what clients can make a gateway hold.
@@ -16,9 +13,7 @@ const (
 	// maxOpenBodyBytes is the size of all open HTTP requests together.
 	maxOpenBodyBytes = 256 << 20
 	maxRequests      = 1024
-	// mostCalls is one server's share of maxRequests, so that a hung one leaves room.
-	mostCalls  = 256
-	maxStreams = 1024
+	maxStreams       = 1024
 	// maxListenURIs is how many resources one subscriptions/listen may watch.
 	maxListenURIs = 256
 	// maxBacklog is how many notifications wait for a slow client.
@@ -43,24 +38,6 @@ func (g *Gateway) semaphoreFor(request *jsonrpc.Request) semaphore {
 		return g.streams
 	}
 	return g.requests
-}
-
-// borrow is Pool.Use within the server's share.
-func (t *Toolbox) borrow(name string) (_ *hub.Server, release func(), _ error) {
-	share, _ := t.shares.LoadOrStore(name, make(semaphore, mostCalls))
-	leave, admitted := share.(semaphore).tryAcquire()
-	if !admitted {
-		return nil, nil, fault.New(fault.TooLarge, "%s is at the limit of %d open calls; this one did not run", name, mostCalls).Suggest("try again later")
-	}
-	server, giveBack, err := t.Pool.Use(name)
-	if err != nil {
-		leave()
-		return nil, nil, err
-	}
-	return server, func() {
-		giveBack()
-		leave()
-	}, nil
 }
 
 // countedBody adds a request's bytes, as they arrive, to the sum of all open

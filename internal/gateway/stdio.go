@@ -13,7 +13,7 @@ import (
 )
 
 // ServeStdio serves one client until its input ends.
-func (g *Gateway) ServeStdio(ctx context.Context, in io.Reader, out io.WriteCloser) error {
+func (g *Gateway) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
 	incoming := make(chan jsonrpc.Message)
 	failed := make(chan error, 1)
 	// A read of stdin cannot be interrupted, so nothing waits for this goroutine.
@@ -23,8 +23,11 @@ func (g *Gateway) ServeStdio(ctx context.Context, in io.Reader, out io.WriteClos
 			failed <- err
 		}
 	}()
-	stream := wire.NewStream(nil, out, nil)
-	write := func(message jsonrpc.Message) error { return stream.Write(ctx, message) }
+	lines := bufio.NewWriter(out)
+	write := func(message jsonrpc.Message) error {
+		wire.EncodeLine(lines, message)
+		return lines.Flush()
+	}
 	g.serveClient(context.WithoutCancel(ctx), "stdio", transport{incoming: incoming, write: write})
 	select {
 	case err := <-failed:

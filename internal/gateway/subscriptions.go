@@ -35,19 +35,14 @@ const resourceUpdated = "notifications/resources/updated"
 // watch subscribes to a resource until ctx ends, and returns once its server has
 // agreed. If that server dies, it subscribes again, and counts that as a change.
 func (g *Gateway) watch(ctx context.Context, uri string, changed func()) error {
-	name, own, err := g.owner(ctx, uri)
+	at, err := g.route(ctx, schema.Resources, uri)
 	if err != nil {
 		return err
 	}
 	outcome := make(chan error, 1)
 	established := false
 	subscribe := func() error {
-		server, release, err := g.Pool.Use(name)
-		if err != nil {
-			return err
-		}
-		defer release()
-		return server.Watch(ctx, own, func() error {
+		return g.tools.Box.Watch(ctx, at, func() error {
 			if established {
 				changed()
 			} else {
@@ -102,7 +97,7 @@ func (g *Gateway) listen(ctx context.Context, req *clientRequest) (json.RawMessa
 
 	var agreed rawjson.Object
 	for _, kind := range schema.Kinds {
-		if filter.Get(listChangedKey(kind)).Bool() && !g.isLazy() {
+		if filter.Get(listChangedKey(kind)).Bool() && !g.tools.IsLazy() {
 			agreed = agreed.With(listChangedKey(kind), true)
 		}
 	}

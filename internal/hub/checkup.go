@@ -1,10 +1,8 @@
 package hub
 
 import (
-	"cmp"
 	"context"
 	"strings"
-	"sync"
 	"time"
 
 	"mcp-cli/internal/adapter/openapi"
@@ -16,9 +14,6 @@ import (
 
 // Checkup is what a fresh connection found out about a server.
 type Checkup struct {
-	Name string
-	// Done is closed once the fields below are set.
-	Done   chan struct{}
 	Faults []*fault.Error
 	// Transport is empty unless it connected.
 	Transport string
@@ -29,85 +24,48 @@ type Checkup struct {
 	SignIn *auth.Status
 }
 
-// Check examines servers side by side, and returns with a function that waits
-// for them to end.
-func (h *Hub) Check(ctx context.Context, names []string) (checkups []*Checkup, wait func()) {
-	var running sync.WaitGroup
-	turns := h.newTurns()
-	for _, name := range names {
-		checkup := &Checkup{Name: name, Done: make(chan struct{})}
-		checkups = append(checkups, checkup)
-		if h.config != nil {
-			checkup.Faults = h.KeyFaults(name)
-		}
-		server, err := h.Server(name)
-		running.Go(func() {
-			if err == nil {
-				defer h.takeTurn(turns)()
-				defer server.Close(ctx)
-				err = server.examine(ctx, checkup)
-			}
-			if err != nil {
-				checkup.Faults = append(checkup.Faults, fault.From(err))
-			}
-			close(checkup.Done)
-		})
-	}
-	return checkups, running.Wait
-}
-
-// KeyFaults returns a fault for each unknown key of an entry, or with "" of the
-// config's top level.
-func (h *Hub) KeyFaults(name string) (faults []*fault.Error) {
-	for _, unknown := range h.config.UnknownKeys(name) {
-		file := cmp.Or(unknown.File, h.config.Source(name))
-		failure := fault.New(fault.ConfigInvalid, "the key %q is unknown, and has no effect", unknown.Key).Suggest("remove it from %s", file)
-		if unknown.Nearest != "" {
-			failure.Suggest("change it to %q in %s", unknown.Nearest, file)
-		}
-		faults = append(faults, failure)
-	}
-	return faults
-}
-
-// examine is for a Server that nobody else uses.
-func (s *Server) examine(ctx context.Context, checkup *Checkup) error {
-	if s.signer != nil {
-		defer func() { checkup.SignIn = new(s.signer.Status()) }()
+// Examine starts a server afresh and asks for all its lists. An error is the fault that ended the checkup early.
+// It is for a Server that nobody else uses.
+func (s *Server) Examine(ctx context.Context) (checkup Checkup, _ error) {
+	if signer := s.conn.signer; signer != nil {
+		defer func() { checkup.SignIn = new(signer.Status()) }()
 	}
 	started := time.Now()
-	connected, err := s.connectedFor(ctx, passing)
+	open, err := s.conn.connect(ctx, endsWithCommand)
 	if err != nil {
-		return err
+		return checkup, err
 	}
-	checkup.StartUp, checkup.Handshake = time.Since(started), connected.Handshake()
-	switch {
-	case checkup.Handshake.SSE:
-		checkup.Transport = "sse"
-	case s.Entry.URL != "":
-		checkup.Transport = "http"
-	case s.Entry.Command != "":
-		checkup.Transport = "stdio"
-	default:
-		checkup.Transport = "in-process"
-	}
+	checkup.StartUp = time.Since(started)
+	checkup.Handshake = open.Handshake()
+	checkup.Transport = s.transportName(checkup.Handshake)
+
 	for _, kind := range schema.Kinds {
-		if err := s.fetch(ctx, kind); err != nil {
-			return err
+		listing, err := s.Lists.Fetch(ctx, kind)
+		if err != nil {
+			return checkup, err
 		}
-		checkup.Counts[kind] = len(s.stored(kind).Tools)
-		if dropped := s.stored(kind).Dropped; len(dropped) > 0 {
+		checkup.Counts[kind] = len(listing.Tools)
+		if len(listing.Dropped) > 0 {
 			checkup.Faults = append(checkup.Faults, fault.New(fault.ServerError, "some of its %v are left out", kind).
-				Detail("%s", strings.Join(dropped, "\n")).Suggest("have its author mend those; the rest work"))
+				Detail("%s", strings.Join(listing.Dropped, "\n")).Suggest("have its author mend those; the rest work"))
 		}
 	}
-	if api, isAPI := s.adapter.(*openapi.Service); isAPI {
+	if api, isAPI := s.conn.adapter.(*openapi.Service); isAPI {
 		if err := api.CheckAddresses(ctx); err != nil {
 			checkup.Faults = append(checkup.Faults, fault.From(err))
 		}
 	}
-	for _, idle := range s.idleNames() {
-		checkup.Faults = append(checkup.Faults, fault.New(fault.ConfigInvalid, "%s", idle).Suggest("correct it in %s", s.hub.config.Source(s.Entry.Name)))
+	return checkup, nil
+}
+
+func (s *Server) transportName(handshake protocol.Handshake) string {
+	switch {
+	case handshake.SSE:
+		return "sse"
+	case s.Entry.URL != "":
+		return "http"
+	case s.Entry.Command != "":
+		return "stdio"
 	}
-	return nil
+	return "in-process"
 }

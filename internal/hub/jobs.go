@@ -15,139 +15,171 @@ import (
 	"mcp-cli/internal/store"
 )
 
-// Start calls a tool as a job. The server stays warm for it, whatever the
-// settings say.
-func (s *Server) Start(ctx context.Context, tool schema.Tool, arguments json.RawMessage) (*jobs.Job, error) {
-	connected, err := s.connectedFor(ctx, lasting)
+// StartJob calls a tool as a job. The server stays warm for it, whatever the settings say.
+func (s *Server) StartJob(ctx context.Context, tool schema.Tool, arguments json.RawMessage) (*jobs.Job, error) {
+	open, err := s.conn.connect(ctx, outlivesCommand)
 	if err != nil {
 		return nil, err
 	}
-	failure := fault.New(fault.Usage, "%s cannot run as a job: ", s.Address(tool)).Suggest("call it without --background; your shell's & leaves that running")
-	switch {
-	case !connected.SupportsTasks(tool):
-		failure.Message += "its server offers no tasks for it"
-		return nil, failure
-	case s.route == direct:
-		failure.Message += "its server cannot be kept running here"
-		return nil, failure
+	refuse := func(reason string) error {
+		return fault.New(fault.Usage, "%s/%s cannot run as a job: %s", s.Entry.Name, tool.Name, reason).
+			Suggest("call it without --background; your shell's & leaves that running")
 	}
+	if !open.SupportsTasks(tool) {
+		return nil, refuse("its server offers no tasks for it")
+	}
+	if open.route == direct {
+		return nil, refuse("its server cannot be kept running here")
+	}
+
 	job, err := jobs.New(s.Entry.Name, tool.Name)
 	if err != nil {
 		return nil, err
 	}
-	task, err := connected.Start(ctx, tool, arguments)
+	task, err := open.Start(ctx, tool, arguments)
 	if err != nil {
 		job.Remove()
 		return nil, err
 	}
-	job.Task, job.Place = *task, jobs.Place{Config: s.hub.ConfigPath(), Handshake: connected.Handshake()}
-	if s.route == relayed {
-		job.Place.Socket, job.Place.Idle = s.relay.Socket, s.relay.Idle
-	} else if job.Place.Endpoint = store.Digest(s.Entry.URL); s.hub.config == nil {
-		job.Place.URL, job.Place.Headers = s.Entry.URL, s.Entry.Headers
-	}
+	job.Task, job.Place = *task, s.placeOf(open)
 	return job, job.Save()
 }
 
-// Job is a stored job with its server, which the caller closes.
+// placeOf returns what a later command needs to reach the same session.
+func (s *Server) placeOf(open *openSession) jobs.Place {
+	place := jobs.Place{Config: s.conn.hub.ConfigPath(), Handshake: open.Handshake()}
+	if open.route == relayed {
+		place.Socket, place.Idle = open.relay.Socket, open.relay.Idle
+		return place
+	}
+	place.Endpoint = store.Digest(s.Entry.URL)
+	if place.Config == "" {
+		place.URL, place.Headers = s.Entry.URL, s.Entry.Headers
+	}
+	return place
+}
+
+// Job is a stored job with the server that runs it. It is for one goroutine, which closes it.
 type Job struct {
 	*jobs.Job
-	Runner *Server
+	// Entry is that of the job's server, as far as it is still known.
+	Entry *config.Server
+
+	server *Server
 	// entryErr is why the config no longer gives the server's entry.
 	entryErr error
 }
 
-// Resume returns a job without connecting.
-func Resume(stored *jobs.Job, options Options) *Job {
-	job, entry := &Job{Job: stored}, config.NewServer(stored.Server)
+// OpenJob returns a job without connecting.
+func OpenJob(stored *jobs.Job, options Options) *Job {
+	entry := config.NewServer(stored.Server)
 	entry.URL, entry.Headers = stored.Place.URL, stored.Place.Headers
+	var entryErr error
 	if stored.Place.Config != "" {
-		var current *config.Server
-		servers, err := config.Load(stored.Place.Config)
-		if err == nil {
-			current, err = servers.Server(stored.Server)
-		}
-		job.entryErr = err
-		if err == nil {
-			entry = current
+		var configured *config.Server
+		if configured, entryErr = loadEntry(stored.Place.Config, stored.Server); entryErr == nil {
+			entry = configured
 		}
 	}
-	job.Runner = Single(entry, options).newServer(entry)
-	return job
+	return &Job{Job: stored, Entry: entry, server: Single(entry, options).newServer(entry), entryErr: entryErr}
 }
 
-// Do runs one of the session's methods on the job's task, unless that is
-// settled, and stores it if it has ended or keeps other questions.
-func (j *Job) Do(ctx context.Context, method func(*session.Session, context.Context, *session.Task) error) error {
+func loadEntry(configPath, name string) (*config.Server, error) {
+	servers, err := config.Load(configPath)
+	if err != nil {
+		return nil, err
+	}
+	return servers.Server(name)
+}
+
+// Refresh asks how the job is doing.
+func (j *Job) Refresh(ctx context.Context) error { return j.update(ctx, (*session.Session).Refresh) }
+
+// Cancel asks the server to stop the job.
+func (j *Job) Cancel(ctx context.Context) error { return j.update(ctx, (*session.Session).Cancel) }
+
+// Await waits until the job has ended.
+func (j *Job) Await(ctx context.Context) error { return j.update(ctx, (*session.Session).Await) }
+
+// Close leaves the job's server, which keeps running.
+func (j *Job) Close(ctx context.Context) { j.server.Close(ctx) }
+
+// update runs a request about the job's task, unless that is settled. It stores the job if it has ended,
+// or if its open questions may have changed.
+func (j *Job) update(ctx context.Context, request func(*session.Session, context.Context, *session.Task) error) error {
 	if j.Task.IsSettled() {
 		return nil
 	}
-	hadPending := len(j.Task.Pending) > 0
-	connected, err := j.connect(ctx)
-	if connected != nil {
-		err = method(connected, ctx, &j.Task)
-	}
-	if j.Runner.route == relayed && (fault.Is(err, fault.ConnectionFailed) || fault.Is(err, fault.ServerError)) && connected != nil {
-		select { // A relay reports its server's death just before it hangs up.
-		case <-connected.Broken():
-		case <-time.After(time.Second):
+	hadQuestions := len(j.Task.Pending) > 0
+	open, err := j.connect(ctx)
+	if err == nil {
+		err = request(open.Session, ctx, &j.Task)
+		if !j.Task.IsSettled() && hasEnded(open, err) {
+			err = errJobLost
 		}
 	}
-	if connected != nil && connected.IsBroken() && !j.Task.IsSettled() {
-		j.lose()
+	if errors.Is(err, errJobLost) {
+		j.markLost()
 		err = nil
 	}
-	if j.Task.IsSettled() || hadPending || len(j.Task.Pending) > 0 {
+	if j.Task.IsSettled() || hadQuestions || len(j.Task.Pending) > 0 {
 		return errors.Join(err, j.Save())
 	}
 	return err
 }
 
-// lose gives up on the job, unless its relay collected the outcome before it ended.
-func (j *Job) lose() {
-	if stored, err := jobs.Load(j.ID); err == nil && stored.Task.IsSettled() {
-		j.Task = stored.Task
-	} else {
-		j.Task.Status, j.Task.Message = session.Lost, "the run of "+j.Server+" that had it has ended"
-	}
-}
+var errJobLost = errors.New("the instance that ran the job has ended")
 
-// connect returns no session and no error for a job that turns out to be lost.
-func (j *Job) connect(ctx context.Context) (_ *session.Session, err error) {
-	s, place := j.Runner, j.Place
-	if s.session != nil {
-		return s.session, nil
-	}
-	options := s.sessionOptions()
-	switch {
-	case place.Socket != "":
-		options.Transport, s.route = &relay.Transport{Socket: place.Socket, Idle: place.Idle, Debug: options.Debug}, relayed
-	case j.entryErr != nil:
-		return nil, j.entryErr
-	case store.Digest(s.Entry.URL) != place.Endpoint:
-		return nil, fault.New(fault.ConfigInvalid, "the url of %s is no longer the one that runs job %s", j.Server, j.ID).Suggest("restore it in %s", place.Config)
-	default:
-		options.Resume, s.route = &place.Handshake, kept
-	}
-	s.applyTimeout()
-	s.session, err = session.Open(ctx, s.Entry, options)
-	if errors.Is(err, relay.ErrNoRelay) || err == nil && s.session.Handshake().SessionID != place.Handshake.SessionID {
-		j.lose()
-		return nil, nil
-	}
-	return s.session, err
-}
-
-// collectJobs stores the outcomes of a relay's jobs, so that they outlast it,
-// and reports whether any is unfinished.
-func collectJobs(ctx context.Context, spec relay.Spec, opened *session.Session) (unfinished bool) {
-	for _, job := range jobs.All() {
-		if job.Place.Handshake.SessionID == spec.Instance {
-			_ = opened.Refresh(ctx, &job.Task)
-			if !job.Task.IsSettled() || job.Save() != nil {
-				unfinished = true
-			}
+// hasEnded reports whether a session is over, after a request that returned err.
+func hasEnded(open *openSession, err error) bool {
+	mayHaveDied := fault.Is(err, fault.ConnectionFailed) || fault.Is(err, fault.ServerError)
+	if open.route == relayed && mayHaveDied {
+		select { // A relay reports its server's death just before it hangs up.
+		case <-open.Broken():
+		case <-time.After(time.Second):
 		}
 	}
-	return unfinished
+	return open.IsBroken()
+}
+
+// markLost gives up on the job, unless its relay stored the outcome before it ended.
+func (j *Job) markLost() {
+	if stored, err := jobs.Load(j.ID); err == nil && stored.Task.IsSettled() {
+		j.Task = stored.Task
+		return
+	}
+	j.Task.Status, j.Task.Message = session.Lost, "the run of "+j.Server+" that had it has ended"
+}
+
+// connect reaches the very session that started the job, and never a new one.
+func (j *Job) connect(ctx context.Context) (*openSession, error) {
+	conn, place := j.server.conn, j.Place
+	if open := conn.current.Load(); open != nil {
+		return open, nil
+	}
+	way, options := savedHTTP, conn.sessionOptions()
+	switch {
+	case place.Socket != "":
+		way = relayed
+		options.Transport = &relay.Transport{Socket: place.Socket, Idle: place.Idle, Debug: options.Debug}
+	case j.entryErr != nil:
+		return nil, j.entryErr
+	case store.Digest(j.Entry.URL) != place.Endpoint:
+		return nil, fault.New(fault.ConfigInvalid, "the url of %s is no longer the one that runs job %s", j.Server, j.ID).
+			Suggest("restore it in %s", place.Config)
+	default:
+		options.Resume = &place.Handshake
+	}
+
+	open, err := conn.openBy(ctx, way, options)
+	if errors.Is(err, relay.ErrNoRelay) {
+		return nil, errJobLost
+	} else if err != nil {
+		return nil, err
+	}
+	conn.current.Store(open)
+	if open.Handshake().SessionID != place.Handshake.SessionID {
+		return nil, errJobLost
+	}
+	return open, nil
 }

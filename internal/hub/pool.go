@@ -1,138 +1,135 @@
 package hub
 
 import (
-	"cmp"
 	"context"
 	"sync"
 	"time"
-
-	"mcp-cli/internal/schema"
 )
 
-// askedFor is how long a server's own word on a list, or its failure to start,
-// counts as just given. The callers that queued behind the first share it.
-const askedFor = time.Second
+// recentTime is how long a pooled server's list, or its failure to start, counts as just received.
+// The callers that queued behind the first share it.
+const recentTime = time.Second
 
-// Pool shares servers among the calls of a process that runs for long. A server
-// starts on first use, and ends after its idle time.
+// Pool shares servers among the calls of a process that runs for long. A server starts on first use, and
+// ends after its idle time.
 type Pool struct {
-	*Hub
+	hub *Hub
 	// ctx ends the listings that nobody waits for any more.
-	ctx      context.Context
-	cancel   context.CancelFunc
-	turns    chan struct{}
-	underWay sync.WaitGroup
+	ctx     context.Context
+	cancel  context.CancelFunc
+	workers *Workers
+	closing sync.WaitGroup
 
-	mu       sync.Mutex
-	open     map[string]*pooled
-	listings map[listingKey]*Report
+	mu      sync.Mutex
+	servers map[string]*pooledServer
+
+	surveysMu sync.Mutex
+	// lastReports holds the latest listing of each server and kind.
+	lastReports map[listKey]*Report[Listing]
 }
 
-type pooled struct {
+type pooledServer struct {
 	*Server
-	users int
-	idle  *time.Timer
+	users     int
+	idleTimer *time.Timer
 }
 
 // NewPool returns a pool, which the caller closes.
 func NewPool(h *Hub) *Pool {
-	p := &Pool{Hub: h, turns: h.newTurns(), open: map[string]*pooled{}, listings: map[listingKey]*Report{}}
+	p := &Pool{
+		hub: h, workers: NewWorkers(h.options.Concurrency),
+		servers: map[string]*pooledServer{}, lastReports: map[listKey]*Report[Listing]{},
+	}
 	p.ctx, p.cancel = context.WithCancel(context.Background())
 	return p
 }
 
-// Use lends a server that may be called, until release.
-func (p *Pool) Use(name string) (_ *Server, release func(), err error) { return p.lend(name, true) }
-
-// lend starts nothing that lasts unless mayCall is set.
-func (p *Pool) lend(name string, mayCall bool) (_ *Server, release func(), err error) {
-	p.mu.Lock()
-	shared := p.open[name]
-	if shared == nil {
-		server, err := p.Server(name)
-		if err != nil {
-			p.mu.Unlock()
-			return nil, nil, err
-		}
-		server.MayCall = mayCall
-		if !mayCall || !server.Entry.KeepAlive {
-			p.mu.Unlock()
-			return server, func() { p.underWay.Go(func() { server.Close(p.ctx) }) }, nil
-		}
-		shared, server.isPooled = &pooled{Server: server}, true
-		p.open[name] = shared
-	}
-	shared.users++
-	p.mu.Unlock()
-	if isAlive := shared.age(); !isAlive { // A new one gets its subscriptions and its log level anew.
-		p.mu.Lock()
-		p.retire(shared)
-		p.mu.Unlock()
-		p.release(shared)
-		return p.lend(name, mayCall)
-	}
-	return shared.Server, func() { p.release(shared) }, nil
+// Acquire returns a server that may be called, until release.
+func (p *Pool) Acquire(name string) (_ *Server, release func(), _ error) {
+	return p.acquire(name, true)
 }
 
-func (p *Pool) release(shared *pooled) {
+// acquire starts nothing that lasts unless expectsCalls is set.
+func (p *Pool) acquire(name string, expectsCalls bool) (_ *Server, release func(), _ error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	idle := *cmp.Or(p.Idle, &shared.Entry.IdleTimeout)
-	shared.users--
-	switch {
-	case shared.users > 0:
-	case p.open[shared.Entry.Name] != shared:
-		p.end(shared)
-	case idle == 0:
-	case shared.idle != nil:
-		shared.idle.Reset(idle)
-	default:
-		shared.idle = time.AfterFunc(idle, func() {
-			p.mu.Lock()
-			defer p.mu.Unlock()
-			if shared.users == 0 {
-				p.retire(shared)
-			}
-		})
+	pooled := p.servers[name]
+	if pooled != nil && pooled.isBroken() { // A new one gets its subscriptions and its log level anew.
+		p.retire(pooled)
+		pooled = nil
 	}
-}
-
-// retire lends a server no more. It ends with its last user.
-func (p *Pool) retire(shared *pooled) {
-	if p.open[shared.Entry.Name] == shared {
-		delete(p.open, shared.Entry.Name)
-		if shared.users == 0 {
-			p.end(shared)
+	if pooled == nil {
+		server, err := p.hub.Server(name)
+		if err != nil {
+			return nil, nil, err
 		}
-	}
-}
-
-func (p *Pool) end(shared *pooled) { p.underWay.Go(func() { shared.Close(p.ctx) }) }
-
-// age makes a server doubt its lists, as a new command would.
-func (s *Server) age() (isAlive bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for kind := range s.shelves {
-		shelf := &s.shelves[kind]
-		if shelf.changed.Load() {
-			if record := s.stored(schema.Kind(kind)); record != nil {
-				record.TTL, shelf.asked = 0, false
-			}
+		server.conn.expectsCalls.Store(expectsCalls)
+		server.conn.isPooled = true
+		if !expectsCalls || !server.Entry.KeepAlive {
+			return server, func() { p.closeLater(server) }, nil
 		}
-		shelf.asked = shelf.asked && time.Since(shelf.record.Fetched) < askedFor
+		pooled = &pooledServer{Server: server}
+		p.servers[name] = pooled
 	}
-	return s.session == nil || !s.session.IsBroken()
+	pooled.users++
+	pooled.Lists.expire()
+	return pooled.Server, func() { p.release(pooled) }, nil
 }
 
-// Close ends every server, once the calls on them have returned.
-func (p *Pool) Close() {
+func (s *pooledServer) isBroken() bool {
+	open := s.conn.current.Load()
+	return open != nil && open.IsBroken()
+}
+
+func (p *Pool) release(pooled *pooledServer) {
 	p.mu.Lock()
-	for _, shared := range p.open {
-		p.retire(shared)
+	defer p.mu.Unlock()
+	pooled.users--
+	if pooled.users > 0 {
+		return
+	}
+	idle := pooled.Entry.IdleTimeout
+	switch {
+	case p.servers[pooled.Entry.Name] != pooled: // It was retired while in use.
+		p.closeLater(pooled.Server)
+	case idle == 0: // It never idles out.
+	case pooled.idleTimer != nil:
+		pooled.idleTimer.Reset(idle)
+	default:
+		pooled.idleTimer = time.AfterFunc(idle, func() { p.retireIfUnused(pooled) })
+	}
+}
+
+func (p *Pool) retireIfUnused(pooled *pooledServer) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if pooled.users == 0 {
+		p.retire(pooled)
+	}
+}
+
+// retire takes a server out of the pool. It ends with its last user. The caller holds mu.
+func (p *Pool) retire(pooled *pooledServer) {
+	if p.servers[pooled.Entry.Name] != pooled {
+		return
+	}
+	delete(p.servers, pooled.Entry.Name)
+	if pooled.users == 0 {
+		p.closeLater(pooled.Server)
+	}
+}
+
+func (p *Pool) closeLater(server *Server) { p.closing.Go(func() { server.Close(p.ctx) }) }
+
+// Close ends every server, once the calls on them have returned. Listings under way get a second to finish.
+func (p *Pool) Close() {
+	defer p.cancel()
+	defer time.AfterFunc(time.Second, p.cancel).Stop()
+	p.mu.Lock()
+	for _, pooled := range p.servers {
+		p.retire(pooled)
 	}
 	p.mu.Unlock()
-	defer time.AfterFunc(time.Second, p.cancel).Stop()
-	p.underWay.Wait()
-	p.cancel()
+	p.workers.Wait()
+	p.closing.Wait()
 }

@@ -2,70 +2,93 @@ package hub
 
 import (
 	"context"
+	"slices"
 	"time"
 
-	"mcp-cli/internal/config"
 	"mcp-cli/internal/schema"
 )
 
-type listingKey struct {
+type listKey struct {
 	server string
 	kind   schema.Kind
 }
 
-// Survey lists servers side by side. It returns once each is done or has had
-// its patience, and a listing that takes longer goes on for the next caller.
-// A server that it starts stays if keep is set.
-func (p *Pool) Survey(ctx context.Context, names []string, kind schema.Kind, patience time.Duration, keep bool) []*Report {
-	reports := make([]*Report, len(names))
-	for i, name := range names {
-		reports[i] = p.startListing(ctx, listingKey{name, kind}, patience, keep)
-	}
+// PoolSurvey says which lists a pool is to get, and how.
+type PoolSurvey struct {
+	Servers []string
+	Kind    schema.Kind
+	// MaxWait is how long a slow server may hold up the others. Its listing then goes on for the next caller.
+	MaxWait time.Duration
+	// KeepsServers leaves the servers that the survey starts running, for calls.
+	KeepsServers bool
+}
+
+// Survey lists servers side by side. It returns once each report is done, or is older than MaxWait.
+func (p *Pool) Survey(ctx context.Context, survey PoolSurvey) []*Report[Listing] {
+	reports := p.startSurvey(ctx, survey)
 	for _, report := range reports {
 		select {
-		case <-report.Done:
+		case <-report.Done():
 		case <-ctx.Done():
-		case <-time.After(patience - time.Since(report.started)):
+		case <-time.After(survey.MaxWait - time.Since(report.start)):
 		}
 	}
 	return reports
 }
 
-// startListing repeats a failure for twice as long as it took. So a hung server
-// seldom holds up a list, and one that was only down is soon back.
-func (p *Pool) startListing(ctx context.Context, key listingKey, patience time.Duration, keep bool) *Report {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	last := p.listings[key]
-	if last != nil && (!last.IsDone() || last.Err != nil && time.Since(last.started) < 3*last.took) {
-		return last
+func (p *Pool) startSurvey(ctx context.Context, survey PoolSurvey) []*Report[Listing] {
+	p.surveysMu.Lock()
+	defer p.surveysMu.Unlock()
+	due := slices.DeleteFunc(slices.Clone(survey.Servers), func(name string) bool {
+		return isReusable(p.lastReports[listKey{name, survey.Kind}])
+	})
+	FanOut(p.workers, due, func(report *Report[Listing]) func() {
+		key := listKey{report.Name, survey.Kind}
+		last := p.lastReports[key]
+		p.lastReports[key] = report
+		return p.startListing(ctx, survey, report, last == nil || last.err != nil)
+	})
+	reports := make([]*Report[Listing], len(survey.Servers))
+	for i, name := range survey.Servers {
+		reports[i] = p.lastReports[listKey{name, survey.Kind}]
 	}
-	wasMissing := last == nil || last.Err != nil
-	report := &Report{Name: key.server, Done: make(chan struct{}), started: time.Now()}
-	p.listings[key] = report
-	p.underWay.Go(func() {
+	return reports
+}
+
+// isReusable is true of a listing under way, and of a failure for twice as long as it took. So a hung server
+// seldom holds up a survey, and one that was only down is soon back.
+func isReusable(report *Report[Listing]) bool {
+	if report == nil {
+		return false
+	}
+	if !report.IsDone() {
+		return true
+	}
+	return report.err != nil && time.Since(report.end) < 2*report.end.Sub(report.start)
+}
+
+// startListing is a survey's step of FanOut. If a list that wasMissing comes too late, that counts as a change.
+func (p *Pool) startListing(ctx context.Context, survey PoolSurvey, report *Report[Listing], wasMissing bool) func() {
+	server, release, err := p.acquire(report.Name, survey.KeepsServers)
+	if err != nil {
+		report.Finish(Listing{}, err)
+		return nil
+	}
+	if list := server.Lists.snapshot(survey.Kind); list.isCurrent || list.isFresh() {
+		report.Finish(server.Lists.listing(survey.Kind, list.record), nil)
+		release()
+		return nil
+	}
+	return func() {
+		defer release()
 		ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 		defer cancel()
 		defer context.AfterFunc(p.ctx, cancel)()
-		report.Entry, report.Listing, report.Err = p.list(ctx, key, keep)
-		report.took = time.Since(report.started)
-		close(report.Done)
-		if wasMissing && report.Err == nil && report.took > patience && p.OnChange != nil {
-			p.OnChange(key.server, key.kind)
-		}
-	})
-	return report
-}
+		report.Finish(server.Lists.Fresh(ctx, survey.Kind))
 
-func (p *Pool) list(ctx context.Context, key listingKey, keep bool) (*config.Server, Listing, error) {
-	server, release, err := p.lend(key.server, keep)
-	if err != nil {
-		return nil, Listing{}, err
+		isLate := report.end.Sub(report.start) > survey.MaxWait
+		if onChange := p.hub.options.OnChange; onChange != nil && wasMissing && isLate && report.err == nil {
+			onChange(report.Name, survey.Kind)
+		}
 	}
-	defer release()
-	if !server.isKnown(key.kind) {
-		defer p.takeTurn(p.turns)()
-	}
-	listing, err := server.List(ctx, key.kind)
-	return server.Entry, listing, err
 }

@@ -10,74 +10,97 @@ import (
 
 	"mcp-cli/internal/auth"
 	"mcp-cli/internal/catalog"
+	"mcp-cli/internal/jobs"
 	"mcp-cli/internal/relay"
 	"mcp-cli/internal/schema"
 	"mcp-cli/internal/session"
 )
 
-// settleTime lets a burst of list changes pass before the relay lists again.
-const settleTime = 100 * time.Millisecond
+// relistDelay lets a burst of list changes pass before the relay lists again.
+const relistDelay = 100 * time.Millisecond
 
-// Relay is the whole work of a relay's process.
-func Relay(ctx context.Context, stdin io.Reader) error {
-	return relay.Serve(ctx, stdin, relay.Host{Open: openForRelay, HasWork: collectJobs})
+// RunRelay is the whole work of a relay's process.
+func RunRelay(ctx context.Context, stdin io.Reader) error {
+	return relay.Serve(ctx, stdin, relay.Host{Open: openForRelay, HasWork: storeFinishedJobs})
 }
 
 func openForRelay(ctx context.Context, spec relay.Spec, options session.Options) (*session.Session, error) {
-	var keepers [len(schema.Kinds)]catalogKeeper
+	var updaters [len(schema.Kinds)]catalogUpdater
 	for _, kind := range schema.Kinds {
-		keepers[kind] = catalogKeeper{file: catalog.File{Key: spec.CatalogKey, Kind: kind, Secrets: spec.Server.Secrets}, changed: make(chan struct{}, 1)}
+		updaters[kind].file = catalogFile(spec.CatalogKey, kind, spec.Server)
+		updaters[kind].changed = make(chan struct{}, 1)
 	}
 	broadcast := options.Notify
 	options.Notify = func(notification *jsonrpc.Request) {
 		if kind, isChange := ChangedList(notification); isChange {
-			keepers[kind].notice()
+			updaters[kind].invalidate()
 		}
 		broadcast(notification)
 	}
-	options.Transport, options.LastHandshake, options.Retry, options.AcceptsQuestions = builtinTransport(spec.Builtin), spec.LastHandshake, spec.Retry, true
+	options.Transport = builtinTransport(spec.Builtin)
+	options.LastHandshake = spec.LastHandshake
+	options.Retry = spec.Retry
+	options.AcceptsQuestions = true
 	if spec.Server.URL != "" {
 		options.Signer = auth.New(spec.Server, func() string { return spec.LoginCommand })
 	}
 	spec.Server.StartTimeout = 0 // Each caller has its own, and the relay ends with the last.
+
 	opened, err := session.Open(ctx, spec.Server, options)
-	if err == nil {
-		opened.FollowLists(ctx)
-		for kind := range keepers {
-			go keepers[kind].follow(ctx, opened)
-		}
+	if err != nil {
+		return nil, err
 	}
-	return opened, err
+	opened.FollowLists(ctx)
+	for kind := range updaters {
+		go updaters[kind].run(ctx, opened)
+	}
+	return opened, nil
 }
 
-// catalogKeeper keeps one list in the catalog true to a warm server.
-type catalogKeeper struct {
+// catalogUpdater keeps one list in the catalog true to a warm server.
+type catalogUpdater struct {
 	file    catalog.File
 	changed chan struct{}
 	writing sync.Mutex
 }
 
-// notice forgets at once, before the call that changed the list returns.
-func (k *catalogKeeper) notice() {
-	k.writing.Lock()
-	defer k.writing.Unlock()
-	k.file.Forget()
+// invalidate removes the list at once, before the call that changed it returns.
+func (u *catalogUpdater) invalidate() {
+	u.writing.Lock()
+	defer u.writing.Unlock()
+	u.file.Forget()
 	select {
-	case k.changed <- struct{}{}:
+	case u.changed <- struct{}{}:
 	default:
 	}
 }
 
-func (k *catalogKeeper) follow(ctx context.Context, opened *session.Session) {
-	for range k.changed {
-		time.Sleep(settleTime)
+// run stores the list after each change, unless it has changed again meanwhile.
+func (u *catalogUpdater) run(ctx context.Context, opened *session.Session) {
+	for range u.changed {
+		time.Sleep(relistDelay)
 		listing, cancel := context.WithTimeout(ctx, time.Minute)
-		record, err := askForList(listing, opened, k.file.Kind)
+		record, err := requestList(listing, opened, u.file.Kind)
 		cancel()
-		k.writing.Lock()
-		if err == nil && len(k.changed) == 0 {
-			k.file.Save(record)
+		u.writing.Lock()
+		if err == nil && len(u.changed) == 0 {
+			u.file.Save(record)
 		}
-		k.writing.Unlock()
+		u.writing.Unlock()
 	}
+}
+
+// storeFinishedJobs stores the outcomes of a relay's jobs, so that they outlast it. It reports whether any
+// job is unfinished.
+func storeFinishedJobs(ctx context.Context, spec relay.Spec, opened *session.Session) (unfinished bool) {
+	for _, job := range jobs.All() {
+		if job.Place.Handshake.SessionID != spec.Instance {
+			continue
+		}
+		_ = opened.Refresh(ctx, &job.Task)
+		if !job.Task.IsSettled() || job.Save() != nil {
+			unfinished = true
+		}
+	}
+	return unfinished
 }

@@ -7,21 +7,37 @@ import (
 	"os"
 
 	"mcp-cli/internal/auth"
+	"mcp-cli/internal/config"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/schema"
 	"mcp-cli/internal/session"
 	"mcp-cli/internal/wire"
 )
 
+// Account is the sign-in side of a server.
+type Account struct {
+	Entry *config.Server
+	conn  *connection
+}
+
+// Account returns what is needed to sign in to the server, and out again.
+func (s *Server) Account() Account { return Account{s.Entry, s.conn} }
+
+// Signer returns the server's sign-in, or nil if it has no URL.
+func (a Account) Signer() *auth.Signer { return a.conn.signer }
+
 // Challenge returns the WWW-Authenticate with which the server turns away a
 // caller who has no token. It is nil if the server lists its tools to anyone.
-func (s *Server) Challenge(ctx context.Context) ([]string, error) {
-	opened, err := session.Open(ctx, s.Entry, session.Options{LastHandshake: s.earlier(), Retry: s.hub.Retry, Debug: s.debugf})
+func (a Account) Challenge(ctx context.Context) ([]string, error) {
+	opened, err := session.Open(ctx, a.Entry, session.Options{
+		LastHandshake: a.conn.lists.lastHandshake(), Retry: a.conn.hub.options.Retry, Debug: a.conn.debugf,
+	})
 	if err == nil {
 		defer opened.Close()
 		_, err = opened.List(ctx, schema.Tools)
 	}
-	if status, _ := errors.AsType[*wire.StatusError](err); status != nil && (status.Code == http.StatusUnauthorized || status.Code == http.StatusForbidden) {
+	if wire.HasStatus(err, http.StatusUnauthorized, http.StatusForbidden) {
+		status, _ := errors.AsType[*wire.StatusError](err)
 		return status.Header.Values("WWW-Authenticate"), nil
 	}
 	if fault.Is(err, fault.ServerError) { // It is there, and may yet want a token for calls.
@@ -30,17 +46,11 @@ func (s *Server) Challenge(ctx context.Context) ([]string, error) {
 	return nil, err
 }
 
-// hasSameAccount reports whether the server's key still names the sign-in.
-func (s *Server) hasSameAccount() bool { return s.signer == nil || s.signer.Account() == s.account }
-
-// Signer returns the server's sign-in, or nil if it has no URL.
-func (s *Server) Signer() *auth.Signer { return s.signer }
-
-// Leave ends the session, and forgets the lists, of the sign-in that s began with.
-func (s *Server) Leave(ctx context.Context) {
-	s.hub.Stop(ctx, s.Entry.Name)
-	_ = os.Remove(s.keptPath())
+// Forget ends the session, and drops the lists, of whoever was signed in when the server was made.
+func (a Account) Forget(ctx context.Context) {
+	Instances{Hub: a.conn.hub, Name: a.Entry.Name}.Stop(ctx)
+	_ = os.Remove(a.conn.savedPath())
 	for _, kind := range schema.Kinds {
-		s.file(kind).Forget()
+		a.conn.lists.file(kind).Forget()
 	}
 }

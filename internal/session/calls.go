@@ -13,7 +13,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"mcp-cli/internal/config"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/protocol"
 	"mcp-cli/internal/rawjson"
@@ -28,15 +27,6 @@ const maxRounds = 32
 // nothing, and only wants the request again.
 const roundBackoff = 20 * time.Millisecond
 
-// CheckAllowed returns TOOL_DISABLED for a tool that the config rules out.
-func CheckAllowed(server *config.Server, tool schema.Tool) error {
-	if tool.Kind != schema.Tools || server.Allows(tool.OwnName()) {
-		return nil
-	}
-	return fault.New(fault.ToolDisabled, "%s/%s is disabled by the config", server.Name, tool.OwnName()).
-		Suggest(`see "allowedTools" and "disabledTools" in the entry of %s`, server.Name)
-}
-
 // Request returns the method and params that use a tool, a prompt or a resource.
 func Request(tool schema.Tool, arguments json.RawMessage) (method string, params rawjson.Object, err error) {
 	method = [...]string{"tools/call", "prompts/get", "resources/read"}[tool.Kind]
@@ -48,7 +38,8 @@ func Request(tool schema.Tool, arguments json.RawMessage) (method string, params
 }
 
 // Call runs a tool once, gets a prompt or reads a resource, within the server's
-// Timeout. It waits for a task. A result with isError is a result, not an error.
+// Timeout. It waits for a task. A result with isError is a result, not an error,
+// and has its secrets masked.
 func (s *Session) Call(ctx context.Context, tool schema.Tool, arguments json.RawMessage) (json.RawMessage, error) {
 	var result json.RawMessage
 	err := s.invoke(ctx, tool, arguments, false, func(call *activeCall, task *Task) (err error) {
@@ -67,7 +58,7 @@ func (s *Session) invoke(
 	ctx context.Context, tool schema.Tool, arguments json.RawMessage, asJob bool, finish func(*activeCall, *Task) error,
 ) error {
 	method, params, err := Request(tool, arguments)
-	if err = cmp.Or(err, CheckAllowed(s.server, tool)); err != nil {
+	if err != nil {
 		return err
 	}
 	isTool := tool.Kind == schema.Tools

@@ -1,0 +1,118 @@
+package cmdline
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Flag is one of our own flags.
+type Flag struct {
+	Long  string
+	Short byte
+	// ChoosesServer is set if the flag is never ours after a tool's address.
+	ChoosesServer bool
+	// TakesPath is set if the value names a file or a folder.
+	TakesPath bool
+
+	// verbs are the only ones that take the flag, unless it is empty.
+	verbs string
+	// awaitsSchema is set if a wrong guess that the flag is ours would keep the tool from being found.
+	awaitsSchema bool
+	// target returns the *bool, *int, *string or *[]string to set, a **string for a value that may be left
+	// out, or a function that takes the value.
+	target func(*Options) any
+}
+
+// Verbs returns the only verbs that take the flag, or none if all do.
+func (f *Flag) Verbs() []string { return strings.Fields(f.verbs) }
+
+// Suits reports whether a verb takes the flag. A line without a verb may be a call.
+func (f *Flag) Suits(verb Verb) bool {
+	return f.verbs == "" || slices.Contains(f.Verbs(), cmp.Or(verb.Name, "call"))
+}
+
+// The verbs that send arguments, that hear from a server as they wait, and that change a config.
+const (
+	sending   = "call read prompt"
+	listening = sending + " jobs chat"
+	editing   = "add remove import"
+)
+
+// Flags are all our flags.
+var Flags = []*Flag{
+	{Long: "json", Short: 'j', target: func(o *Options) any { return &o.JSON }},
+	{Long: "raw", Short: 'r', target: func(o *Options) any { return &o.Output.Raw }},
+	{Long: "with-descriptions", Short: 'd', target: func(o *Options) any { return &o.Descriptions }},
+	{Long: "debug", target: func(o *Options) any { return &o.Servers.Debug }},
+	{Long: "refresh", target: func(o *Options) any { return &o.Servers.Refresh }},
+	{Long: "version", Short: 'v', target: func(o *Options) any { return &o.Version }},
+	{Long: "help", Short: 'h', target: func(o *Options) any { return &o.Help }},
+	{Long: "timeout", target: func(o *Options) any { return o.Servers.setTimeout }},
+	{Long: "output", Short: 'o', TakesPath: true, target: func(o *Options) any { return &o.Output.File }},
+	{Long: "output-dir", TakesPath: true, target: func(o *Options) any { return &o.Output.Dir }},
+	{Long: "params", target: func(o *Options) any { return &o.Call.Params }},
+	{Long: "args", target: func(o *Options) any { return &o.Call.Params }},
+	{Long: "read-only", awaitsSchema: true, target: func(o *Options) any { return &o.ReadOnly }},
+	{Long: "max-output", target: func(o *Options) any { return o.Output.setMaxText }},
+	{Long: "dry-run", verbs: sending + " import", target: func(o *Options) any { return &o.DryRun }},
+	{Long: "no-validate", verbs: sending, target: func(o *Options) any { return &o.Call.NoValidate }},
+	{Long: "each", verbs: sending, target: func(o *Options) any { return &o.Call.Each }},
+	{Long: "parallel", verbs: sending, target: func(o *Options) any { return &o.Call.Parallel }},
+	{Long: "background", verbs: "call", target: func(o *Options) any { return &o.Call.Background }},
+	{Long: "watch", verbs: "read", target: func(o *Options) any { return &o.Call.Watch }},
+	{Long: "progress", verbs: listening, target: func(o *Options) any { return &o.Listen.Progress }},
+	{Long: "log-level", verbs: listening, target: func(o *Options) any { return o.Listen.setLogLevel }},
+	{Long: "events", verbs: listening, target: func(o *Options) any { return &o.Listen.Events }},
+	{Long: "answer", verbs: listening, target: func(o *Options) any { return o.Listen.addAnswer }},
+	{Long: "accept-defaults", verbs: listening, target: func(o *Options) any { return &o.Listen.AcceptDefaults }},
+	{Long: "root", TakesPath: true, awaitsSchema: true, target: func(o *Options) any { return &o.Servers.Roots }},
+	{Long: "resources", verbs: "search grep", target: func(o *Options) any { return &o.Search.Resources }},
+	{Long: "prompts", verbs: "search grep", target: func(o *Options) any { return &o.Search.Prompts }},
+	{Long: "no-browser", verbs: "auth", target: func(o *Options) any { return &o.Auth.NoBrowser }},
+	{Long: "token-stdin", verbs: "auth", target: func(o *Options) any { return &o.Auth.TokenStdin }},
+	{Long: "name", verbs: "link", target: func(o *Options) any { return &o.NewLink.Name }},
+	{Long: "dir", verbs: "link", TakesPath: true, target: func(o *Options) any { return &o.NewLink.Dir }},
+	{Long: "user", verbs: editing, target: func(o *Options) any { return &o.Edit.User }},
+	{Long: "project", verbs: editing, target: func(o *Options) any { return &o.Edit.Project }},
+	{Long: "force", verbs: "add", target: func(o *Options) any { return &o.Edit.Force }},
+	{Long: "env", Short: 'e', verbs: "add", target: func(o *Options) any { return &o.Edit.Env }},
+	{Long: "http", verbs: "serve", target: func(o *Options) any { return &o.Serve.HTTP }},
+	{Long: "allow-host", verbs: "serve", target: func(o *Options) any { return &o.Serve.AllowedHosts }},
+	{Long: "audit", verbs: "serve", target: func(o *Options) any { return &o.Serve.Audit }},
+	{Long: "yes", Short: 'y', verbs: listening, target: func(o *Options) any { return &o.Listen.Yes }},
+	{Long: "server", verbs: "chat", target: func(o *Options) any { return &o.Chat.Servers }},
+	{Long: "max-turns", verbs: "chat", target: func(o *Options) any { return &o.Chat.MaxTurns }},
+	{Long: "dump-http-dir", verbs: "chat", target: func(o *Options) any { return &o.Chat.DumpDir }},
+	{Long: "limit", Short: 'n', verbs: "search", target: func(o *Options) any { return &o.Search.Limit }},
+	{Long: "install", verbs: "skill", TakesPath: true, target: func(o *Options) any { return &o.Skill.Install }},
+	{Long: "prompt", verbs: "skill", target: func(o *Options) any { return &o.Skill.Prompt }},
+	{Long: "header", Short: 'H', target: func(o *Options) any { return &o.Servers.Headers }},
+	{
+		Long: "config", Short: 'c', ChoosesServer: true, TakesPath: true,
+		target: func(o *Options) any { return &o.Servers.Config },
+	},
+	{Long: "url", ChoosesServer: true, target: func(o *Options) any { return &o.Servers.URL }},
+	{Long: "stdio", ChoosesServer: true, target: func(o *Options) any { return &o.Servers.Stdio }},
+	{Long: "openapi", ChoosesServer: true, TakesPath: true, target: func(o *Options) any { return &o.Servers.OpenAPI }},
+	{Long: "base-url", target: func(o *Options) any { return &o.Servers.BaseURL }},
+	{Long: "demo", ChoosesServer: true, target: func(o *Options) any { return &o.Servers.Demo }},
+}
+
+func findFlag(matches func(*Flag) bool) *Flag {
+	if i := slices.IndexFunc(Flags, matches); i >= 0 {
+		return Flags[i]
+	}
+	return nil
+}
+
+func longFlag(name string) *Flag { return findFlag(func(f *Flag) bool { return f.Long == name }) }
+
+// LongFlagIn returns the flag that a word such as --name or --name=value is, or nil.
+func LongFlagIn(word string) *Flag {
+	name, _, _ := strings.Cut(word, "=")
+	if long, isLong := strings.CutPrefix(name, "--"); isLong {
+		return longFlag(long)
+	}
+	return nil
+}

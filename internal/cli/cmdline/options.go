@@ -1,0 +1,137 @@
+package cmdline
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"mcp-cli/internal/protocol"
+	"mcp-cli/internal/text"
+)
+
+// Options are the values of our flags, in groups by who uses them.
+type Options struct {
+	JSON, Descriptions, Help, Version bool
+	ReadOnly, DryRun                  bool
+
+	Servers ServerOptions
+	Output  OutputOptions
+	Call    CallOptions
+	Listen  ListenOptions
+	Search  SearchOptions
+	Auth    AuthOptions
+	Edit    EditOptions
+	NewLink LinkOptions
+	Serve   ServeOptions
+	Chat    ChatOptions
+	Skill   SkillOptions
+}
+
+// ServerOptions choose the servers in view, and say how they are reached.
+type ServerOptions struct {
+	Config, URL, Stdio string
+	OpenAPI, BaseURL   string
+	Demo               bool
+	Headers, Roots     []string
+	// Timeout is nil if it was not given.
+	Timeout        *time.Duration
+	Debug, Refresh bool
+}
+
+// OutputOptions say how a result is printed.
+type OutputOptions struct {
+	Raw bool
+	// File is the value of -o, and Dir that of --output-dir.
+	File, Dir string
+	// MaxText is nil if it was not given.
+	MaxText *int
+}
+
+// CallOptions say how a call is made.
+type CallOptions struct {
+	// Params are the values of --params and --args.
+	Params                  []string
+	NoValidate              bool
+	Each, Background, Watch bool
+	Parallel                int
+}
+
+// ListenOptions say what becomes of a server's reports and questions during a call.
+type ListenOptions struct {
+	Progress            bool
+	LogLevel            string
+	Events, Answers     []string
+	AcceptDefaults, Yes bool
+}
+
+// SearchOptions are those of search and grep.
+type SearchOptions struct {
+	// Limit is how many hits are printed, or 0 for the default.
+	Limit              int
+	Resources, Prompts bool
+}
+
+// AuthOptions are those of auth.
+type AuthOptions struct{ NoBrowser, TokenStdin bool }
+
+// EditOptions are those of add, remove and import.
+type EditOptions struct {
+	User, Project, Force bool
+	Env                  []string
+}
+
+// LinkOptions are those of link.
+type LinkOptions struct{ Name, Dir string }
+
+// ServeOptions are those of serve.
+type ServeOptions struct {
+	HTTP, Audit  string
+	AllowedHosts []string
+}
+
+// ChatOptions are those of chat.
+type ChatOptions struct {
+	Servers  []string
+	MaxTurns int
+	DumpDir  string
+}
+
+// SkillOptions are those of skill.
+type SkillOptions struct {
+	// Install is nil without --install, and empty if that names no folder.
+	Install *string
+	Prompt  bool
+}
+
+func (o *ServerOptions) setTimeout(value string) error {
+	timeout, err := text.Duration(value)
+	if err == nil {
+		o.Timeout = &timeout
+	}
+	return err
+}
+
+func (o *OutputOptions) setMaxText(value string) error {
+	size, err := text.Bytes(value)
+	if err == nil {
+		o.MaxText = &size
+	}
+	return err
+}
+
+func (o *ListenOptions) setLogLevel(value string) error {
+	o.LogLevel = strings.ToLower(value)
+	if protocol.Severity(o.LogLevel) < 0 {
+		return errors.New("must be one of " + strings.Join(protocol.LogLevels, ", "))
+	}
+	return nil
+}
+
+func (o *ListenOptions) addAnswer(value string) error {
+	if !strings.Contains(value, "=") {
+		return errors.New("must be name=value")
+	}
+	o.Answers = append(slices.Clip(o.Answers), value)
+	return nil
+}

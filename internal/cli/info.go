@@ -1,0 +1,46 @@
+package cli
+
+import (
+	"mcp-cli/internal/cli/cmdline"
+	"mcp-cli/internal/cli/term"
+	"mcp-cli/internal/fault"
+	"mcp-cli/internal/schema"
+)
+
+// showTool prints the definition of a plan's tool.
+func showTool(p plan, console *term.Console) error {
+	cmd, tool := p.cmd, p.cmd.Tool()
+	switch {
+	case cmd.Output.File != "":
+		return fault.New(fault.Usage, "-o saves the result of a call, and without arguments this is none").
+			Suggest("%s", cmd.WithJSON("{}"))
+	case cmd.JSON:
+		console.Answer(tool.Listed())
+	case cmd.Help:
+		console.Out.ToolHelp(p.server.Address(tool), tool, p.suggestions().Example())
+	default:
+		console.Out.Tool(p.server.Address(tool), tool)
+	}
+	if mayHaveMeantCall(cmd) {
+		console.Notef("Not called. To call it with no arguments: %s", p.suggestions().With("{}"))
+	}
+	return nil
+}
+
+// mayHaveMeantCall reports whether an inspection could be mistaken for a call of a tool that needs no arguments.
+func mayHaveMeantCall(cmd cmdline.Command) bool {
+	isForProgram := cmd.JSON && cmd.Verb.Name != ""
+	if cmd.Tool().Kind != schema.Tools || cmd.Help || isForProgram {
+		return false
+	}
+	return cmd.Tool().Parameters().Validate([]byte("{}")) == nil
+}
+
+// showGroup shows the tools whose dotted names start alike.
+func showGroup(cmd cmdline.Command, console *term.Console, tools []schema.Tool) {
+	if cmd.JSON {
+		console.Answer(definitions(tools))
+	} else {
+		showSignatures(cmd, console, tools)
+	}
+}

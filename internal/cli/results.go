@@ -1,0 +1,91 @@
+package cli
+
+import (
+	"cmp"
+	"os"
+	"slices"
+	"strings"
+
+	"mcp-cli/internal/cli/cmdline"
+	"mcp-cli/internal/cli/term"
+	"mcp-cli/internal/fault"
+	"mcp-cli/internal/rawjson"
+	"mcp-cli/internal/result"
+	"mcp-cli/internal/toolbox"
+)
+
+// resultPrinter prints results in the form that a command asks for.
+type resultPrinter struct {
+	cmd     cmdline.Command
+	console *term.Console
+	content result.Printer
+}
+
+// newResultPrinter checks that results have somewhere to go before any is asked for, as a call cannot be taken back.
+func newResultPrinter(cmd cmdline.Command, console *term.Console) (resultPrinter, error) {
+	output := cmd.Output
+	p := resultPrinter{cmd, console, result.Printer{
+		Raw: output.Raw || output.File == "-", Terminal: console.Out.Terminal, Color: console.Out.Color,
+		Dir: output.Dir, Notes: console.Notes(),
+	}}
+	if output.Raw && cmd.JSON {
+		return p, fault.New(fault.Usage, "--raw and --json are two forms of output").Suggest("keep one of them")
+	}
+	if slices.Contains([]string{"json", "yaml", "text", "table"}, output.File) { // Other programs take a format there.
+		return p, fault.New(fault.Usage, "-o and --output take a file, not a format").
+			Suggest("use --json for JSON, or write ./%s for a file of that name", output.File)
+	}
+	if output.Dir != "" {
+		if err := os.MkdirAll(output.Dir, 0o700); err != nil {
+			return p, fault.New(fault.Usage, "cannot use --output-dir %s: %v", output.Dir, fault.Reason(err))
+		}
+	}
+	return p, nil
+}
+
+// deliver prints the result that produce returns, or writes it to the file of -o, which it opens first.
+func (p resultPrinter) deliver(address string, produce func() (toolbox.Result, error)) error {
+	file, err := openOutput(p.cmd.Output.File)
+	if err != nil {
+		return err
+	}
+	defer file.discard()
+	outcome, err := produce()
+	if err != nil {
+		return err
+	}
+	if file.Writer == nil || p.cmd.DryRun || outcome.IsError() {
+		return p.print(address, outcome)
+	}
+	if p.cmd.JSON {
+		p.console.Answer(outcome.JSON)
+	}
+	if err := (result.Printer{Raw: true, Notes: p.console.Notes()}).Print(file, outcome.JSON); err != nil {
+		return err
+	}
+	return file.commit()
+}
+
+// print prints a result on stdout. One with isError becomes the error that it returns.
+func (p resultPrinter) print(address string, outcome toolbox.Result) error {
+	if p.cmd.JSON {
+		p.console.Answer(outcome.JSON)
+	}
+	switch {
+	case outcome.IsError():
+		return p.toolFailure(address, outcome)
+	case p.cmd.JSON:
+		return nil
+	case p.cmd.Call.Background && !p.cmd.DryRun:
+		p.console.Out.Line(rawjson.Get(outcome.JSON, "id").Str)
+		return nil
+	case p.content.Raw && !p.content.Terminal:
+		return p.content.Print(p.console.Out.Writer, outcome.JSON)
+	}
+	return p.content.Print(p.console.Out.Writer, outcome.Limited())
+}
+
+func (p resultPrinter) toolFailure(address string, outcome toolbox.Result) error {
+	reason := cmp.Or(strings.TrimSpace(p.content.Text(outcome.Limited())), "the tool failed, and gave no reason")
+	return fault.New(fault.ToolExecutionFailed, "%s: %s", address, reason)
+}

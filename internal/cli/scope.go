@@ -1,0 +1,133 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"mcp-cli/internal/cli/cmdline"
+	"mcp-cli/internal/cli/suggest"
+	"mcp-cli/internal/cli/term"
+	"mcp-cli/internal/config"
+	"mcp-cli/internal/fault"
+	"mcp-cli/internal/hub"
+	"mcp-cli/internal/toolbox"
+)
+
+// opener returns the toolbox of the servers that a command has in view. It reads the config, and starts nothing.
+type opener func(cmdline.Command) (*toolbox.Toolbox, error)
+
+// scope opens the servers in view once, and closes them at the end of the command.
+type scope struct {
+	console *term.Console
+	// box is nil until it is opened, under the flags in options.
+	box     *toolbox.Toolbox
+	options cmdline.ServerOptions
+}
+
+// open is an opener.
+func (s *scope) open(cmd cmdline.Command) (*toolbox.Toolbox, error) {
+	if s.box != nil && cmd.Servers.ConnectsLike(s.options) {
+		return s.box, nil
+	}
+	return s.reopen(context.Background(), cmd)
+}
+
+// reopen ends the connections so far, and opens the servers under a command's flags.
+func (s *scope) reopen(ctx context.Context, cmd cmdline.Command) (*toolbox.Toolbox, error) {
+	settings, err := hubOptions(cmd, s.console)
+	if err == nil {
+		err = cmd.CheckServers()
+	}
+	if err != nil {
+		return nil, err
+	}
+	var servers *hub.Hub
+	if s.box != nil && s.box.Config() != nil { // It is read only once, as it may be a pipe.
+		servers = s.box.With(settings)
+	} else if servers, err = openHub(cmd, settings); err != nil {
+		return nil, err
+	}
+	s.close(ctx)
+	s.box, s.options = toolbox.New(servers, toolbox.Options{Policy: policyOf(cmd)}), cmd.Servers
+	return s.box, nil
+}
+
+func (s *scope) close(ctx context.Context) {
+	if s.box != nil {
+		s.box.Close(ctx)
+	}
+}
+
+// openHub returns the servers that the flags or the config choose.
+func openHub(cmd cmdline.Command, settings hub.Options) (*hub.Hub, error) {
+	if cmd.Servers.Demo {
+		return hub.Demo(settings), nil
+	}
+	entry, err := cmd.Servers.Entry()
+	if err != nil {
+		return nil, err
+	} else if entry != nil {
+		return hub.Single(entry, settings), nil
+	}
+
+	servers, err := config.Load(cmd.Servers.Config)
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range servers.Files() {
+		if file.Err != nil && cmd.Verb.Name != "doctor" { // doctor reports it as a fault.
+			settings.Warn("an import is left out: " + file.Err.Error())
+		}
+	}
+	if cmd.Link != nil {
+		return hub.Only(servers, cmd.Link.Server, settings), nil
+	}
+	return hub.New(servers, settings), nil
+}
+
+// findServer returns the server that is named in the nth operand, or an error with the one that was meant.
+func findServer(
+	ctx context.Context, cmd cmdline.Command, box *toolbox.Toolbox, nth int, name string,
+) (*toolbox.Server, error) {
+	if !box.Has(name) {
+		for _, entry := range box.Names() {
+			if strings.HasPrefix(cmd.Operands[nth]+"/", entry+"/") { // The slash in its name is then the error.
+				name = entry
+			}
+		}
+	}
+	server, err := box.Server(name)
+	if fault.Is(err, fault.ServerNotFound) && !box.Has(name) {
+		err = suggest.Server(ctx, cmd, box, nth, name, err)
+	}
+	return server, err
+}
+
+// chosenServer is for a verb whose last operand, the nth, is a server. It returns that server, or the only one in
+// view. It returns nil if there is no such operand and there may be several.
+func chosenServer(ctx context.Context, cmd cmdline.Command, box *toolbox.Toolbox, nth int) (*toolbox.Server, error) {
+	switch {
+	case len(cmd.Operands) > nth+1:
+		return nil, tooManyServers(cmd, nth)
+	case box.IsSingle():
+		return box.Server(box.Names()[0])
+	case len(cmd.Operands) <= nth:
+		return nil, nil
+	}
+	return findServer(ctx, cmd, box, nth, strings.TrimSuffix(cmd.Operands[nth], "/"))
+}
+
+// openChosenServer is chosenServer for a verb whose only operand is a server.
+func openChosenServer(ctx context.Context, cmd cmdline.Command, open opener) (*toolbox.Toolbox, *toolbox.Server, error) {
+	box, err := open(cmd)
+	if err != nil {
+		return nil, nil, err
+	}
+	server, err := chosenServer(ctx, cmd, box, 0)
+	return box, server, err
+}
+
+func tooManyServers(cmd cmdline.Command, nth int) error {
+	words := append([]string{cmd.Verb.Name}, cmd.Operands[:nth+1]...)
+	return fault.New(fault.Usage, "%s takes one server", cmd.Verb.Name).Suggest("%s", cmd.Related(words...))
+}

@@ -1,0 +1,201 @@
+package hub
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"mcp-cli/internal/auth"
+	"mcp-cli/internal/config"
+	"mcp-cli/internal/protocol"
+	"mcp-cli/internal/relay"
+	"mcp-cli/internal/schema"
+	"mcp-cli/internal/session"
+	"mcp-cli/internal/store"
+)
+
+// route is the way by which a session reaches its server.
+type route int
+
+const (
+	direct    route = iota // It ends with the command.
+	relayed                // It goes through a relay.
+	savedHTTP              // It is an HTTP session that outlives the command.
+)
+
+// lifetime is how long a session must last.
+type lifetime int
+
+const (
+	asConfigured lifetime = iota
+	outlivesCommand
+	endsWithCommand
+)
+
+// openSession is a session with the way by which it was opened.
+type openSession struct {
+	*session.Session
+	route route
+	// relay is set if the route is relayed.
+	relay *relay.Transport
+	// users counts this process among those that share a saved HTTP session.
+	users store.Presence
+}
+
+// connection opens one session with a server on demand, and shares it among callers.
+type connection struct {
+	hub   *Hub
+	entry *config.Server
+	lists *Lists
+	// definition digests the entry and the account that was signed in at the start.
+	definition, account string
+	signer              *auth.Signer // nil without a URL
+	adapter             adapter      // nil unless the server is made from a document
+	// isPooled makes callers that come within recentTime share a failure to connect.
+	isPooled bool
+
+	// current is nil while no session is open. Reading it never waits for one that is being opened.
+	current atomic.Pointer[openSession]
+
+	// expectsCalls is set if a call may follow, so that the server is started warm.
+	expectsCalls atomic.Bool
+
+	// mu is held while a session is opened or closed, and guards the rest.
+	mu       sync.Mutex
+	lifetime lifetime
+	failure  error
+	failedAt time.Time
+}
+
+func newConnection(h *Hub, entry *config.Server) *connection {
+	c := &connection{hub: h, entry: entry, adapter: adapterFor(entry), definition: h.definitionOf(entry)}
+	if entry.URL != "" {
+		c.signer = auth.New(entry, func() string { return h.options.LoginCommand(entry.Name) })
+		c.account = c.signer.Account()
+		c.definition = store.Digest(c.definition, c.account)
+	}
+	return c
+}
+
+// expectCalls drops a session that was opened only to list, since a call must reach the warm server.
+func (c *connection) expectCalls() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	open := c.current.Load()
+	if !c.expectsCalls.Load() && open != nil && open.route == direct && c.staysWarm() {
+		c.disconnect()
+	}
+	c.expectsCalls.Store(true)
+}
+
+// connect returns the open session. It replaces one that would last longer or shorter than is wanted.
+func (c *connection) connect(ctx context.Context, wanted lifetime) (*openSession, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if wanted != asConfigured && wanted != c.lifetime {
+		c.lifetime = wanted
+		if open := c.current.Load(); open != nil && open.lifetime() != wanted {
+			c.disconnect()
+		}
+	}
+	if open := c.current.Load(); open != nil {
+		return open, nil
+	}
+	if c.failure != nil && time.Since(c.failedAt) < recentTime {
+		return nil, c.failure
+	}
+
+	open, err := c.open(ctx)
+	if c.isPooled && ctx.Err() == nil {
+		c.failure, c.failedAt = err, time.Now()
+	}
+	if err != nil {
+		return nil, err
+	}
+	if c.expectsCalls.Load() {
+		c.listen(ctx, open)
+	}
+	c.current.Store(open)
+	return open, nil
+}
+
+func (o *openSession) lifetime() lifetime {
+	if o.route == direct {
+		return endsWithCommand
+	}
+	return outlivesCommand
+}
+
+// listen opens the streams on which a server sends what belongs to no request.
+func (c *connection) listen(ctx context.Context, open *openSession) {
+	if !open.IsReused() {
+		open.Listen()
+	}
+	if c.hub.options.OnChange != nil && open.route != relayed {
+		open.FollowLists(context.WithoutCancel(ctx))
+	}
+}
+
+// onNotification takes the server's notifications.
+func (c *connection) onNotification(notification *jsonrpc.Request) {
+	kind, isChange := ChangedList(notification)
+	if !isChange {
+		return
+	}
+	c.lists.markChanged(kind)
+	if c.hub.options.OnChange != nil {
+		c.hub.options.OnChange(c.entry.Name, kind)
+	}
+}
+
+// ChangedList returns the list that a notification says has changed.
+func ChangedList(notification *jsonrpc.Request) (schema.Kind, bool) {
+	for _, kind := range schema.Kinds {
+		if notification.Method == protocol.ListChanged(kind.String()) {
+			return kind, true
+		}
+	}
+	return 0, false
+}
+
+func (c *connection) close() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.disconnect()
+	if c.signer != nil {
+		c.signer.Settle()
+	}
+}
+
+// disconnect ends the current session, if there is one. The caller holds mu.
+func (c *connection) disconnect() {
+	open := c.current.Swap(nil)
+	if open == nil {
+		return
+	}
+	if open.route == savedHTTP {
+		open.Detach()
+	} else {
+		open.Close()
+	}
+	open.users.Leave()
+}
+
+func (c *connection) redact(message string) string {
+	if c.signer != nil {
+		return c.signer.Redact(message)
+	}
+	return c.entry.Redact(message)
+}
+
+func (c *connection) warn(message string) { c.hub.options.Warn(c.entry.Name + ": " + message) }
+
+func (c *connection) debugf(format string, args ...any) {
+	if out := c.hub.options.Debug; out != nil {
+		fmt.Fprintf(out, "debug: %s: %s\n", c.entry.Name, c.redact(fmt.Sprintf(format, args...)))
+	}
+}

@@ -1,0 +1,122 @@
+package hub
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/adrg/xdg"
+
+	"mcp-cli/internal/protocol"
+	"mcp-cli/internal/rawjson"
+	"mcp-cli/internal/schema"
+	"mcp-cli/internal/session"
+	"mcp-cli/internal/store"
+)
+
+// A saved session is the id and the handshake of a streamable HTTP session, in a file, so that the next command
+// carries on with it.
+const (
+	// savedVersion is the version of that file. One of another version is ignored.
+	savedVersion  = 1
+	maxSavedAge   = 30 * 24 * time.Hour
+	maxSavedBytes = 16 << 20
+)
+
+func savedDir() string { return filepath.Join(xdg.StateHome, "mcp-cli", "sessions") }
+
+// savedPrefix starts the files of all servers of one name, so that stop finds them without a config.
+func savedPrefix(server string) string { return store.Digest(server)[:8] }
+
+func (c *connection) savedPath() string {
+	return filepath.Join(savedDir(), savedPrefix(c.entry.Name)+"-"+c.lists.file(schema.Tools).Key)
+}
+
+// loadSaved returns nil if no session is saved.
+func (c *connection) loadSaved() *protocol.Handshake {
+	data, _ := os.ReadFile(c.savedPath())
+	if rawjson.Check("", data) != nil || rawjson.Get(data, "version").Int() != savedVersion {
+		return nil
+	}
+	handshake := protocol.ReadHandshake(rawjson.Get(data, "handshake"))
+	if handshake.Revision == "" {
+		return nil
+	}
+	return &handshake
+}
+
+// save stores a session for later commands, and reports whether it could.
+func (c *connection) save(handshake protocol.Handshake) bool {
+	if handshake.SSE {
+		_ = os.Remove(c.savedPath())
+		return false
+	}
+	store.Prune(savedDir(), maxSavedAge, maxSavedBytes)
+	content := rawjson.Object{}.With("version", savedVersion).With("handshake", handshake)
+	return store.Write(c.savedPath(), content.JSON()) == nil
+}
+
+// openSaved carries on with the HTTP session of an earlier command, or opens one. A new one is saved only if
+// a call may follow.
+func (c *connection) openSaved(ctx context.Context, options session.Options) (*openSession, error) {
+	saved := c.loadSaved()
+	if saved == nil && c.expectsCalls.Load() {
+		// Callers that start together must end up in one session.
+		waiting, cancel := context.WithTimeout(ctx, 2*time.Second)
+		defer cancel()
+		if unlock, err := store.Lock(waiting, c.savedPath()+".lock"); err == nil {
+			defer unlock()
+			saved = c.loadSaved()
+		}
+	}
+	options.Resume = saved
+	options.OnRenew = func(handshake protocol.Handshake) {
+		c.save(handshake)
+		if saved != nil { // The server may have restarted with other code.
+			c.lists.markChanged(schema.Tools)
+		}
+	}
+	var users store.Presence
+	if c.expectsCalls.Load() && (saved == nil || saved.SessionID != "") {
+		// A session has one stream, so a question on it may be another command's.
+		users = store.Attend(c.savedPath() + ".callers")
+		options.IsAlone = users.IsAlone
+	}
+
+	open, err := c.openBy(ctx, direct, options)
+	if err != nil {
+		users.Leave()
+		return nil, err
+	}
+	open.users = users
+	if saved != nil || c.expectsCalls.Load() && c.save(open.Handshake()) {
+		open.route = savedHTTP
+	}
+	return open, nil
+}
+
+// endSaved ends the saved HTTP session, and reports whether there was one.
+func (c *connection) endSaved(ctx context.Context) bool {
+	handshake := c.loadSaved()
+	if handshake == nil {
+		return false
+	}
+	_ = os.Remove(c.savedPath())
+	if resumed, err := session.Open(ctx, c.entry, session.Options{Resume: handshake, Signer: c.signer}); err == nil {
+		resumed.Close()
+	}
+	return true
+}
+
+// forgetSaved removes the saved sessions of every server of that name, or with "" of all.
+func forgetSaved(name string) {
+	prefix := ""
+	if name != "" {
+		prefix = savedPrefix(name)
+	}
+	paths, _ := filepath.Glob(filepath.Join(savedDir(), prefix+"*"))
+	for _, path := range paths {
+		_ = os.Remove(path)
+	}
+}

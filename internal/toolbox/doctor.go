@@ -1,0 +1,65 @@
+package toolbox
+
+import (
+	"cmp"
+	"context"
+
+	"mcp-cli/internal/fault"
+	"mcp-cli/internal/hub"
+	"mcp-cli/internal/schema"
+)
+
+// Examine starts the named servers afresh, side by side, and checks each with its entry. It returns at once,
+// with a report for each and a function that waits for the servers to end. Faults are in the reports' values.
+func (t *Toolbox) Examine(ctx context.Context, names []string) (_ []*hub.Report[hub.Checkup], wait func()) {
+	workers := hub.NewWorkers(t.Options().Concurrency)
+	return hub.FanOut(workers, names, func(report *hub.Report[hub.Checkup]) func() {
+		keyFaults := t.KeyFaults(report.Name)
+		server, err := t.Hub.Server(report.Name)
+		if err != nil {
+			report.Finish(hub.Checkup{Faults: append(keyFaults, fault.From(err))}, nil)
+			return nil
+		}
+		return func() {
+			defer server.Close(ctx)
+			checkup, err := server.Examine(ctx)
+			checkup.Faults = append(keyFaults, checkup.Faults...)
+			if err != nil {
+				checkup.Faults = append(checkup.Faults, fault.From(err))
+			} else {
+				checkup.Faults = append(checkup.Faults, t.aliasFaults(server)...)
+			}
+			report.Finish(checkup, nil)
+		}
+	}), workers.Wait
+}
+
+// KeyFaults returns a fault for each unknown key of an entry, or with "" of the config's top level.
+func (t *Toolbox) KeyFaults(name string) (faults []*fault.Error) {
+	if t.Config() == nil {
+		return nil
+	}
+	for _, unknown := range t.Config().UnknownKeys(name) {
+		file := cmp.Or(unknown.File, t.Config().Source(name))
+		failure := fault.New(fault.ConfigInvalid, "the key %q is unknown, and has no effect", unknown.Key)
+		if unknown.Nearest != "" {
+			failure.Suggest("change it to %q in %s", unknown.Nearest, file)
+		} else {
+			failure.Suggest("remove it from %s", file)
+		}
+		faults = append(faults, failure)
+	}
+	return faults
+}
+
+func (t *Toolbox) aliasFaults(server *hub.Server) (faults []*fault.Error) {
+	listing, isKnown := server.Lists.Known(schema.Tools)
+	if !isKnown {
+		return nil
+	}
+	for _, problem := range aliasProblems(listing) {
+		file := t.Config().Source(server.Entry.Name)
+		faults = append(faults, fault.New(fault.ConfigInvalid, "%s", problem).Suggest("correct it in %s", file))
+	}
+	return faults
+}

@@ -1,0 +1,47 @@
+package toolbox
+
+import (
+	"errors"
+	"slices"
+
+	"mcp-cli/internal/config"
+	"mcp-cli/internal/fault"
+	"mcp-cli/internal/hub"
+	"mcp-cli/internal/schema"
+)
+
+// Policy is what a caller rules out, beside each entry's allowedTools and disabledTools.
+type Policy struct {
+	// ReadOnly rules out the tools that do not declare readOnlyHint.
+	ReadOnly bool
+}
+
+// errNotReadOnly is the cause of a TOOL_DISABLED that rests on the tool's definition.
+var errNotReadOnly = errors.New("not read-only")
+
+// Check returns TOOL_DISABLED for a tool that may be neither shown nor called.
+func (p Policy) Check(entry *config.Server, tool schema.Tool) error {
+	switch {
+	case tool.Kind != schema.Tools:
+		return nil
+	case p.ReadOnly && !tool.IsReadOnly():
+		return fault.New(fault.ToolDisabled, "%s/%s does not declare itself read-only", entry.Name, tool.Name).
+			Because(errNotReadOnly).Suggest("it can be called without --read-only and MCP_READ_ONLY")
+	case !entry.Allows(tool.OwnName()):
+		return fault.New(fault.ToolDisabled, "%s/%s is disabled by the config", entry.Name, tool.OwnName()).
+			Suggest(`see "allowedTools" and "disabledTools" in the entry of %s`, entry.Name)
+	}
+	return nil
+}
+
+// visible returns a listing as it is shown: with the entry's aliases, and without what is ruled out or hidden.
+func (p Policy) visible(listing hub.Listing) hub.Listing {
+	isLeftOut := func(tool schema.Tool) bool {
+		return p.Check(listing.Entry, tool) != nil || listing.Entry.Hides(tool.Name)
+	}
+	listing.Tools = withAliases(listing)
+	if listing.Kind == schema.Tools && slices.ContainsFunc(listing.Tools, isLeftOut) {
+		listing.Tools = slices.DeleteFunc(slices.Clone(listing.Tools), isLeftOut)
+	}
+	return listing
+}

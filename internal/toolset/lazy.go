@@ -1,0 +1,135 @@
+package toolset
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/tidwall/gjson"
+
+	"mcp-cli/internal/address"
+	"mcp-cli/internal/fault"
+	"mcp-cli/internal/rawjson"
+	"mcp-cli/internal/render"
+	"mcp-cli/internal/schema"
+	"mcp-cli/internal/search"
+	"mcp-cli/internal/text"
+	"mcp-cli/internal/toolbox"
+)
+
+// ErrNotLazyTool is the cause of TOOL_NOT_FOUND for a name other than search, inspect and call.
+var ErrNotLazyTool = errors.New("not search, inspect or call")
+
+const (
+	searchTool = `{"name":"search","description":"Find the best of many available tools for a task. ` +
+		`Returns addresses with signatures. An empty query lists the servers.",` +
+		`"inputSchema":{"type":"object","properties":{` +
+		`"query":{"type":"string","description":"the task, in plain words"}},"required":["query"]},` +
+		`"annotations":{"readOnlyHint":true}}`
+	inspectTool = `{"name":"inspect","description":"Show a tool's whole description and input schema, ` +
+		`or all of a server's tools.",` +
+		`"inputSchema":{"type":"object","properties":{` +
+		`"tool":{"type":"string","description":"SERVER/TOOL or SERVER"}},"required":["tool"]},` +
+		`"annotations":{"readOnlyHint":true}}`
+	callTool = `{"name":"call","description":"Run a tool that search found.",` +
+		`"inputSchema":{"type":"object","properties":{"tool":{"type":"string","description":"SERVER/TOOL"},` +
+		`"arguments":{"type":"object","additionalProperties":true}},"required":["tool"],"additionalProperties":false}}`
+)
+
+func lazyTools() []json.RawMessage {
+	return []json.RawMessage{json.RawMessage(searchTool), json.RawMessage(inspectTool), json.RawMessage(callTool)}
+}
+
+func (t *Toolset) callLazy(
+	ctx context.Context, name string, arguments json.RawMessage,
+) (result json.RawMessage, called string, _ error) {
+	tool, given, err := checkLazyCall(name, arguments)
+	if err != nil {
+		return nil, name, err
+	}
+	if tool == "search" {
+		return t.search(ctx, given.Get("query").Str), name, nil
+	}
+	called = given.Get("tool").Str
+	at := address.ParseText(called, t.Box.Has)
+	switch {
+	case !t.Box.Has(at.Server):
+		err = fault.New(fault.ServerNotFound, "there is no server %q", at.Server).
+			Detail("servers: %s", text.JoinFirst(t.Box.Names())).
+			Suggest("give the address as search prints it: SERVER/TOOL")
+	case tool == "inspect":
+		called = name
+		result, err = t.inspect(ctx, at)
+	case at.Tool == "":
+		err = fault.New(fault.Usage, "%s is a server, and no tool", at.Server).Suggest("inspect it to see its tools")
+	case given.Get("arguments").IsObject():
+		result, err = t.Box.Call(ctx, schema.Tools, at, rawjson.Bytes(given.Get("arguments")))
+	default:
+		result, err = t.Box.Call(ctx, schema.Tools, at, json.RawMessage("{}"))
+	}
+	return result, called, err
+}
+
+// checkLazyCall returns which of the three tools a name means, and its valid arguments.
+func checkLazyCall(name string, arguments json.RawMessage) (string, gjson.Result, error) {
+	var tools []schema.Tool
+	for _, definition := range lazyTools() {
+		tools = append(tools, schema.NewTool(definition))
+	}
+	tool, found := schema.Find(tools, []string{name})
+	if found == 0 {
+		return "", gjson.Result{}, fault.New(fault.ToolNotFound, "there is no tool %q", name).Because(ErrNotLazyTool).
+			Suggest("use search, and then call with the address that it finds")
+	}
+	// Models often put the inner object in a string.
+	if inner := rawjson.Get(arguments, "arguments").Str; rawjson.Check("", []byte(inner)) == nil {
+		arguments = rawjson.Members(arguments).With("arguments", json.RawMessage(inner)).JSON()
+	}
+	arguments, err := toolbox.Assemble(tool, toolbox.Arguments{JSON: arguments})
+	return tool.Name, rawjson.Parse(arguments), err
+}
+
+func (t *Toolset) search(ctx context.Context, query string) json.RawMessage {
+	listed, failures := t.Survey(ctx, t.Box.Names(), schema.Tools)
+	hits := toolbox.Search(query, listed, search.DefaultLimit)
+	return textResult(func(out *render.Stream) {
+		for _, hit := range hits {
+			out.Hit(hit.Server+"/"+hit.Tool.Name, hit.Tool)
+		}
+		if len(hits) == 0 {
+			out.Line("No tool matches. Try other words, or inspect one of these servers:")
+			for _, listing := range listed {
+				entry := listing.Entry
+				out.Entry(fmt.Sprintf("%s (%d)", entry.Name, len(listing.Tools)), text.OneLine(entry.Description))
+			}
+		}
+		for _, failure := range failures {
+			out.ErrorLine(failure)
+		}
+	}).JSON()
+}
+
+func (t *Toolset) inspect(ctx context.Context, at address.Address) (json.RawMessage, error) {
+	if at.Tool == "" {
+		return t.inspectServer(ctx, at.Server)
+	}
+	tool, err := t.Box.Inspect(ctx, at)
+	if err != nil {
+		return nil, err
+	}
+	return textResult(func(out *render.Stream) { out.Tool(at.Server+"/"+tool.Name, tool) }).JSON(), nil
+}
+
+func (t *Toolset) inspectServer(ctx context.Context, name string) (json.RawMessage, error) {
+	listed, failures := t.Survey(ctx, []string{name}, schema.Tools)
+	if failures != nil {
+		return nil, failures[0]
+	}
+	return textResult(func(out *render.Stream) {
+		out.Line(listed[0].Instructions)
+		for _, tool := range listed[0].Tools {
+			out.Signature(name+"/"+tool.Name, tool, schema.DefaultDetail, "")
+		}
+	}).JSON(), nil
+}
