@@ -1,0 +1,110 @@
+//go:build unix
+
+package acceptance
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// routes are the ways to a call. Each is a part of a script that calls s/job with $FLAGS and the arguments in
+// $ARGS, and leaves on stdout all that its caller gets to see.
+var routes = map[string]string{
+	"command": shell(`mcp-cli $FLAGS s/job "$ARGS"`),
+	"each":    shell(`printf "%s\n" "$ARGS" | mcp-cli $FLAGS s/job --each`),
+	// The second wait reads the stored outcome, without the server.
+	"job": shell(`id=$(mcp-cli $FLAGS s/job "$ARGS" --background) && ` +
+		`{ mcp-cli jobs wait $id >/dev/null 2>&1; mcp-cli $FLAGS jobs wait $id; }`),
+	"link":         shell(`mcp-cli link s --dir bin >/dev/null 2>&1; PATH=$PWD/bin:$PATH s $FLAGS job "$ARGS"`),
+	"gateway":      throughGateway("s", `{"name":"job","arguments":%s}`),
+	"gateway_lazy": throughGateway("", `{"name":"call","arguments":{"tool":"s/job","arguments":%s}}`),
+	"chat":         throughChat("--server s", `job %s`),
+	"chat_lazy":    throughChat("", `call {"tool":"s/job","arguments":%s}`),
+}
+
+func shell(line string) string { return "exec sh -c " + quoted("{ "+line+"; } 2>&1; true") }
+
+func quoted(word string) string { return "'" + strings.ReplaceAll(word, "'", "''") + "'" }
+
+func throughGateway(server, params string) string {
+	request := `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":` + params + `}\n`
+	return shell(`printf '` + request + `' "$ARGS" | mcp-cli $FLAGS serve ` + server)
+}
+
+func throughChat(flags, call string) string {
+	return shell(`printf 'call `+call+`' "$ARGS" >reply`) + "\nmodel reply 'say done'\n" +
+		shell(`mcp-cli $FLAGS chat --yes go `+flags) + "\nasked 2\ncapture SEEN '(\"role\":\"tool\".*tool_call_id)'\n" +
+		shell(`printf %s "$SEEN"`)
+}
+
+// routeCase is something that must hold for a call, whichever way it comes.
+type routeCase struct {
+	name string
+	// entry holds keys for the server's entry, and flags are ours.
+	entry, flags string
+	// arguments name the tool that s/job runs, beside its own.
+	arguments string
+	// shown and hidden are regular expressions for what the caller sees.
+	shown, hidden string
+	// runs is how often the server gets the call.
+	runs int
+}
+
+const (
+	withSecret = `{"env": {"VAULT_KEY": "sk-live-0123456789abcdef"}}`
+	// secretInJSON is escaped, as some servers' encoders do.
+	secretInJSON    = `\u0073k-live-0123456789abcdef`
+	secretInFailure = `{"tool":"reply","result":{"isError":true,"content":[{"type":"text","text":"refused for ` +
+		secretInJSON + `"}]}}`
+)
+
+var routeCases = []routeCase{
+	{
+		name: "a disabled tool", entry: `{"disabledTools": ["job"]}`, arguments: `{"tool":"echo"}`,
+		shown: `TOOL_DISABLED.*disabled by the config`,
+	},
+	{name: "--read-only", flags: "--read-only", arguments: `{"tool":"echo"}`, shown: `TOOL_DISABLED.*read-only`},
+	{name: "bad arguments", arguments: `{"tool":7}`, shown: `INVALID_ARGUMENTS.*tool must be string`},
+	{
+		name: "a secret in an isError result", entry: withSecret, arguments: secretInFailure,
+		shown: `refused for \$\{VAULT_KEY\}`, hidden: `live-`, runs: 1,
+	},
+	{
+		name: "a secret in a JSON-RPC error", entry: withSecret,
+		arguments: `{"tool":"reply","error":{"code":1,"message":"refused for ` + secretInJSON + `","data":"` +
+			secretInJSON + `"}}`,
+		shown: `refused for \$\{VAULT_KEY\}`, hidden: `live-`, runs: 1,
+	},
+	{
+		name: "a secret where the text is cut", entry: withSecret, flags: "--max-output 20", arguments: secretInFailure,
+		shown: `refused for \$\{VAULT_`, hidden: `live-`, runs: 1,
+	},
+	{
+		name: "a long result", flags: "--max-output 150", arguments: `{"tool":"big","bytes":50000}`,
+		shown: `0123456789(\n|\\n)… cut after 150 of 50000 bytes\. The whole is in /`, hidden: `(?s)(.{500}){2}`, runs: 1,
+	},
+}
+
+// TestRoutes puts each case through each route, and expects the same treatment.
+func TestRoutes(t *testing.T) {
+	dir := t.TempDir()
+	for name, route := range routes {
+		script := "env LLM_MODEL=scripted\n"
+		for _, c := range routeCases {
+			script += fmt.Sprintf("# %s\nserver s %s -full\nwrite journal ''\nenv FLAGS=%s ARGS=%s\n%s\nstdout %s\n",
+				c.name, quoted(cmp.Or(c.entry, "{}")), quoted(c.flags), quoted(c.arguments), route, quoted(c.shown))
+			if c.hidden != "" {
+				script += "! stdout " + quoted(c.hidden) + "\n"
+			}
+			script += fmt.Sprintf("journal %d tools/call\n", c.runs)
+		}
+		if err := os.WriteFile(filepath.Join(dir, name+".txtar"), []byte(script), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	runInMode(t, dir, modes["warm"])
+}
