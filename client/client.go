@@ -43,7 +43,7 @@ type Tool struct {
 // Connect starts or reaches the server. The context bounds connecting only.
 // It takes an entry with a "command" or a "url", and uses no stored sign-in.
 func Connect(ctx context.Context, entry *config.Server) (*Session, error) {
-	server := entries.Unseal(entry)
+	server := entries.Unwrap(entry)
 	if server.Command == "" && server.URL == "" {
 		return nil, fault.New(fault.ConfigInvalid, "%s is no MCP server", server.Name).Suggest(`use an entry that runs mcp-cli serve %s`, server.Name)
 	}

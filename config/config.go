@@ -8,7 +8,7 @@ type Config struct{ loaded *config.Config }
 
 // Server is an entry whose keys have been checked, and whose variables have
 // been expanded. It prints as its name, so that it shows no secret.
-type Server = config.Sealed
+type Server = config.Opaque
 
 // Load reads the config at path, which may be another tool's. With an empty
 // path it reads the one that the command line would.
@@ -24,10 +24,10 @@ func Load(path string) (*Config, error) {
 func (c *Config) Names() []string { return c.loaded.Names() }
 
 // Server returns the named server. A bad entry fails only here.
-func (c *Config) Server(name string) (*Server, error) { return config.Seal(c.loaded.Server(name)) }
+func (c *Config) Server(name string) (*Server, error) { return config.Wrap(c.loaded.Server(name)) }
 
 // Parse returns the server of one entry's JSON, such as {"url": "…"}. Relative
 // paths start at the working folder.
 func Parse(name string, entry []byte) (*Server, error) {
-	return config.Seal(config.Parse(name, entry))
+	return config.Wrap(config.Parse(name, entry))
 }

@@ -61,15 +61,15 @@ type Asker struct {
 	// ForJob says that the questions are a job's, which goes on waiting for
 	// their answers. INPUT_REQUIRED then says so.
 	ForJob bool
-	// Again returns the command to suggest: the present one with some answers, or
+	// SuggestCommand returns the command to suggest: the present one with some answers, or
 	// --yes, added and some answers removed.
-	Again func(added, removed []string) string
+	SuggestCommand func(added, removed []string) string
 
 	mu sync.Mutex
 	// For the questions that got no answer, unanswered has their texts, details
 	// what they take, and missing the answers to suggest.
 	unanswered, details, missing []string
-	// used are the answers that questions took, and stale those to leave out of Again.
+	// used are the answers that questions took, and stale those to leave out of SuggestCommand.
 	used, stale []string
 }
 
@@ -107,9 +107,9 @@ func (a *Asker) Unused() (names []string) {
 	return names
 }
 
-// Spend leaves the answers used so far out of Again. Call it once a job has
+// MarkDelivered leaves the answers used so far out of SuggestCommand. Call it once a job has
 // received them, or the suggested command would give them to its next question.
-func (a *Asker) Spend() {
+func (a *Asker) MarkDelivered() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.stale = append(a.stale, a.used...)
@@ -158,7 +158,7 @@ func (a *Asker) inputRequired(question, detail string, missing ...string) error 
 	questions := strings.Join(a.unanswered, ", and ")
 	return fault.New(fault.InputRequired, "%s %s; %s", a.Server, questions, session.UnansweredEffect(a.ForJob)).
 		Detail("%s", strings.Join(a.details, "\n")).
-		Suggest("%s", a.Again(a.missing, a.stale))
+		Suggest("%s", a.SuggestCommand(a.missing, a.stale))
 }
 
 func quoted(message string) string { return `"` + text.Clip(text.OneLine(message), 1000) + `"` }

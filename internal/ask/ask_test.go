@@ -14,7 +14,7 @@ func TestUnansweredQuestionSaysWhatBecameOfTheCall(t *testing.T) {
 		false: `shop asks "Sure?"; the call may have partly run`,
 		true:  `shop asks "Sure?"; the job waits for the answer`,
 	} {
-		asker := &Asker{Server: "shop", ForJob: forJob, Again: func(_, _ []string) string { return "" }}
+		asker := &Asker{Server: "shop", ForJob: forJob, SuggestCommand: func(_, _ []string) string { return "" }}
 		_, err := asker.Ask(t.Context(), question)
 		if !fault.Is(err, fault.InputRequired) || fault.From(err).Message != want {
 			t.Errorf("ForJob %v: got %v, want %s", forJob, err, want)

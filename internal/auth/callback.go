@@ -14,9 +14,9 @@ import (
 	"mcp-cli/internal/fault"
 )
 
-// Person sends the user to the sign-in page. It returns a channel for the
+// PageOpener sends the user to the sign-in page. It returns a channel for the
 // redirect's address if the user may paste that, or else nil.
-type Person func(page string) (pasted <-chan string)
+type PageOpener func(page string) (pasted <-chan string)
 
 // callback is the loopback address to which the issuer sends the browser back.
 type callback struct {
@@ -55,7 +55,7 @@ func (c *callback) close() {
 
 // await returns the query of the redirect. It ignores requests without the
 // page's state, which anyone may send, and those for another path (RFC 8252).
-func (c *callback) await(ctx context.Context, page *url.URL, person Person) (url.Values, error) {
+func (c *callback) await(ctx context.Context, page *url.URL, openPage PageOpener) (url.Values, error) {
 	state := page.Query().Get("state")
 	returned := make(chan url.Values, 1)
 	c.server.ReadHeaderTimeout = issuerTimeout
@@ -74,7 +74,7 @@ func (c *callback) await(ctx context.Context, page *url.URL, person Person) (url
 	var query url.Values
 	select {
 	case query = <-returned:
-	case address := <-person(page.String()):
+	case address := <-openPage(page.String()):
 		address, _, _ = strings.Cut(strings.Trim(address, " \t\r\n'\""), "#")
 		query, _ = url.ParseQuery(address[strings.Index(address, "?")+1:])
 		if query.Get("state") != state {

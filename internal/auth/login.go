@@ -23,7 +23,7 @@ import (
 
 // Login signs in. The challenge is the WWW-Authenticate headers of the server's
 // answer to a request without a token, if it gave one.
-func (s *Signer) Login(ctx context.Context, challenge []string, person Person) error {
+func (s *Signer) Login(ctx context.Context, challenge []string, openPage PageOpener) error {
 	earlier, _ := s.load()
 	challenge = union(challenge, s.lastChallenge())
 	learned := earlier
@@ -31,7 +31,7 @@ func (s *Signer) Login(ctx context.Context, challenge []string, person Person) e
 	if s.machineSecret() != "" {
 		err = s.clientCredentialsGrant(ctx, &learned, challenge)
 	} else {
-		learned, err = s.authorizationCodeGrant(ctx, earlier, challenge, person)
+		learned, err = s.authorizationCodeGrant(ctx, earlier, challenge, openPage)
 	}
 	if err != nil {
 		return err
@@ -53,7 +53,7 @@ func (s *Signer) scopes(proposed, granted, challenge []string) []string {
 
 // authorizationCodeGrant gets tokens by sending the user to the issuer's page.
 func (s *Signer) authorizationCodeGrant(
-	ctx context.Context, earlier record, challenge []string, person Person,
+	ctx context.Context, earlier record, challenge []string, openPage PageOpener,
 ) (record, error) {
 	redirect, err := s.listen(earlier.RedirectURL)
 	if err != nil {
@@ -85,7 +85,7 @@ func (s *Signer) authorizationCodeGrant(
 		AuthorizationCodeFetcher: func(
 			ctx context.Context, args *sdk.AuthorizationArgs,
 		) (*sdk.AuthorizationResult, error) {
-			return fetchCode(ctx, args.URL, redirect, person, recorder)
+			return fetchCode(ctx, args.URL, redirect, openPage, recorder)
 		},
 		NewTokenSource: func(
 			_ context.Context, client *oauth2.Config, token *oauth2.Token,
@@ -121,13 +121,13 @@ func (s *Signer) authorizationCodeGrant(
 // fetchCode sends the user to the sign-in page, and returns the code that the
 // browser brings back.
 func fetchCode(
-	ctx context.Context, address string, redirect *callback, person Person, recorder *flowRecorder,
+	ctx context.Context, address string, redirect *callback, openPage PageOpener, recorder *flowRecorder,
 ) (*sdk.AuthorizationResult, error) {
 	page, err := url.Parse(address)
 	if err != nil || page.Scheme != "https" && page.Scheme != "http" {
 		return nil, errors.New("its issuer's sign-in page is no web address")
 	}
-	query, err := redirect.await(ctx, page, person)
+	query, err := redirect.await(ctx, page, openPage)
 	if err != nil {
 		return nil, err
 	}

@@ -131,9 +131,9 @@ func (s *Signer) renew(ctx context.Context, stale string, challenge []string) (s
 	return stored.AccessToken, s.save(stored)
 }
 
-// Settle waits up to two seconds for a renewal that is under way to reach the
+// WaitForRenewal waits up to two seconds for a renewal that is under way to reach the
 // file. Call it before the process exits.
-func (s *Signer) Settle() {
+func (s *Signer) WaitForRenewal() {
 	deadline := time.Now().Add(2 * time.Second)
 	for time.Now().Before(deadline) {
 		if s.renewing.TryLock() {

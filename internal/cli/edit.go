@@ -16,7 +16,7 @@ import (
 
 // configInUse returns the file that other commands read, or else the user's new one.
 func configInUse(cmd cmdline.Command) string {
-	chosen := cmp.Or(cmd.Servers.Config, os.Getenv("MCP_CONFIG_PATH"), configfile.First(configfile.Places()))
+	chosen := cmp.Or(cmd.Servers.Config, os.Getenv("MCP_CONFIG_PATH"), configfile.First(configfile.SearchPaths()))
 	return dialect.Resolve("", chosen)
 }
 
@@ -32,7 +32,7 @@ func configToEdit(cmd cmdline.Command) (string, error) {
 	case user && project, cmd.Servers.Config != "" && (user || project):
 		return "", fault.New(fault.Usage, "--config, --user and --project each choose the file").Suggest("keep one of them")
 	case user:
-		path = configfile.First(configfile.Places()[1:])
+		path = configfile.First(configfile.SearchPaths()[1:])
 	case project:
 		path = configfile.Absolute("", configfile.Name)
 	}

@@ -68,7 +68,7 @@ func (l *listener) attach(ctx context.Context) (_ context.Context, done func()) 
 	cmd := l.call.Command
 	asker := &ask.Asker{
 		Server: l.server, Answers: cmd.Listen.Answers, AcceptDefaults: cmd.Listen.AcceptDefaults,
-		Terminal: l.console.Person(), Consent: cmd.Listen.Yes, Again: l.call.WithAnswers, ForJob: l.jobID != "",
+		Terminal: l.console.Person(), Consent: cmd.Listen.Yes, SuggestCommand: l.call.WithAnswers, ForJob: l.jobID != "",
 		Model: func() (ask.Model, error) { return samplingModel(cmd, l.console) },
 	}
 	caller := session.Caller{
@@ -76,7 +76,7 @@ func (l *listener) attach(ctx context.Context) (_ context.Context, done func()) 
 		ExpectsQuestions: len(cmd.Listen.Answers) > 0 || cmd.Listen.AcceptDefaults,
 	}
 	if asker.ForJob {
-		caller.Delivered = asker.Spend
+		caller.Delivered = asker.MarkDelivered
 	}
 	return session.WithCaller(ctx, caller), func() {
 		l.console.ClearStatus()

@@ -117,7 +117,7 @@ func writeSkill(ctx context.Context, cmd cmdline.Command, console *term.Console,
 	}
 	return skill.Server{
 		Entry: server.Entry, Instructions: listing.Instructions, Tools: listing.Tools,
-		IsAlone: box.IsSingle(), Format: skillCommands(cmd, box),
+		OmitsServer: box.IsSingle(), Format: skillCommands(cmd, box),
 	}.Skill(), nil
 }
 

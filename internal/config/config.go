@@ -46,7 +46,7 @@ func Load(path string) (*Config, error) {
 		}
 		return config, err
 	}
-	candidates := configfile.Places()
+	candidates := configfile.SearchPaths()
 	for _, candidate := range candidates {
 		config, err := read(configfile.Absolute("", candidate))
 		if !configfile.IsMissing(err) {

@@ -7,23 +7,23 @@ import (
 	configfile "mcp-cli/internal/config/file"
 )
 
-// Sealed is a Server as the public packages hand it out. It hides the fields, so that they can
+// Opaque is a Server as the public packages hand it out. It hides the fields, so that they can
 // change without breaking anyone's program.
-type Sealed struct{ server *Server }
+type Opaque struct{ server *Server }
 
 // String returns the server's name.
-func (s Sealed) String() string { return s.server.Name }
+func (s Opaque) String() string { return s.server.Name }
 
-// Seal wraps the result of a function that returns a Server, and passes its error on.
-func Seal(server *Server, err error) (*Sealed, error) {
+// Wrap wraps the result of a function that returns a Server, and passes its error on.
+func Wrap(server *Server, err error) (*Opaque, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Sealed{server}, nil
+	return &Opaque{server}, nil
 }
 
-// Unseal returns the Server inside.
-func Unseal(sealed *Sealed) *Server { return sealed.server }
+// Unwrap returns the Server inside.
+func Unwrap(opaque *Opaque) *Server { return opaque.server }
 
 // Parse reads an entry that is in no file.
 func Parse(name string, data []byte) (*Server, error) {

@@ -15,7 +15,7 @@ import (
 
 // adapter is a server made from a document. It runs inside each command.
 type adapter interface {
-	wire.Toolbox
+	wire.LocalServer
 	// Fingerprint changes with the document's local files, and is quick. It is
 	// "" if only reading the document would tell, and then nothing is cataloged.
 	Fingerprint() string

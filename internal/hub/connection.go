@@ -43,7 +43,7 @@ type openSession struct {
 	// relay is set if the route is relayed.
 	relay *relay.Transport
 	// users counts this process among those that share a saved HTTP session.
-	users store.Presence
+	users store.SharedLock
 }
 
 // connection opens one session with a server on demand, and shares it among callers.
@@ -167,7 +167,7 @@ func (c *connection) close() {
 	defer c.mu.Unlock()
 	c.disconnect()
 	if c.signer != nil {
-		c.signer.Settle()
+		c.signer.WaitForRenewal()
 	}
 }
 
@@ -182,7 +182,7 @@ func (c *connection) disconnect() {
 	} else {
 		open.Close()
 	}
-	open.users.Leave()
+	open.users.Unlock()
 }
 
 func (c *connection) redact(message string) string {

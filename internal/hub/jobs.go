@@ -41,22 +41,22 @@ func (s *Server) StartJob(ctx context.Context, tool schema.Tool, arguments json.
 		job.Remove()
 		return nil, err
 	}
-	job.Task, job.Place = *task, s.placeOf(open)
+	job.Task, job.Location = *task, s.locationOf(open)
 	return job, job.Save()
 }
 
-// placeOf returns what a later command needs to reach the same session.
-func (s *Server) placeOf(open *openSession) jobs.Place {
-	place := jobs.Place{Config: s.conn.hub.ConfigPath(), Handshake: open.Handshake()}
+// locationOf returns what a later command needs to reach the same session.
+func (s *Server) locationOf(open *openSession) jobs.Location {
+	location := jobs.Location{Config: s.conn.hub.ConfigPath(), Handshake: open.Handshake()}
 	if open.route == relayed {
-		place.Socket, place.Idle = open.relay.Socket, open.relay.Idle
-		return place
+		location.Socket, location.Idle = open.relay.Socket, open.relay.Idle
+		return location
 	}
-	place.Endpoint = store.Digest(s.Entry.URL)
-	if place.Config == "" {
-		place.URL, place.Headers = s.Entry.URL, s.Entry.Headers
+	location.Endpoint = store.Digest(s.Entry.URL)
+	if location.Config == "" {
+		location.URL, location.Headers = s.Entry.URL, s.Entry.Headers
 	}
-	return place
+	return location
 }
 
 // Job is a stored job with the server that runs it. It is for one goroutine, which closes it.
@@ -73,11 +73,11 @@ type Job struct {
 // OpenJob returns a job without connecting.
 func OpenJob(stored *jobs.Job, options Options) *Job {
 	entry := config.NewServer(stored.Server)
-	entry.URL, entry.Headers = stored.Place.URL, stored.Place.Headers
+	entry.URL, entry.Headers = stored.Location.URL, stored.Location.Headers
 	var entryErr error
-	if stored.Place.Config != "" {
+	if stored.Location.Config != "" {
 		var configured *config.Server
-		if configured, entryErr = loadEntry(stored.Place.Config, stored.Server); entryErr == nil {
+		if configured, entryErr = loadEntry(stored.Location.Config, stored.Server); entryErr == nil {
 			entry = configured
 		}
 	}
@@ -153,22 +153,22 @@ func (j *Job) markLost() {
 
 // connect reaches the very session that started the job, and never a new one.
 func (j *Job) connect(ctx context.Context) (*openSession, error) {
-	conn, place := j.server.conn, j.Place
+	conn, location := j.server.conn, j.Location
 	if open := conn.current.Load(); open != nil {
 		return open, nil
 	}
 	way, options := savedHTTP, conn.sessionOptions()
 	switch {
-	case place.Socket != "":
+	case location.Socket != "":
 		way = relayed
-		options.Transport = &relay.Transport{Socket: place.Socket, Idle: place.Idle, Debug: options.Debug}
+		options.Transport = &relay.Transport{Socket: location.Socket, Idle: location.Idle, Debug: options.Debug}
 	case j.entryErr != nil:
 		return nil, j.entryErr
-	case store.Digest(j.Entry.URL) != place.Endpoint:
+	case store.Digest(j.Entry.URL) != location.Endpoint:
 		return nil, fault.New(fault.ConfigInvalid, "the url of %s is no longer the one that runs job %s", j.Server, j.ID).
-			Suggest("restore it in %s", place.Config)
+			Suggest("restore it in %s", location.Config)
 	default:
-		options.Resume = &place.Handshake
+		options.Resume = &location.Handshake
 	}
 
 	open, err := conn.openBy(ctx, way, options)
@@ -178,7 +178,7 @@ func (j *Job) connect(ctx context.Context) (*openSession, error) {
 		return nil, err
 	}
 	conn.current.Store(open)
-	if open.Handshake().SessionID != place.Handshake.SessionID {
+	if open.Handshake().SessionID != location.Handshake.SessionID {
 		return nil, errJobLost
 	}
 	return open, nil

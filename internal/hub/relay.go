@@ -94,7 +94,7 @@ func (u *catalogUpdater) run(ctx context.Context, opened *session.Session) {
 // job is unfinished.
 func storeFinishedJobs(ctx context.Context, spec relay.Spec, opened *session.Session) (unfinished bool) {
 	for _, job := range jobs.All() {
-		if job.Place.Handshake.SessionID != spec.Instance {
+		if job.Location.Handshake.SessionID != spec.Instance {
 			continue
 		}
 		_ = opened.Refresh(ctx, &job.Task)

@@ -17,7 +17,7 @@ import (
 func (c *connection) open(ctx context.Context) (*openSession, error) {
 	options := c.sessionOptions()
 	if c.adapter != nil {
-		options.Transport = wire.Local{Toolbox: c.adapter}
+		options.Transport = wire.Local{LocalServer: c.adapter}
 		options.LastHandshake = protocol.Handshake{Revision: protocol.Legacy}
 		return c.openBy(ctx, direct, options)
 	}
@@ -29,7 +29,7 @@ func (c *connection) open(ctx context.Context) (*openSession, error) {
 		// A session of the HTTP+SSE transport lasts only as long as its stream, so it needs a relay.
 		options.LastHandshake = open.Handshake()
 		open.Close()
-		open.users.Leave()
+		open.users.Unlock()
 	}
 	if c.staysWarm() {
 		open, err := c.openRelayed(ctx, options)

@@ -77,16 +77,16 @@ func (c *connection) openSaved(ctx context.Context, options session.Options) (*o
 			c.lists.markChanged(schema.Tools)
 		}
 	}
-	var users store.Presence
+	var users store.SharedLock
 	if c.expectsCalls.Load() && (saved == nil || saved.SessionID != "") {
 		// A session has one stream, so a question on it may be another command's.
-		users = store.Attend(c.savedPath() + ".callers")
+		users = store.LockShared(c.savedPath() + ".callers")
 		options.IsAlone = users.IsAlone
 	}
 
 	open, err := c.openBy(ctx, direct, options)
 	if err != nil {
-		users.Leave()
+		users.Unlock()
 		return nil, err
 	}
 	open.users = users

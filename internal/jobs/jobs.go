@@ -35,17 +35,17 @@ const (
 
 // Job is a task, with what a later command needs to reach the server that runs it.
 type Job struct {
-	Version int          `json:"version"`
-	ID      string       `json:"id"`
-	Server  string       `json:"server"`
-	Tool    string       `json:"tool"`
-	Started time.Time    `json:"started"`
-	Task    session.Task `json:"task"`
-	Place   Place        `json:"place"`
+	Version  int          `json:"version"`
+	ID       string       `json:"id"`
+	Server   string       `json:"server"`
+	Tool     string       `json:"tool"`
+	Started  time.Time    `json:"started"`
+	Task     session.Task `json:"task"`
+	Location Location     `json:"place"`
 }
 
-// Place is where a job runs: behind a relay's Socket, or else over HTTP.
-type Place struct {
+// Location is where a job runs: behind a relay's Socket, or else over HTTP.
+type Location struct {
 	// Config is the file with the server's entry, if it has one.
 	Config string        `json:"config,omitempty"`
 	Socket string        `json:"socket,omitempty"`
@@ -78,7 +78,7 @@ func (j *Job) Save() error {
 	}
 	saved := *j
 	if j.Task.IsSettled() {
-		saved.Place = Place{}
+		saved.Location = Location{}
 		saved.Task.Pending = nil
 	}
 	if j.Task.Result != nil {

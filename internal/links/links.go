@@ -88,9 +88,9 @@ func At(path string) *Link {
 	return link
 }
 
-// Hidden returns the real program that the link hides by having its name. It
+// ShadowedProgram returns the real program that the link hides by having its name. It
 // searches the folders in path before the caller's PATH.
-func (l *Link) Hidden(path string) (string, error) {
+func (l *Link) ShadowedProgram(path string) (string, error) {
 	for _, dir := range append(filepath.SplitList(path), filepath.SplitList(os.Getenv("PATH"))...) {
 		program, err := exec.LookPath(filepath.Join(dir, l.Name))
 		if err == nil && filepath.IsAbs(program) && At(program) == nil {

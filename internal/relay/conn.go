@@ -48,9 +48,9 @@ func (c *conn) attach(ctx context.Context) (err error) {
 	return err
 }
 
-// Greeting waits until the relay's own handshake is done. A fresh server has
+// AwaitReady waits until the relay's own handshake is done. A fresh server has
 // served nobody yet.
-func (c *conn) Greeting(ctx context.Context) (handshake protocol.Handshake, fresh bool, err error) {
+func (c *conn) AwaitReady(ctx context.Context) (handshake protocol.Handshake, fresh bool, err error) {
 	select {
 	case <-c.ready:
 		return c.handshake, c.fresh, c.openErr

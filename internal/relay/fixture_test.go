@@ -213,7 +213,7 @@ func (f *fixture) attach(transport Transport) attached {
 			c.received <- message
 		}
 	}()
-	_, _, err = c.conn.Greeting(f.t.Context())
+	_, _, err = c.conn.AwaitReady(f.t.Context())
 	must(f.t, err)
 	return c
 }

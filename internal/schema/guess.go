@@ -23,7 +23,7 @@ func (n Node) GuessNames(names []string) []string {
 		if !target.Declared {
 			guesses[i] = n.nestedName(name)
 			if guesses[i] == "" && problem != nil {
-				guesses[i] = problem.MeantName
+				guesses[i] = problem.SuggestedName
 			}
 			if guesses[i] == "" {
 				unguessed = append(unguessed, i)

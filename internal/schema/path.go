@@ -119,9 +119,9 @@ func (t Target) unknown(name, rest string, members []Property) *Problem {
 	key, _, _ := strings.Cut(rest, ".")
 	if _, isArray := t.variant("array"); isArray {
 		problem.Reason = "needs the index of an element"
-		problem.MeantName = before + "0." + rest
+		problem.SuggestedName = before + "0." + rest
 	} else if meant := text.Nearest(key, propertyNames(members)); meant != "" {
-		problem.MeantName = before + meant + rest[len(key):]
+		problem.SuggestedName = before + meant + rest[len(key):]
 	}
 	return problem
 }

@@ -18,8 +18,8 @@ type Problem struct {
 	Reason string
 	// Missing are the required members that the object at Path lacks.
 	Missing []string
-	// MeantName, or MeantValue in place of Value, would probably fix it.
-	MeantName, Value, MeantValue string
+	// SuggestedName, or SuggestedValue in place of Value, would probably fix it.
+	SuggestedName, Value, SuggestedValue string
 
 	// isWrongType marks a value of the wrong type, or one outside an enum.
 	isWrongType bool
@@ -30,7 +30,7 @@ type Problem struct {
 // Fault returns the problem as an error that shows the tool's signature.
 func (p *Problem) Fault(tool Tool, settings []Setting) *fault.Error {
 	message := p.explain(settings)
-	if meant := cmp.Or(p.MeantName, p.MeantValue); meant != "" {
+	if meant := cmp.Or(p.SuggestedName, p.SuggestedValue); meant != "" {
 		message += fmt.Sprintf("; did you mean %s?", meant)
 	}
 	return fault.New(fault.InvalidArguments, "%s", message).Detail("%s", tool.Signature())
@@ -80,7 +80,7 @@ func (p *Problem) closeness() int {
 	if p.isRuledOut {
 		closeness -= 1000
 	}
-	if p.MeantValue != "" {
+	if p.SuggestedValue != "" {
 		closeness++
 	}
 	return closeness

@@ -139,7 +139,7 @@ func (v *validator) checkUnion(n Node, branches, value gjson.Result, path Path, 
 		// The error should name the types of all branches.
 		problem := wrongType(n, value, path)
 		problem.Value = closest.Value
-		problem.MeantValue = closest.MeantValue
+		problem.SuggestedValue = closest.SuggestedValue
 		return problem
 	}
 	return closest
@@ -289,7 +289,7 @@ func (o checkedObject) nearMiss(key string) string {
 }
 
 func unknownMember(object Path, key, meant string) *Problem {
-	return &Problem{Path: object.member(key), Reason: "is unknown", MeantName: meant}
+	return &Problem{Path: object.member(key), Reason: "is unknown", SuggestedName: meant}
 }
 
 func wrongType(n Node, value gjson.Result, path Path) *Problem {
@@ -316,10 +316,10 @@ func checkChoices(keywords map[string]gjson.Result, value gjson.Result, path Pat
 		words = append(words, choice.Str)
 	}
 	return &Problem{
-		Path:        path,
-		Reason:      fmt.Sprintf("must be one of %s, but is %s", text.JoinFirst(literals), literal(value)),
-		Value:       value.Str,
-		MeantValue:  text.Nearest(value.Str, words),
-		isWrongType: true,
+		Path:           path,
+		Reason:         fmt.Sprintf("must be one of %s, but is %s", text.JoinFirst(literals), literal(value)),
+		Value:          value.Str,
+		SuggestedValue: text.Nearest(value.Str, words),
+		isWrongType:    true,
 	}
 }

@@ -111,7 +111,7 @@ func (s *Session) dialStream(ctx context.Context, transport mcp.Transport, shake
 
 // relayConn is a connection to a relay, which has made the handshake for us.
 type relayConn interface {
-	Greeting(context.Context) (handshake protocol.Handshake, isFresh bool, err error)
+	AwaitReady(context.Context) (handshake protocol.Handshake, isFresh bool, err error)
 }
 
 func (c *connection) isRelayed() bool {
@@ -120,7 +120,7 @@ func (c *connection) isRelayed() bool {
 }
 
 func takeRelaysHandshake(ctx context.Context, conn *connection) error {
-	handshake, isFresh, err := conn.transport.(relayConn).Greeting(ctx)
+	handshake, isFresh, err := conn.transport.(relayConn).AwaitReady(ctx)
 	conn.Handshake = handshake
 	conn.isReused = !isFresh
 	return err

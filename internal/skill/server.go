@@ -26,16 +26,16 @@ type Server struct {
 	Entry        *config.Server
 	Instructions string
 	Tools        []schema.Tool
-	// IsAlone is set if this is the only server, so that addresses leave it out.
-	IsAlone bool
-	Format  CommandFormatter
+	// OmitsServer is set if this is the only server, so that addresses leave it out.
+	OmitsServer bool
+	Format      CommandFormatter
 }
 
 // Skill returns the skill that teaches the server's tools.
 func (s Server) Skill() Skill {
 	searchCommand := s.Format("search", "WORDS") + "  # the best tools for a task"
 	tool, _ := schema.Find(s.Tools, []string{"search"})
-	if s.IsAlone && tool.Name == "search" { // The tool of that name wins over the verb.
+	if s.OmitsServer && tool.Name == "search" { // The tool of that name wins over the verb.
 		searchCommand = s.Format("grep", "-d", "WORD") + "  # tools that mention a word"
 	}
 	rules := fmt.Sprintf("Use the tools of the MCP server %s from the shell.\n\n", s.redact(s.Entry.Name)) + shellBlock(
@@ -53,7 +53,7 @@ func (s Server) Skill() Skill {
 }
 
 func (s Server) address(tool string) string {
-	if s.IsAlone {
+	if s.OmitsServer {
 		return tool
 	}
 	return s.Entry.Name + "/" + tool
@@ -67,7 +67,7 @@ func (s Server) skillName() string {
 	slug := strings.Join(words, "-")
 	name := strings.TrimRight(build.Name+"-"+slug[:min(len(slug), maxSlugLength)], "-")
 	switch {
-	case s.IsAlone && s.Entry.URL+s.Entry.Command != "":
+	case s.OmitsServer && s.Entry.URL+s.Entry.Command != "":
 		return name + "-" + store.Digest(s.Format())[:6]
 	case name != build.Name+"-"+s.Entry.Name:
 		return name + "-" + store.Digest(s.Entry.Name)[:6]

@@ -28,19 +28,19 @@ func Lock(ctx context.Context, path string) (unlock func(), err error) {
 	}
 }
 
-// Presence is a shared lock that marks this process as one of the users of
+// SharedLock is a shared lock that marks this process as one of the users of
 // something. Where locks do not work, the process counts as alone.
-type Presence struct{ lock *flock.Flock }
+type SharedLock struct{ lock *flock.Flock }
 
-// Attend takes the shared lock at path, until Leave or the end of the process.
-func Attend(path string) Presence {
-	p := Presence{flock.New(path)}
+// LockShared takes the shared lock at path, until Unlock or the end of the process.
+func LockShared(path string) SharedLock {
+	p := SharedLock{flock.New(path)}
 	_ = p.lock.RLock()
 	return p
 }
 
 // IsAlone reports whether no other process holds the lock.
-func (p Presence) IsAlone() bool {
+func (p SharedLock) IsAlone() bool {
 	_ = p.lock.Unlock()
 	alone, err := p.lock.TryLock()
 	_ = p.lock.Unlock()
@@ -48,8 +48,8 @@ func (p Presence) IsAlone() bool {
 	return alone || err != nil
 }
 
-// Leave releases the lock. It may be called on the zero Presence.
-func (p Presence) Leave() {
+// Unlock releases the lock. It may be called on the zero SharedLock.
+func (p SharedLock) Unlock() {
 	if p.lock != nil {
 		_ = p.lock.Close()
 	}

@@ -83,7 +83,7 @@ func aliasProblems(listing hub.Listing) (problems []string) {
 		}
 		for _, parameter := range slices.Sorted(maps.Values(entry.Flags[name])) {
 			if target, problem := tool.Parameters().Resolve(parameter); !target.Declared && problem != nil {
-				addMissing("a flag of "+name, parameter, []string{problem.MeantName})
+				addMissing("a flag of "+name, parameter, []string{problem.SuggestedName})
 			}
 		}
 	}

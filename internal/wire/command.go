@@ -31,7 +31,7 @@ func Command(server *config.Server) (*exec.Cmd, error) {
 	}
 	// A link to this very server would start itself without end.
 	if link := links.At(program); link != nil && link.Server == server.Name {
-		if program, err = link.Hidden(server.Env["PATH"]); err != nil {
+		if program, err = link.ShadowedProgram(server.Env["PATH"]); err != nil {
 			return nil, err
 		}
 	}

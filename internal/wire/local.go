@@ -12,10 +12,10 @@ import (
 	"mcp-cli/internal/rawjson"
 )
 
-// Toolbox is a server in this process that has only tools. Its methods may run
+// LocalServer is a server in this process that has only tools. Its methods may run
 // concurrently. Their errors reach the caller as they are, so a fault keeps its
 // code. A failed call is reported as "may have run" unless its error is Unsent.
-type Toolbox interface {
+type LocalServer interface {
 	// Instructions is asked on every connection, and must be quick.
 	Instructions(context.Context) (string, error)
 	// Tools returns the definitions, and what was left out and why, in words
@@ -25,22 +25,22 @@ type Toolbox interface {
 	Call(ctx context.Context, tool string, arguments json.RawMessage) (json.RawMessage, error)
 }
 
-// Local is the transport to a Toolbox. Unlike InProcess, it decodes nothing.
-type Local struct{ Toolbox Toolbox }
+// Local is the transport to a LocalServer. Unlike InProcess, it decodes nothing.
+type Local struct{ LocalServer LocalServer }
 
 // Connect starts a session that ends when the connection is closed.
 func (t Local) Connect(context.Context) (mcp.Connection, error) {
-	return &localConn{toolbox: t.Toolbox, inbox: newInbox()}, nil
+	return &localConn{server: t.LocalServer, inbox: newInbox()}, nil
 }
 
-// IsLocal reports whether a connection leads to a Toolbox, and so cannot be lost.
+// IsLocal reports whether a connection leads to a LocalServer, and so cannot be lost.
 func IsLocal(conn mcp.Connection) bool {
 	_, isLocal := conn.(*localConn)
 	return isLocal
 }
 
 type localConn struct {
-	toolbox Toolbox
+	server LocalServer
 	inbox
 	// working is held for reading by each request under way.
 	working sync.RWMutex
@@ -67,7 +67,7 @@ func (c *localConn) answer(ctx context.Context, request *jsonrpc.Request) (json.
 	var result rawjson.Object
 	switch request.Method {
 	case "initialize":
-		instructions, err := c.toolbox.Instructions(ctx)
+		instructions, err := c.server.Instructions(ctx)
 		result = result.With("protocolVersion", protocol.Legacy).
 			With("capabilities", json.RawMessage(`{"tools":{}}`)).
 			With("instructions", instructions)
@@ -75,11 +75,11 @@ func (c *localConn) answer(ctx context.Context, request *jsonrpc.Request) (json.
 	case "ping":
 		return result.JSON(), nil
 	case "tools/list":
-		tools, leftOut, err := c.toolbox.Tools(ctx)
+		tools, leftOut, err := c.server.Tools(ctx)
 		return result.With("tools", rawjson.Array(tools)).With(protocol.LeftOut, leftOut).JSON(), err
 	case "tools/call":
 		params := rawjson.Parse(request.Params)
-		return c.toolbox.Call(ctx, params.Get("name").Str, rawjson.Bytes(params.Get("arguments")))
+		return c.server.Call(ctx, params.Get("name").Str, rawjson.Bytes(params.Get("arguments")))
 	}
 	return nil, &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: "it has only tools"}
 }

@@ -59,7 +59,7 @@ func newCommand(entry *config.Server, argv []string) (*exec.Cmd, error) {
 		return nil, err
 	}
 	if link := links.At(cmd.Path); link != nil { // It may lead back to this entry, without end.
-		if cmd.Path, err = link.Hidden(entry.Env["PATH"]); err != nil {
+		if cmd.Path, err = link.ShadowedProgram(entry.Env["PATH"]); err != nil {
 			return nil, err
 		}
 	}

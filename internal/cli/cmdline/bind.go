@@ -107,7 +107,7 @@ func (r *tailReader) isName(name string) bool {
 		return true
 	}
 	_, problem := r.Parameter(name)
-	return problem == nil || problem.MeantName != ""
+	return problem == nil || problem.SuggestedName != ""
 }
 
 // checkName refuses a name that the schema rules out, unless --no-validate lets it pass.
@@ -116,8 +116,8 @@ func (r *tailReader) checkName(problem *schema.Problem, dashes string) {
 		return
 	}
 	problem.Name = dashes + problem.Name
-	if problem.MeantName != "" {
-		problem.MeantName = dashes + problem.MeantName
+	if problem.SuggestedName != "" {
+		problem.SuggestedName = dashes + problem.SuggestedName
 	}
 	r.refuse(problem)
 }
@@ -146,7 +146,7 @@ func (r *tailReader) readTailFlag(args []string) part {
 		read, err := r.readFlag(args)
 		r.fail(err)
 		return read
-	case !target.Declared && (problem == nil || problem.MeantName == "") && isTypoOfOurs(name[2:]):
+	case !target.Declared && (problem == nil || problem.SuggestedName == "") && isTypoOfOurs(name[2:]):
 		r.fail(unknownFlag(name))
 		return wordPart(roleFlag, args[0])
 	}

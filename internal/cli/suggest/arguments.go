@@ -24,16 +24,16 @@ func (c Call) forBadName(problem *schema.Problem) error {
 	}
 	argument, parameters := arguments[at], c.Tool().Parameters()
 	if !argument.Setting.IsFile && parameters.AreArguments([]byte(argument.Value)) { // as in --input '{…}'
-		problem.MeantName = ""
+		problem.SuggestedName = ""
 		return Correct(problem.Fault(c.Tool(), nil), c.WithArgument(argument.Replace("", argument.Value)))
 	}
 	meant := parameters.GuessNames(c.givenNames())[at]
 	target, _ := c.Parameter(meant)
 	isBoolean := argument.Value == "true" || argument.Value == "false"
 	if meant != "" && (!isBoolean || target.IsSwitch()) {
-		problem.MeantName = meant
+		problem.SuggestedName = meant
 		if argument.IsFlag() {
-			problem.MeantName = "--" + meant
+			problem.SuggestedName = "--" + meant
 		}
 	}
 	return c.forProblem(problem.Fault(c.Tool(), nil), problem)
@@ -121,8 +121,8 @@ func (c Call) withMissing(problem *schema.Problem) (_ cmdline.Command, found boo
 func withoutProblem(argument cmdline.Argument, problem *schema.Problem) cmdline.Argument {
 	setting := argument.Setting
 	if problem.Name != "" {
-		if argument.Name == problem.Name && problem.MeantName != "" {
-			argument.Name = problem.MeantName
+		if argument.Name == problem.Name && problem.SuggestedName != "" {
+			argument.Name = problem.SuggestedName
 		}
 		return argument
 	}
@@ -133,10 +133,10 @@ func withoutProblem(argument cmdline.Argument, problem *schema.Problem) cmdline.
 	elements := strings.Split(argument.Value, ",")
 	at := slices.Index(elements, problem.Value)
 	switch {
-	case problem.MeantValue != "" && argument.Value == problem.Value:
-		argument.Value = problem.MeantValue
-	case problem.MeantValue != "" && at >= 0:
-		elements[at] = problem.MeantValue
+	case problem.SuggestedValue != "" && argument.Value == problem.Value:
+		argument.Value = problem.SuggestedValue
+	case problem.SuggestedValue != "" && at >= 0:
+		elements[at] = problem.SuggestedValue
 		argument.Value = strings.Join(elements, ",")
 	case setting.Node.TakesObjects() && !argument.IsFlag() && store.IsFile(argument.Value):
 		argument.Value = "@" + argument.Value
@@ -160,10 +160,10 @@ func correctInJSON(object string, path schema.Path, problem *schema.Problem) str
 			continue
 		}
 		old, meant := value, correctInJSON(value.Raw, path[1:], problem)
-		if len(path) == 1 && problem.MeantName != "" {
-			old, meant = key, string(rawjson.Marshal(problem.MeantName))
-		} else if len(path) == 1 && problem.MeantValue != "" {
-			meant = string(rawjson.Marshal(problem.MeantValue))
+		if len(path) == 1 && problem.SuggestedName != "" {
+			old, meant = key, string(rawjson.Marshal(problem.SuggestedName))
+		} else if len(path) == 1 && problem.SuggestedValue != "" {
+			meant = string(rawjson.Marshal(problem.SuggestedValue))
 		}
 		return object[:old.Index] + meant + object[old.Index+len(old.Raw):]
 	}

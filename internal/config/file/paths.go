@@ -15,8 +15,8 @@ import (
 // Name is what our own config is called.
 const Name = "mcp_servers.json"
 
-// Places returns where a config is looked for, in order. All but the first are the user's.
-func Places() []string {
+// SearchPaths returns where a config is looked for, in order. All but the first are the user's.
+func SearchPaths() []string {
 	places := []string{"./" + Name, filepath.Join(xdg.Home, "."+Name)}
 	dotConfig := filepath.Join(xdg.Home, ".config") // on macOS too, unlike xdg.ConfigHome
 	if dir := os.Getenv("XDG_CONFIG_HOME"); dir != "" && dir != dotConfig {
@@ -32,7 +32,7 @@ func First(places []string) string {
 			return place
 		}
 	}
-	return Places()[2] // This is the one in $XDG_CONFIG_HOME, or else in ~/.config.
+	return SearchPaths()[2] // This is the one in $XDG_CONFIG_HOME, or else in ~/.config.
 }
 
 // IsMissing reports whether err says that there is no such file.
