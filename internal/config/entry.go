@@ -73,8 +73,9 @@ func (r *entryReader) readKeys(root *source) {
 	s.Command = configfile.ExpandHome(r.text("command"))
 	s.Args = r.list("args")
 	s.Dir = r.path("cwd")
+	env := r.stringMap("env")
 	s.Env = maps.Clone(r.fileVariables) // Later keys still expand from the original.
-	maps.Copy(s.Env, r.stringMap("env"))
+	maps.Copy(s.Env, env)
 
 	s.URL = strings.TrimSpace(r.text("url"))
 	s.Headers = r.stringMap("headers")

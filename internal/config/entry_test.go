@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"mcp-cli/internal/config"
-	"mcp-cli/internal/fault"
 )
 
 // load writes a config and a server.env into one folder, and loads the config.
@@ -36,7 +35,7 @@ func server(t *testing.T, loaded *config.Config, name string) *config.Server {
 	return server
 }
 
-// An entry's "env" is for its process. No key of the entry expands from it.
+// An entry's "env" overrides no variable for the entry's own keys.
 func TestEveryKeyExpandsFromTheSameVariables(t *testing.T) {
 	t.Setenv("OUTER", "environment")
 	t.Setenv("MCP_STRICT_ENV", "")
@@ -55,8 +54,8 @@ func TestEveryKeyExpandsFromTheSameVariables(t *testing.T) {
 	if !maps.Equal(both.Env, wantEnv) {
 		t.Errorf("the process gets %v, want %v", both.Env, wantEnv)
 	}
-	if _, err := loaded.Server("only"); !fault.Is(err, fault.MissingEnvVar) {
-		t.Errorf("a variable that only env sets gives %v, want MISSING_ENV_VAR", err)
+	if got := server(t, loaded, "only").Headers["X"]; got != "entry" {
+		t.Errorf("a variable that only env sets gives %q", got)
 	}
 }
 

@@ -97,11 +97,16 @@ func isVariableName(name string) bool {
 	return strings.IndexAny(name, letters) == 0 && strings.Trim(name, letters+"0123456789") == ""
 }
 
+// lookup takes a variable from the envFile, or else the environment, or else the entry's own "env".
 func (r *entryReader) lookup(name string) (string, bool) {
 	if value, found := r.fileVariables[name]; found {
 		return value, true
 	}
-	return os.LookupEnv(name)
+	if value, found := os.LookupEnv(name); found {
+		return value, true
+	}
+	value, found := r.server.Env[name] // It is empty until "command", "args", "cwd" and "env" have been read.
+	return value, found
 }
 
 func (r *entryReader) fileValue(path string) string {
