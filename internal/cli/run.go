@@ -35,7 +35,8 @@ type runner struct {
 }
 
 // run also returns the command as it was finally read, which decides how an error is printed.
-func (r runner) run(ctx context.Context, program string, args []string) (cmd cmdline.Command, err error) {
+func (r runner) run(ctx context.Context, program string, args []string) (cmdline.Command, error) {
+	cmd := cmdline.Command{Options: new(cmdline.Options)}
 	if len(args) > 0 && args[0] == relay.Flag {
 		return cmd, hub.RunRelay(ctx, r.console.In)
 	}

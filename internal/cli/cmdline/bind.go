@@ -62,7 +62,7 @@ type tailReader struct {
 func (c Command) readTail(hasJSON bool) (Command, error) {
 	args := c.Tail()
 	r := tailReader{Command: c, hasJSON: hasJSON, allowsAnyName: c.Call.NoValidate}
-	r.Options, r.parts = c.headOptions, slices.Clone(c.parts[:c.tailStart])
+	r.Options, r.parts = new(*c.headOptions), slices.Clone(c.parts[:c.tailStart])
 	for read, flagsEnded := 0, c.FlagsEnded; read < len(args); {
 		var next part
 		switch word := args[read]; {

@@ -13,8 +13,9 @@ import (
 // Command is a command line that has been read. It is never changed: the methods named With return another.
 type Command struct {
 	// Options are the values of our flags. Until Bind, they hold the flags after a tool's address that are
-	// probably ours, since those may be needed to find the tool.
-	Options
+	// probably ours, since those may be needed to find the tool. It is a pointer to keep a Command
+	// small, since growing the stack for copies of it shows in the start-up time.
+	*Options
 	// Link is what the program was run as, or nil.
 	Link *links.Link
 	// Verb is that of the plain path, without a name, if the line has none.
@@ -30,7 +31,7 @@ type Command struct {
 	// tailStart is the index of the first part after a tool's address, or the number of parts.
 	tailStart int
 	// headOptions are those that the parts before tailStart set.
-	headOptions Options
+	headOptions *Options
 	// isVerbless is set if a verb's name is read as a tool's.
 	isVerbless bool
 	// binding is nil until Bind.

@@ -22,7 +22,7 @@ func (c Command) VerbAsTool() (Command, error) { return parse(c.Link, c.Words(),
 func (c Command) Reparse() (Command, error) { return parse(c.Link, c.Words(), c.isVerbless) }
 
 func parse(link *links.Link, args []string, isVerbless bool) (c Command, mistake error) {
-	c = Command{Link: link, Verb: Verb{TakesAddress: true}, isVerbless: isVerbless}
+	c = Command{Options: new(Options), Link: link, Verb: Verb{TakesAddress: true}, isVerbless: isVerbless}
 	if link != nil {
 		c.Servers.Config = link.Config
 	}
@@ -33,7 +33,7 @@ func parse(link *links.Link, args []string, isVerbless bool) (c Command, mistake
 		args = args[len(next.words):]
 		c.HasAddress = c.endsInAddress()
 	}
-	c.tailStart, c.headOptions = len(c.parts), c.Options
+	c.tailStart, c.headOptions = len(c.parts), new(*c.Options)
 	mistake = cmp.Or(mistake, c.checkFlagsSuitVerb())
 
 	for flagsEnded := c.FlagsEnded; len(args) > 0; {

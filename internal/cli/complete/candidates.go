@@ -77,6 +77,7 @@ func (c Completer) readLine(ctx context.Context, words []string) line {
 
 // withVariablesExpanded does to the flags that choose servers what the shell will, short of running anything.
 func withVariablesExpanded(cmd cmdline.Command) cmdline.Command {
+	cmd.Options = new(*cmd.Options)
 	servers := &cmd.Servers
 	servers.Config, servers.OpenAPI = expandPath(servers.Config), expandPath(servers.OpenAPI)
 	servers.URL, servers.BaseURL = os.ExpandEnv(servers.URL), os.ExpandEnv(servers.BaseURL)
