@@ -62,11 +62,7 @@ func (s *Session) invoke(
 		return err
 	}
 	isTool := tool.Kind == schema.Tools
-	timeoutAdvice := moreTimeAdvice
-	if isTool {
-		timeoutAdvice = "check whether it took effect; " + moreTimeAdvice
-	}
-	ctx, cancel := withTimeout(ctx, s.server.Timeout, timeoutAdvice)
+	ctx, cancel := withTimeout(ctx, s.server.Timeout, moreTimeAdvice)
 	defer cancel()
 
 	call, caller := newTaskCall(), CallerIn(ctx)
@@ -89,16 +85,39 @@ func (s *Session) invoke(
 
 	result, err := s.requestInRounds(ctx, call, method, params)
 	if err == nil {
-		err = finish(call, s.taskOf(result, call.progressToken))
+		err = followUpError(ctx, finish(call, s.taskOf(result, call.progressToken)))
 	}
 	err = cmp.Or(s.askError(call), s.explainURLElicitation(err))
 	switch {
 	case err == nil:
 		return nil
 	case isTool:
-		return s.callFault(err, s.server.Name+"/"+tool.Name)
+		return s.toolFault(err, s.server.Name+"/"+tool.Name)
 	}
 	return s.requestFault(err, s.server.Name+" "+tool.Name)
+}
+
+// toolFault is callFault, but after a timeout it also says whether the call was sent.
+func (s *Session) toolFault(err error, what string) *fault.Error {
+	failure := s.callFault(err, what)
+	if failure.Suggestion != moreTimeAdvice {
+		return failure
+	}
+	if wire.IsUnsent(err) {
+		failure.Message += "; the call was not sent"
+	} else {
+		failure.Suggestion = "check whether it took effect; " + moreTimeAdvice
+	}
+	return failure
+}
+
+// followUpError returns the error of a call for that of a request after its
+// first. If ctx ended before that request was sent, the call has still begun.
+func followUpError(ctx context.Context, err error) error {
+	if ctx.Err() != nil && wire.IsUnsent(err) {
+		return context.Cause(ctx)
+	}
+	return err
 }
 
 // requestInRounds sends a request. While a modern server answers input_required,
@@ -119,6 +138,9 @@ func (s *Session) requestInRounds(
 	next := params
 	for round := range maxRounds {
 		result, err := s.request(ctx, method, next)
+		if round > 0 {
+			err = followUpError(ctx, err)
+		}
 		if err != nil || !s.needsInput(result) {
 			return result, err
 		}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"sync"
-	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -18,6 +17,9 @@ type peer struct {
 	transport mcp.Connection
 	// receive gets the server's own requests and notifications, in order.
 	receive func(*peer, *jsonrpc.Request)
+	// writeLock holds a token while a message is written. It is nil if the
+	// transport can write several at once.
+	writeLock chan struct{}
 
 	mu      sync.Mutex
 	lastID  int64
@@ -35,6 +37,9 @@ func newPeer(transport mcp.Connection, firstID int64, receive func(*peer, *jsonr
 		lastID:    firstID - 1,
 		pending:   map[string]*inFlight{},
 		broken:    make(chan struct{}),
+	}
+	if wire.IsStream(transport) {
+		p.writeLock = make(chan struct{}, 1)
 	}
 	go p.read()
 	return p
@@ -100,87 +105,38 @@ func (p *peer) callOf(id jsonrpc.ID) *activeCall {
 	return nil
 }
 
-// inFlight is a request whose answer has not been taken yet.
-type inFlight struct {
-	peer    *peer
-	id      jsonrpc.ID
-	method  string
-	answer  chan *jsonrpc.Response
-	written chan struct{}
-	call    *activeCall // may be nil
-}
-
-// start sends a request without waiting, even for a server that is not reading.
-func (p *peer) start(ctx context.Context, method string, params json.RawMessage) *inFlight {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.lastID++
-	id, _ := jsonrpc.MakeID(float64(p.lastID))
-	request := &inFlight{
-		peer:    p,
-		id:      id,
-		method:  method,
-		answer:  make(chan *jsonrpc.Response, 1),
-		written: make(chan struct{}),
-		call:    activeCallIn(ctx),
+// lockWrites waits until no other message is being written. It returns false,
+// without the lock, if giveUp is closed first.
+func (p *peer) lockWrites(giveUp <-chan struct{}) bool {
+	if p.writeLock == nil {
+		return true
 	}
-	p.pending[wire.Key(id)] = request
-	go func() {
-		defer close(request.written)
-		if err := p.transport.Write(ctx, &jsonrpc.Request{ID: id, Method: method, Params: params}); err != nil {
-			if answer := p.forget(id); answer != nil {
-				answer <- &jsonrpc.Response{Error: err}
-			}
-		}
-	}()
-	return request
-}
-
-// wait returns the answer. It may be called again after ctx has ended.
-func (r *inFlight) wait(ctx context.Context) (json.RawMessage, error) {
-	var response *jsonrpc.Response
 	select {
-	case response = <-r.answer:
-		// Over HTTP+SSE the answer can overtake the end of its POST. Ending ctx
-		// then may close a connection that the next request has already taken.
-		select {
-		case <-r.written:
-		case <-time.After(time.Second):
-		}
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
-	case <-r.peer.broken:
-		select {
-		case response = <-r.answer: // It answered, and then it ended.
-		default:
-			return nil, r.peer.cause
-		}
-	}
-	if response.Error != nil && ctx.Err() != nil {
-		return nil, context.Cause(ctx)
-	}
-	if len(response.Result) == 0 {
-		response.Result = json.RawMessage("null")
-	}
-	return response.Result, response.Error
-}
-
-// cancel tells the server to drop the request. It gives up after a second.
-func (r *inFlight) cancel() {
-	ctx, stop := context.WithTimeout(context.Background(), time.Second)
-	defer stop()
-	select {
-	case <-r.written:
-		params := rawjson.Object{}.With("requestId", r.id.Raw()).With("reason", "the caller stopped waiting")
-		_ = r.peer.send(ctx, &jsonrpc.Request{Method: "notifications/cancelled", Params: params.JSON()})
-	case <-ctx.Done():
+	case p.writeLock <- struct{}{}:
+		return true
+	case <-giveUp:
+		return false
 	}
 }
 
-// send writes a message that gets no answer.
+func (p *peer) unlockWrites() {
+	if p.writeLock != nil {
+		<-p.writeLock
+	}
+}
+
+// write sends a message that gets no answer. On a stream it ignores ctx, and
+// waits for as long as the server does not read.
+func (p *peer) write(ctx context.Context, message jsonrpc.Message) error {
+	p.lockWrites(nil)
+	defer p.unlockWrites()
+	return p.transport.Write(ctx, message)
+}
+
+// send is write, but returns when ctx ends.
 func (p *peer) send(ctx context.Context, message jsonrpc.Message) error {
 	written := make(chan error, 1)
-	go func() { written <- p.transport.Write(ctx, message) }()
+	go func() { written <- p.write(ctx, message) }()
 	select {
 	case err := <-written:
 		return err

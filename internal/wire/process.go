@@ -46,7 +46,9 @@ type Process struct {
 	killed  chan struct{} // closed once endGroup is done
 	allRead chan struct{} // closed once Read has met the end of stdout
 
-	endGroupOnce, allReadOnce sync.Once
+	writeErr error // why stdin cannot be written
+
+	endGroupOnce, allReadOnce, writeErrOnce sync.Once
 }
 
 // Connect starts the server.
@@ -137,8 +139,11 @@ func (p *Process) Write(ctx context.Context, message jsonrpc.Message) error {
 	err := p.Stream.Write(ctx, message)
 	p.stdin.Unlock()
 	if err != nil { // The line is incomplete, so the server cannot have run it.
-		waitFor(p.allRead, time.Second) // It may have printed its reason to stdout.
-		return Unsent{Err: p.exitError()}
+		p.writeErrOnce.Do(func() { // Only the first failure waits, or each would hold up the next.
+			waitFor(p.allRead, time.Second) // It may have printed its reason to stdout.
+			p.writeErr = p.exitError()
+		})
+		return Unsent{Err: p.writeErr}
 	}
 	return nil
 }

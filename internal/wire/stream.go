@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"mcp-cli/internal/rawjson"
 )
@@ -32,6 +33,15 @@ type Stream struct {
 func NewStream(r io.Reader, w io.WriteCloser, noise io.Writer) *Stream {
 	return &Stream{reader: bufio.NewReader(r), writer: bufio.NewWriter(w), closer: w, noise: noise}
 }
+
+// IsStream reports whether a connection is a Stream, or embeds one. It then writes
+// one message at a time, and no context can end a write.
+func IsStream(conn mcp.Connection) bool {
+	_, isStream := conn.(interface{ isStream() })
+	return isStream
+}
+
+func (*Stream) isStream() {}
 
 // Read returns the next message. It is for one goroutine at a time, and is
 // ended by closing the reader.

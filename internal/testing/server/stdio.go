@@ -21,7 +21,7 @@ func (s *server) serveStdio() {
 		p.between("", "\n").writeTo(os.Stdout)
 	}
 	client := new(peer)
-	in := bufio.NewReader(os.Stdin)
+	in := bufio.NewReader(s.withStall(os.Stdin))
 	client.standalone.Store(&send)
 	for {
 		line, err := in.ReadBytes('\n')
