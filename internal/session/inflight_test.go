@@ -22,7 +22,7 @@ type stallingTransport struct {
 	server *fakeServer
 	net.Conn
 	stalled sync.RWMutex
-	// blocked counts the writes that have begun and not ended.
+	// blocked counts the writes that wait for the end of a stall.
 	blocked atomic.Int64
 }
 
@@ -35,8 +35,8 @@ func (s *stallingTransport) Connect(context.Context) (mcp.Connection, error) {
 
 func (s *stallingTransport) Write(p []byte) (int, error) {
 	s.blocked.Add(1)
-	defer s.blocked.Add(-1)
 	s.stalled.RLock()
+	s.blocked.Add(-1)
 	defer s.stalled.RUnlock()
 	return s.Conn.Write(p)
 }
@@ -44,7 +44,6 @@ func (s *stallingTransport) Write(p []byte) (int, error) {
 // stall blocks all writes to the server until resume is called.
 func (s *stallingTransport) stall(t *testing.T) (resume func()) {
 	s.stalled.Lock()
-	waitUntil(t, "earlier writes have ended", func() bool { return s.blocked.Load() == 0 })
 	resume = sync.OnceFunc(s.stalled.Unlock)
 	t.Cleanup(resume)
 	return resume

@@ -20,6 +20,7 @@ type peer struct {
 	// writeLock holds a token while a message is written. It is nil if the
 	// transport can write several at once.
 	writeLock chan struct{}
+	replies   replyQueue
 
 	mu      sync.Mutex
 	lastID  int64
@@ -38,6 +39,7 @@ func newPeer(transport mcp.Connection, firstID int64, receive func(*peer, *jsonr
 		pending:   map[string]*inFlight{},
 		broken:    make(chan struct{}),
 	}
+	p.replies.write = p.write
 	if wire.IsStream(transport) {
 		p.writeLock = make(chan struct{}, 1)
 	}

@@ -1,14 +1,12 @@
 package session
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/tidwall/gjson"
@@ -16,6 +14,7 @@ import (
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/protocol"
 	"mcp-cli/internal/rawjson"
+	"mcp-cli/internal/wire"
 )
 
 // The methods of the questions that a caller answers.
@@ -29,11 +28,36 @@ const (
 const RefusalNotification = "notifications/mcp-cli/refused"
 
 const (
-	// maxHeldQuestions bounds the questions about tasks that no call waits for.
-	maxHeldQuestions = 256
-	// respondTimeout bounds the sending of an answer.
-	respondTimeout = 5 * time.Second
+	// maxQuestions bounds the open questions of one call, and also the questions
+	// about tasks that no call waits for.
+	maxQuestions = 256
+	// maxQuestionBytes is the size from which either of those takes no more.
+	maxQuestionBytes = 16 << 20
 )
+
+// The reasons for which a legacy question is refused.
+var (
+	errUnknownCall = &jsonrpc.Error{
+		Code:    jsonrpc.CodeInternalError,
+		Message: "mcp-cli cannot tell which call this request is for; make the call alone",
+	}
+	errTooManyQuestions = &jsonrpc.Error{
+		Code:    jsonrpc.CodeInternalError,
+		Message: "too many requests wait for an answer",
+	}
+)
+
+// hasRoom reports whether one more question may join these.
+func hasRoom(questions []*jsonrpc.Request) bool {
+	if len(questions) >= maxQuestions {
+		return false
+	}
+	size := 0
+	for _, question := range questions {
+		size += len(wire.Key(question.ID)) + len(question.Params)
+	}
+	return size < maxQuestionBytes
+}
 
 func isQuestion(method string) bool { return method == Elicitation || method == Sampling }
 
@@ -85,28 +109,31 @@ func RelatedTask(params json.RawMessage) string {
 
 // routeRequest handles a request from a legacy server. It does not block.
 func (s *Session) routeRequest(from *peer, request *jsonrpc.Request) {
+	request = wire.CloneRequest(request)
 	response := &jsonrpc.Response{ID: request.ID, Result: s.automaticAnswer(request.Method)}
+	var refusal *jsonrpc.Error
 	switch {
 	case response.Result != nil:
 	case !isQuestion(request.Method) || !s.options.AcceptsQuestions:
 		response.Error = &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: "Method not found"}
-	case s.routeQuestion(from, request):
-		return
 	default:
-		response.Error = &jsonrpc.Error{
-			Code:    jsonrpc.CodeInternalError,
-			Message: "mcp-cli cannot tell which call this request is for; make the call alone",
+		if refusal = s.routeQuestion(from, request); refusal == nil {
+			return
 		}
+		response.Error = refusal
 	}
-	go func() { _ = from.send(context.Background(), response) }()
+	isQueued := from.replies.add(response, nil)
+	if !isQueued || refusal == errTooManyQuestions {
+		s.countUnanswered()
+	}
 }
 
 // routeQuestion passes a legacy question to its call, or holds it until a call
-// waits for its task. It returns false if it can do neither.
+// waits for its task. If it can do neither, it returns the error for the server.
 //
 // A question that names no call goes to one only if there is no other, since a
 // wrong guess would have one caller consent for another.
-func (s *Session) routeQuestion(from *peer, request *jsonrpc.Request) bool {
+func (s *Session) routeQuestion(from *peer, request *jsonrpc.Request) *jsonrpc.Error {
 	streamID, _ := request.Extra.(jsonrpc.ID)
 	owner := from.callOf(streamID)
 	taskID := RelatedTask(request.Params)
@@ -122,17 +149,42 @@ func (s *Session) routeQuestion(from *peer, request *jsonrpc.Request) bool {
 	isAddressed := owner != nil || taskID != ""
 	switch {
 	case len(candidates) > 0 && isAddressed, len(candidates) == 1 && s.isAlone():
-		call := candidates[0]
-		call.asking.Go(func() { s.answerLegacy(call, request) })
-		return true
-	case taskID != "" && len(s.calls.heldQuestions) < maxHeldQuestions:
+		if !hasRoom(candidates[0].questions) {
+			return errTooManyQuestions
+		}
+		s.startAsking(candidates[0], request)
+		return nil
+	case taskID != "":
+		if !hasRoom(s.calls.heldQuestions) {
+			return errTooManyQuestions
+		}
 		s.calls.heldQuestions = append(s.calls.heldQuestions, request)
-		return true
+		return nil
 	}
 	for _, call := range candidates {
 		call.Notify(&jsonrpc.Request{Method: RefusalNotification})
 	}
-	return false
+	return errUnknownCall
+}
+
+// startAsking gives a question to a call. It needs the lock of s.calls.
+func (s *Session) startAsking(call *activeCall, request *jsonrpc.Request) {
+	call.questions = append(call.questions, request)
+	call.asking.Go(func() { s.answerLegacy(call, request) })
+}
+
+// closeQuestion makes room for another question in the call that has this one.
+func (s *Session) closeQuestion(id jsonrpc.ID) {
+	key := wire.Key(id)
+	hasID := func(question *jsonrpc.Request) bool { return wire.Key(question.ID) == key }
+	s.calls.Lock()
+	defer s.calls.Unlock()
+	for call := range s.calls.open {
+		if i := slices.IndexFunc(call.questions, hasID); i >= 0 {
+			call.questions = slices.Delete(call.questions, i, i+1)
+			return
+		}
+	}
 }
 
 // mayTake reports whether a question may be for this call. The owner is the call
@@ -157,7 +209,7 @@ func (s *Session) bindTask(call *activeCall, task *Task) {
 	s.calls.heldQuestions = slices.DeleteFunc(s.calls.heldQuestions, func(request *jsonrpc.Request) bool {
 		isOurs := RelatedTask(request.Params) == task.ID
 		if isOurs {
-			call.asking.Go(func() { s.answerLegacy(call, request) })
+			s.startAsking(call, request)
 		}
 		return isOurs
 	})
@@ -242,9 +294,10 @@ func (s *Session) Withdraw(question Question) {
 
 // Respond sends the answer to a legacy question.
 func (s *Session) Respond(response *jsonrpc.Response) {
-	ctx, cancel := context.WithTimeout(context.Background(), respondTimeout)
-	defer cancel()
-	_ = s.current.Load().send(ctx, response)
+	defer s.closeQuestion(response.ID)
+	if !s.current.Load().replies.send(response) {
+		s.countUnanswered()
+	}
 }
 
 // answerModern returns the inputResponses for a modern server's inputRequests,
@@ -256,6 +309,10 @@ func (s *Session) answerModern(
 	for key, request := range requests.All() {
 		if skipped[key.Str] {
 			continue
+		}
+		if len(responses) == maxQuestions {
+			return nil, fault.New(fault.TooLarge,
+				"%s asks for more than the limit of %d inputs at once", s.server.Name, maxQuestions)
 		}
 		method := request.Get("method").Str
 		if result := s.automaticAnswer(method); result != nil {

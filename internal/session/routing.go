@@ -37,6 +37,10 @@ type activeCall struct {
 	task *Task
 	// askErr is the caller's error for a question that it could not answer.
 	askErr error
+	// questions are those that the call has got, and that have no response yet.
+	questions []*jsonrpc.Request
+	// unanswered counts the server's requests that were dropped during the call.
+	unanswered int
 }
 
 // wake ends the call's present or next wait on wakeups. It never blocks.
@@ -83,8 +87,9 @@ func (s *Session) begin(ctx context.Context, call *activeCall) (_ context.Contex
 	s.calls.open[call] = true
 	return call.ctx, func() {
 		s.calls.Lock()
-		defer s.calls.Unlock()
 		delete(s.calls.open, call)
+		s.calls.Unlock()
+		call.reportUnanswered()
 		call.stop(nil)
 	}
 }

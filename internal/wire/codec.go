@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/tidwall/gjson"
@@ -66,6 +67,18 @@ func decode(fields map[string]gjson.Result, invalid error) jsonrpc.Message {
 		return &jsonrpc.Response{ID: id, Result: json.RawMessage("null")}
 	}
 	return &jsonrpc.Response{ID: id, Result: rawjson.Bytes(fields["result"])}
+}
+
+// CloneRequest returns a copy that shares no memory with its line, which may be
+// far larger. Use it for a request that is held for long.
+func CloneRequest(request *jsonrpc.Request) *jsonrpc.Request {
+	clone := *request
+	if id, isString := request.ID.Raw().(string); isString {
+		clone.ID, _ = jsonrpc.MakeID(strings.Clone(id))
+	}
+	clone.Method = strings.Clone(request.Method)
+	clone.Params = bytes.Clone(request.Params)
+	return &clone
 }
 
 // DecodeError reads the error member of a response, even a bare string.
