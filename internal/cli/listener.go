@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -101,6 +102,9 @@ func (l *listener) onNotification(notification *jsonrpc.Request) {
 	case session.RefusalNotification:
 		l.console.Warn(l.server + " asked a question while several calls were running, so it was refused; " +
 			"if it was for this call, make the call alone")
+	case session.UnansweredNotification:
+		l.console.Warn(fmt.Sprintf("%s sent too many requests at once; %d were dropped or refused",
+			l.server, params.Get("count").Int()))
 	case session.TaskNotification:
 		l.onTask(params)
 	default:
