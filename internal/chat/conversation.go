@@ -76,17 +76,13 @@ func (c *Conversation) loop(ctx context.Context) (string, error) {
 		if len(tools) > 0 {
 			request = request.With("tools", rawjson.Array(tools))
 		}
-		var shown strings.Builder
-		reply, failure := c.Model.complete(ctx, request, func(piece string) {
-			shown.WriteString(piece)
-			c.Show(piece)
-		})
+		reply, failure := c.Model.complete(ctx, request, c.Show)
 		if refused := refusalIn(failure); refused.code == "tool_use_failed" && turn < c.MaxTurns { // Groq checks calls itself.
 			c.Model.Warn("the endpoint refused a malformed tool call, and the model is told so")
-			c.Messages = append(c.Messages, message("assistant", shown.String()+"[a malformed tool call]").JSON(), message("user", "Nothing ran: "+refused.reason).JSON())
+			c.Messages = append(c.Messages, message("assistant", reply.textSoFar()+"[a malformed tool call]").JSON(), message("user", "Nothing ran: "+refused.reason).JSON())
 			continue
 		} else if failure != nil {
-			return shown.String(), failure
+			return reply.textSoFar(), failure
 		}
 		c.Messages = append(c.Messages, reply.message())
 		if reply.finish == "length" || reply.finish == "content_filter" {

@@ -43,6 +43,7 @@ type Model struct {
 func (m *Model) String() string { return m.Name }
 
 // complete sends a request that lacks only the model, and streams text to show.
+// With an error, the reply is nil or what came before it.
 func (m *Model) complete(ctx context.Context, request rawjson.Object, show func(string)) (*reply, error) {
 	body := append(rawjson.Object{}.With("model", m.Name).With("stream", true), request...).JSON()
 	for retry := 0; ; retry++ {
@@ -92,7 +93,7 @@ func (m *Model) attempt(ctx context.Context, body []byte, show func(string)) (*r
 		return nil, cmp.Or(context.Cause(ctx), err)
 	}
 	defer response.Body.Close()
-	var seen bytes.Buffer
+	var seen wire.Buffer
 	defer func() { saveReply(response.Status, seen.Bytes()) }()
 	size := 0
 	source := readerFunc(func(p []byte) (int, error) {
@@ -102,8 +103,11 @@ func (m *Model) attempt(ctx context.Context, body []byte, show func(string)) (*r
 		size += n
 		if size > rawjson.MaxMessage {
 			cancel(rawjson.TooLarge("the model's answer"))
+			seen = wire.Buffer{}
+			seen.Append([]byte("(The body is over the limit, and was not saved.)\n"))
+			return 0, context.Cause(ctx)
 		} else if m.DumpDir != "" {
-			seen.Write(p[:n])
+			seen.Append(p[:n])
 		}
 		return n, err
 	})
@@ -112,8 +116,11 @@ func (m *Model) attempt(ctx context.Context, body []byte, show func(string)) (*r
 		return nil, newRefusal(response.StatusCode, response.Header, start)
 	}
 	answer, err := readReply(source, show)
+	if size > rawjson.MaxMessage { // Its text is too large to keep in the conversation.
+		return nil, context.Cause(ctx)
+	}
 	if err != nil {
-		return nil, cmp.Or(context.Cause(ctx), err)
+		return answer, cmp.Or(context.Cause(ctx), err)
 	}
 	return answer, nil
 }

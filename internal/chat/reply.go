@@ -23,7 +23,7 @@ const mostCalls = 1000
 
 // reply is one message of the model.
 type reply struct {
-	text   strings.Builder
+	text   wire.Buffer
 	calls  []*toolCall
 	finish string
 }
@@ -31,18 +31,49 @@ type reply struct {
 type toolCall struct {
 	index           int64
 	id              string
-	name, arguments strings.Builder
+	name, arguments wire.Buffer
+	// lastByte is the last byte of arguments that is not blank, or 0.
+	lastByte byte
 	// extra is a provider's own data, which it wants back.
 	extra json.RawMessage
 }
 
+// isNamed compares the lengths first, so that a long name is not joined for each piece.
+func (c *toolCall) isNamed(name string) bool {
+	return c.name.Len() == len(name) && c.name.String() == name
+}
+
+func (c *toolCall) addArguments(piece string) {
+	c.arguments.Append([]byte(piece))
+	if trimmed := strings.TrimSpace(piece); trimmed != "" {
+		c.lastByte = trimmed[len(trimmed)-1]
+	}
+}
+
+// hasWholeArguments reports whether the arguments so far are a JSON object.
+func (c *toolCall) hasWholeArguments() bool {
+	return c.lastByte == '}' && rawjson.Check("", bytes.TrimSpace(c.arguments.Bytes())) == nil
+}
+
+// textSoFar returns the text of a reply that may be nil.
+func (r *reply) textSoFar() string {
+	if r == nil {
+		return ""
+	}
+	return r.text.String()
+}
+
 // readReply takes a stream of events, or one JSON value from an endpoint that
 // does not stream. A reply that was cut off is an error: its calls may be too.
+// With an error, it returns what it has read so far.
 func readReply(source io.Reader, show func(string)) (*reply, error) {
 	r, stream := new(reply), bufio.NewReader(io.MultiReader(source, strings.NewReader("\n\n")))
 	if startsWithObject(stream) {
-		whole, err := io.ReadAll(stream)
-		if err = cmp.Or(err, r.take(whole, "message", show)); err == nil && !rawjson.Get(whole, "choices.0.message").Exists() {
+		whole, err := wire.ReadAll(stream, 0, "the model's answer")
+		if err != nil {
+			return r, err
+		}
+		if err = r.take(whole, "message", show); err == nil && !rawjson.Get(whole, "choices.0.message").Exists() {
 			err = errors.New("its answer holds no message")
 		}
 		return r, err
@@ -51,11 +82,11 @@ func readReply(source io.Reader, show func(string)) (*reply, error) {
 		if string(bytes.TrimSpace(data)) == "[DONE]" {
 			return r, nil
 		} else if err := r.take(data, "delta", show); err != nil {
-			return nil, err
+			return r, err
 		}
 	}
 	if r.finish == "" {
-		return nil, errors.New("its answer was cut off, or is no stream of a chat completion")
+		return r, errors.New("its answer was cut off, or is no stream of a chat completion")
 	}
 	return r, nil
 }
@@ -81,7 +112,7 @@ func (r *reply) take(data []byte, key string, show func(string)) error {
 	choice := rawjson.Get(data, "choices.0")
 	r.finish = cmp.Or(choice.Get("finish_reason").Str, r.finish)
 	if piece := choice.Get(key+".content").Str + choice.Get(key+".refusal").Str; piece != "" {
-		r.text.WriteString(piece)
+		r.text.Append([]byte(piece))
 		show(piece)
 	}
 	for _, piece := range choice.Get(key + ".tool_calls").Array() {
@@ -94,10 +125,10 @@ func (r *reply) take(data []byte, key string, show func(string)) error {
 			}
 		}
 		call.id = cmp.Or(call.id, piece.Get("id").Str)
-		if name != call.name.String() { // Some repeat it in each piece, and some split it.
-			call.name.WriteString(name)
+		if !call.isNamed(name) { // Some repeat it in each piece, and some split it.
+			call.name.Append([]byte(name))
 		}
-		call.arguments.WriteString(piece.Get("function.arguments").String())
+		call.addArguments(piece.Get("function.arguments").String())
 		if extra := piece.Get("extra_content"); extra.Exists() {
 			call.extra = rawjson.Bytes(extra)
 		}
@@ -114,10 +145,9 @@ func (r *reply) continuedBy(piece gjson.Result) *toolCall {
 		if index.Type != gjson.Null && call.index != index.Int() || id != "" && call.id != "" && id != call.id {
 			continue
 		}
-		written := strings.TrimSpace(call.arguments.String())
-		isOtherTool := name != call.name.String() && call.name.Len() > 0 && written != ""
+		isOtherTool := !call.isNamed(name) && call.name.Len() > 0 && call.lastByte != 0
 		opens := strings.HasPrefix(arguments, "{") || arguments == "" && id == ""
-		if name != "" && (isOtherTool || opens && strings.HasSuffix(written, "}") && rawjson.Check("", []byte(written)) == nil) {
+		if name != "" && (isOtherTool || opens && call.hasWholeArguments()) {
 			return nil
 		}
 		return call

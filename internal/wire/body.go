@@ -17,6 +17,9 @@ const (
 	// message, after reading it and after decoding it. Left to the garbage
 	// collector's pace, they add up to over six times its size.
 	largeMessage = 4 << 20
+	// hugeMessage is the size from which the SDK gets no more of a message until
+	// we have all of it. Its buffers would take three times the limit to meet it.
+	hugeMessage = 32 << 20
 	// maxLineStart is enough of a line to tell an event's name, and whether it has data.
 	maxLineStart = 32
 )
@@ -38,6 +41,10 @@ type tracedBody struct {
 
 	message   messageState
 	lineStart []byte // of the stream's current line
+
+	// ahead is what was read before the SDK asked for it, and aheadErr what ended that.
+	ahead    Buffer
+	aheadErr error
 }
 
 // messageState describes the message that is being read.
@@ -50,6 +57,39 @@ type messageState struct {
 }
 
 func (b *tracedBody) Read(p []byte) (int, error) {
+	if b.ahead.Len() == 0 {
+		b.readAhead()
+	}
+	if b.ahead.Len() > 0 {
+		n, err := b.ahead.Read(p)
+		if b.ahead.Len() == 0 {
+			debug.FreeOSMemory()
+		}
+		return n, err
+	}
+	if b.aheadErr != nil {
+		return 0, b.aheadErr
+	}
+	return b.readBody(p)
+}
+
+// readAhead reads the rest of the current message, if that is huge.
+func (b *tracedBody) readAhead() {
+	if b.message.size <= hugeMessage {
+		return
+	}
+	chunk := make([]byte, 64<<10)
+	for b.message.size > hugeMessage && b.aheadErr == nil {
+		var n int
+		n, b.aheadErr = b.readBody(chunk)
+		b.ahead.Append(chunk[:n])
+	}
+	if b.message.size > rawjson.MaxMessage {
+		b.ahead = Buffer{}
+	}
+}
+
+func (b *tracedBody) readBody(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
 	wasLarge := b.message.size > largeMessage
 	b.record(p[:n], err == io.EOF)

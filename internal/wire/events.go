@@ -19,25 +19,30 @@ const minRetry = 100 * time.Millisecond
 // eventData is EventData, and also stores the stream's retry field in retry.
 func eventData(stream *bufio.Reader, retry *time.Duration) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
-		var data []byte
-		for len(data) <= rawjson.MaxMessage {
+		var data Buffer
+		hasData := false
+		for data.Len() <= rawjson.MaxMessage {
 			line, err := ReadLine(stream, "an event")
 			if err != nil {
 				return
 			}
 			line = bytes.TrimRight(line, "\r\n")
 			if value, isData := bytes.CutPrefix(line, []byte("data:")); isData {
-				data = append(data, bytes.TrimPrefix(value, []byte(" "))...)
-				data = append(data, '\n')
+				if hasData {
+					data.Append([]byte("\n"))
+				}
+				data.Append(bytes.TrimPrefix(value, []byte(" ")))
+				hasData = true
 			} else if value, isRetry := bytes.CutPrefix(line, []byte("retry:")); isRetry {
 				if milliseconds, err := strconv.ParseUint(string(bytes.TrimSpace(value)), 10, 32); err == nil {
 					*retry = max(time.Duration(milliseconds)*time.Millisecond, minRetry)
 				}
-			} else if len(line) == 0 && data != nil {
-				if !yield(data[:len(data)-1]) {
+			} else if len(line) == 0 && hasData {
+				if !yield(data.Bytes()) {
 					return
 				}
-				data = nil
+				data = Buffer{}
+				hasData = false
 			}
 		}
 	}

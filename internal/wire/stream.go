@@ -6,7 +6,6 @@ import (
 	"bufio"
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"sync"
@@ -103,36 +102,6 @@ func trailingObject(line []byte) int {
 		offset++
 	}
 	return -1
-}
-
-// ReadLine returns the next line, in a buffer of its own. Past
-// rawjson.MaxMessage it fails with an error that names what.
-func ReadLine(reader *bufio.Reader, what string) ([]byte, error) {
-	// Collecting blocks and joining them once takes twice the line's size, where a
-	// growing buffer takes more. The blocks are large, because the runtime never
-	// frees its bookkeeping for small ones.
-	const maxBlockSize = 1 << 20
-	var blocks [][]byte
-	var block []byte
-	for size := 0; ; {
-		chunk, err := reader.ReadSlice('\n')
-		size += len(chunk)
-		if size > rawjson.MaxMessage+len("\r\n") {
-			return nil, rawjson.TooLarge(what)
-		}
-		switch {
-		case errors.Is(err, bufio.ErrBufferFull):
-			if len(block)+len(chunk) > cap(block) {
-				blocks = append(blocks, block)
-				block = make([]byte, 0, min(size, maxBlockSize))
-			}
-			block = append(block, chunk...)
-		case size > 0:
-			return bytes.Join(append(blocks, block, chunk), nil), nil
-		default:
-			return nil, err
-		}
-	}
 }
 
 // Write sends one message.

@@ -1,13 +1,13 @@
 package clitool
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"os/exec"
 	"time"
 
 	"mcp-cli/internal/proc"
+	"mcp-cli/internal/wire"
 )
 
 // gracePeriod is how long a program gets after SIGTERM, and how long its children
@@ -18,7 +18,7 @@ var errTooMuchOutput = errors.New("too much output")
 
 // limitedBuffer is a buffer that stops the program when it would overflow.
 type limitedBuffer struct {
-	buffer bytes.Buffer
+	buffer wire.Buffer
 	limit  int
 	stop   context.CancelCauseFunc
 }

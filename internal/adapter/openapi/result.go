@@ -11,6 +11,7 @@ import (
 
 	"mcp-cli/internal/protocol"
 	"mcp-cli/internal/rawjson"
+	"mcp-cli/internal/wire"
 )
 
 func isText(data []byte) bool { return utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 }
@@ -31,7 +32,7 @@ func (o *operation) result(sent *request, response *http.Response) (json.RawMess
 	if o.Method == http.MethodHead {
 		size = 0
 	}
-	body, err := readAll(response.Body, size, "the response")
+	body, err := wire.ReadAll(response.Body, size, "the response")
 	if err != nil {
 		return nil, err
 	}

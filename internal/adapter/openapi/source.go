@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"os"
@@ -53,23 +52,8 @@ func readFile(ctx context.Context, path string) ([]byte, error) {
 	if err != nil {
 		return nil, fault.Reason(err)
 	}
-	data, err := readAll(text.Decoded(file), info.Size(), "it")
+	data, err := wire.ReadAll(text.Decoded(file), info.Size(), "it")
 	return data, fault.Reason(err)
-}
-
-// readAll reads up to the limit on messages. The size is a hint, or negative.
-func readAll(source io.Reader, size int64, what string) ([]byte, error) {
-	if size > rawjson.MaxMessage {
-		return nil, rawjson.TooLarge(what)
-	}
-	data := bytes.NewBuffer(make([]byte, 0, max(size, 0)+bytes.MinRead))
-	if _, err := data.ReadFrom(io.LimitReader(source, rawjson.MaxMessage+1)); err != nil {
-		return nil, err
-	}
-	if data.Len() > rawjson.MaxMessage {
-		return nil, rawjson.TooLarge(what)
-	}
-	return data.Bytes(), nil
 }
 
 // download returns a document, and where it was in the end. The entry's headers
@@ -94,7 +78,7 @@ func download(ctx context.Context, entry *config.Server, address *url.URL) ([]by
 	case response.StatusCode/100 != 2:
 		return nil, nil, failure.Suggest("check the document's address")
 	}
-	data, err := readAll(text.Decoded(response.Body), response.ContentLength, "it")
+	data, err := wire.ReadAll(text.Decoded(response.Body), response.ContentLength, "it")
 	if err != nil && !fault.Is(err, fault.TooLarge) {
 		err = fault.New(fault.ConnectionFailed, "%v", err)
 	}
