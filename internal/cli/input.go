@@ -9,9 +9,9 @@ import (
 
 	"mcp-cli/internal/cli/term"
 	"mcp-cli/internal/fault"
-	"mcp-cli/internal/rawjson"
 	"mcp-cli/internal/schema"
 	"mcp-cli/internal/text"
+	"mcp-cli/internal/wire"
 )
 
 // input reads stdin, and the files that a command line names. It reads each only once, since a pipe can be read
@@ -97,14 +97,11 @@ func readAllText(source io.Reader, name string) ([]byte, error) {
 }
 
 func readAllBytes(source io.Reader, name string) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(source, rawjson.MaxMessage+1))
-	switch {
-	case err != nil:
+	data, err := wire.ReadAll(source, 0, name)
+	if err != nil && !fault.Is(err, fault.TooLarge) {
 		return nil, cannotRead(name, err)
-	case len(data) > rawjson.MaxMessage:
-		return nil, rawjson.TooLarge(name)
 	}
-	return data, nil
+	return data, err
 }
 
 func cannotRead(name string, err error) error {
