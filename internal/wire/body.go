@@ -13,7 +13,7 @@ import (
 const (
 	// maxSDKDepth is how deeply a message may nest for the SDK to decode it.
 	maxSDKDepth = 1000
-	// largeMessage is the size from which we free the SDK's spent copies of a
+	// largeMessage is the size from which we free the spent copies of a
 	// message, after reading it and after decoding it. Left to the garbage
 	// collector's pace, they add up to over six times its size.
 	largeMessage = 4 << 20

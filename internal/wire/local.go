@@ -58,7 +58,9 @@ func (c *localConn) Write(ctx context.Context, message jsonrpc.Message) error {
 		ctx, release := c.untilClosed(ctx)
 		defer release()
 		result, err := c.answer(ctx, request)
-		c.deliver(c.alive, &jsonrpc.Response{ID: request.ID, Result: result, Error: err})
+		response := &jsonrpc.Response{ID: request.ID, Result: result, Error: err}
+		freeCopies(response)
+		c.deliver(c.alive, response)
 	}()
 	return nil
 }

@@ -3,13 +3,14 @@ package openapi
 import (
 	"bytes"
 	"cmp"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"runtime/debug"
 	"strings"
 	"unicode/utf8"
 
-	"mcp-cli/internal/protocol"
 	"mcp-cli/internal/rawjson"
 	"mcp-cli/internal/wire"
 )
@@ -18,12 +19,20 @@ func isText(data []byte) bool { return utf8.Valid(data) && bytes.IndexByte(data,
 
 // asData returns a text as JSON if it claims to be that and is valid, or else as a string.
 func asData(text []byte, mediaType string) json.RawMessage {
+	if value := asJSON(text, mediaType); value != nil {
+		return value
+	}
+	return rawjson.Marshal(rawjson.Text(text))
+}
+
+// asJSON returns a text that claims to be JSON and is valid, or else nil.
+func asJSON(text []byte, mediaType string) json.RawMessage {
 	trimmed := bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\uFEFF")))
 	claimsJSON := isJSON(mediaType) || bytes.IndexAny(trimmed, "{[") == 0
 	if claimsJSON && rawjson.Check("", trimmed) == nil {
 		return trimmed
 	}
-	return rawjson.Marshal(rawjson.Text(text))
+	return nil
 }
 
 // result turns a response into the result of a call.
@@ -38,32 +47,69 @@ func (o *operation) result(sent *request, response *http.Response) (json.RawMess
 	}
 	isOK := response.StatusCode < 300 || response.StatusCode == http.StatusNotModified
 	mediaType := response.Header.Get("Content-Type")
+	isBinary := !isText(body)
 	data := json.RawMessage("null")
-	shown := ""
-	if len(body) > 0 && isText(body) {
-		data = asData(body, mediaType)
-		shown = rawjson.Text(body)
+	var shown json.RawMessage // a string
+	if len(body) > 0 && !isBinary {
+		shown = rawjson.Marshal(rawjson.Text(body))
+		if data = asJSON(body, mediaType); data == nil {
+			data = shown
+		}
 	}
-	if !isOK {
-		shown = strings.TrimSuffix(o.failure(response)+": "+shown, ": ")
-	}
-	var content []json.RawMessage
 	isEmptyDownload := len(body) == 0 && o.Method == http.MethodGet && response.StatusCode < 300
-	if shown != "" || isEmptyDownload {
-		content = append(content, protocol.TextBlock(shown))
+	switch {
+	case !isOK && shown != nil:
+		shown = rawjson.Marshal(strings.TrimSuffix(o.failure(response)+": "+rawjson.Text(body), ": "))
+	case !isOK:
+		shown = rawjson.Marshal(o.failure(response))
+	case isEmptyDownload:
+		shown = rawjson.Marshal("")
 	}
-	if !isText(body) {
-		content = append(content, binaryBlock(body, cmp.Or(baseMediaType(mediaType), bytesType)))
+
+	// The body may be hundreds of MiB, and each nested rawjson.Object would copy it.
+	var out pieces
+	out.add(`{"content":[`)
+	if shown != nil {
+		out.add(`{"type":"text","text":`, rawjson.Text(shown), `}`)
 	}
-	structured := rawjson.Object{}.With("ok", isOK).With("status", response.StatusCode).With("data", data)
+	if shown != nil && isBinary {
+		out.add(`,`)
+	}
+	if isBinary {
+		out.add(binaryBlock(body, cmp.Or(baseMediaType(mediaType), bytesType))...)
+	}
+	out.add(fmt.Sprintf(`],"structuredContent":{"ok":%t,"status":%d,"data":`, isOK, response.StatusCode))
+	out.add(rawjson.Text(data))
 	if headers := o.headers(sent, response); headers != nil {
-		structured = structured.With("headers", headers)
+		out.add(`,"headers":`, rawjson.Text(rawjson.Marshal(headers)))
 	}
-	result := rawjson.Object{}.With("content", rawjson.Array(content)).With("structuredContent", structured.JSON())
+	out.add(`}`)
 	if !isOK {
-		result = result.With("isError", true)
+		out.add(`,"isError":true`)
 	}
-	return result.JSON(), nil
+	out.add(`}`)
+	return out.join(), nil
+}
+
+// pieces are JSON text that is copied only once, when it is joined.
+type pieces []string
+
+func (p *pieces) add(more ...string) { *p = append(*p, more...) }
+
+func (p *pieces) join() json.RawMessage {
+	size := 0
+	for _, piece := range *p {
+		size += len(piece)
+	}
+	const largeResult = 64 << 20
+	if size > largeResult { // Reading and quoting have left garbage of about this size.
+		debug.FreeOSMemory()
+	}
+	joined := make([]byte, 0, size)
+	for _, piece := range *p {
+		joined = append(joined, piece...)
+	}
+	return joined
 }
 
 // failure returns the status of a failed response, with its likely cause if we know one.
@@ -108,9 +154,12 @@ func (o *operation) showsHeader(name string) bool {
 	return name == "Link" || name == "Location" || name == "Retry-After" || name == "Etag"
 }
 
-func binaryBlock(data []byte, mediaType string) json.RawMessage {
+func binaryBlock(data []byte, mediaType string) pieces {
+	encoded := rawjson.Text(base64.StdEncoding.AppendEncode(nil, data))
+	quotedType := rawjson.Text(rawjson.Marshal(mediaType))
 	if kind, _, _ := strings.Cut(mediaType, "/"); kind == "image" || kind == "audio" {
-		return rawjson.Object{}.With("type", kind).With("data", data).With("mimeType", mediaType).JSON()
+		return pieces{`{"type":"`, kind, `","data":"`, encoded, `","mimeType":`, quotedType, `}`}
 	}
-	return protocol.BlobBlock("openapi:response", mediaType, data)
+	const start = `{"type":"resource","resource":{"uri":"openapi:response","mimeType":`
+	return pieces{start, quotedType, `,"blob":"`, encoded, `"}}`}
 }
