@@ -10,6 +10,7 @@ import (
 
 	"mcp-cli/internal/address"
 	"mcp-cli/internal/fault"
+	"mcp-cli/internal/hub"
 	"mcp-cli/internal/rawjson"
 	"mcp-cli/internal/render"
 	"mcp-cli/internal/schema"
@@ -49,7 +50,8 @@ func (t *Toolset) callLazy(
 		return nil, name, err
 	}
 	if tool == "search" {
-		return t.search(ctx, given.Get("query").Str), name, nil
+		result, err = t.search(ctx, given.Get("query").Str)
+		return result, name, err
 	}
 	called = given.Get("tool").Str
 	at := address.ParseText(called, t.Box.Has)
@@ -90,8 +92,15 @@ func checkLazyCall(name string, arguments json.RawMessage) (string, gjson.Result
 	return tool.Name, rawjson.Parse(arguments), err
 }
 
-func (t *Toolset) search(ctx context.Context, query string) json.RawMessage {
-	listed, failures := t.Survey(ctx, t.Box.Names(), schema.Tools)
+func (t *Toolset) search(ctx context.Context, query string) (result json.RawMessage, _ error) {
+	err := t.withSurvey(ctx, t.Box.Names(), schema.Tools, func(listed []hub.Listing, failures []*fault.Error) error {
+		result = searchResult(query, listed, failures)
+		return nil
+	})
+	return result, err
+}
+
+func searchResult(query string, listed []hub.Listing, failures []*fault.Error) json.RawMessage {
 	hits := toolbox.Search(query, listed, search.DefaultLimit)
 	return textResult(func(out *render.Stream) {
 		for _, hit := range hits {
@@ -121,15 +130,18 @@ func (t *Toolset) inspect(ctx context.Context, at address.Address) (json.RawMess
 	return textResult(func(out *render.Stream) { out.Tool(at.Server+"/"+tool.Name, tool) }).JSON(), nil
 }
 
-func (t *Toolset) inspectServer(ctx context.Context, name string) (json.RawMessage, error) {
-	listed, failures := t.Survey(ctx, []string{name}, schema.Tools)
-	if failures != nil {
-		return nil, failures[0]
-	}
-	return textResult(func(out *render.Stream) {
-		out.Line(listed[0].Instructions)
-		for _, tool := range listed[0].Tools {
-			out.Signature(name+"/"+tool.Name, tool, schema.DefaultDetail, "")
+func (t *Toolset) inspectServer(ctx context.Context, name string) (result json.RawMessage, _ error) {
+	err := t.withSurvey(ctx, []string{name}, schema.Tools, func(listed []hub.Listing, failures []*fault.Error) error {
+		if failures != nil {
+			return failures[0]
 		}
-	}).JSON(), nil
+		result = textResult(func(out *render.Stream) {
+			out.Line(listed[0].Instructions)
+			for _, tool := range listed[0].Tools {
+				out.Signature(name+"/"+tool.Name, tool, schema.DefaultDetail, "")
+			}
+		}).JSON()
+		return nil
+	})
+	return result, err
 }

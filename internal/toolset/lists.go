@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"slices"
 
+	"mcp-cli/internal/fault"
+	"mcp-cli/internal/hub"
 	"mcp-cli/internal/rawjson"
 	"mcp-cli/internal/schema"
 )
@@ -13,13 +15,20 @@ import (
 // List returns the servers' own tools, prompts or resources, under the names that tell them apart.
 // It fails only if every server does.
 func (t *Toolset) List(ctx context.Context, kind schema.Kind) (entries []json.RawMessage, _ error) {
-	listed, failures := t.Survey(ctx, t.Servers, kind)
-	if listed == nil {
-		return nil, failures[0]
-	}
-	for _, failure := range failures {
-		t.Box.Warn(failure.Message)
-	}
+	err := t.withSurvey(ctx, t.Servers, kind, func(listed []hub.Listing, failures []*fault.Error) error {
+		if listed == nil {
+			return failures[0]
+		}
+		for _, failure := range failures {
+			t.Box.Warn(failure.Message)
+		}
+		entries = t.entriesOf(listed, kind)
+		return nil
+	})
+	return entries, err
+}
+
+func (t *Toolset) entriesOf(listed []hub.Listing, kind schema.Kind) (entries []json.RawMessage) {
 	isTaken := map[string]bool{}
 	for _, listing := range listed {
 		server := listing.Entry.Name
@@ -35,7 +44,7 @@ func (t *Toolset) List(ctx context.Context, kind schema.Kind) (entries []json.Ra
 			isTaken[tool.Name] = true
 		}
 	}
-	return entries, nil
+	return entries
 }
 
 // forStrictClients corrects what would make a client drop the whole list, or refuse a result.

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"math"
 	"strings"
+	"sync"
 
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/hub"
@@ -22,6 +23,8 @@ type Toolset struct {
 	Box *toolbox.Shared
 	// Servers offer their own tools. Without any, the three tools stand for all.
 	Servers []string
+
+	surveyQueues sync.Map // surveyKey → *surveyQueue
 }
 
 // IsLazy reports whether the three tools are offered.
