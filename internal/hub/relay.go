@@ -16,8 +16,9 @@ import (
 	"mcp-cli/internal/session"
 )
 
-// relistDelay lets a burst of list changes pass before the relay lists again.
-const relistDelay = 100 * time.Millisecond
+// maxRelistDelay is the longest wait before a relay lists again. Meanwhile the catalog lacks the list, so a
+// command that needs it asks the server.
+const maxRelistDelay = time.Minute
 
 // RunRelay is the whole work of a relay's process.
 func RunRelay(ctx context.Context, stdin io.Reader) error {
@@ -77,8 +78,13 @@ func (u *catalogUpdater) invalidate() {
 
 // run stores the list after each change, unless it has changed again meanwhile.
 func (u *catalogUpdater) run(ctx context.Context, opened *session.Session) {
+	var backoff ChangeBackoff
 	for range u.changed {
-		time.Sleep(relistDelay)
+		time.Sleep(backoff.Next(maxRelistDelay))
+		select { // This listing also covers the changes during the wait.
+		case <-u.changed:
+		default:
+		}
 		listing, cancel := context.WithTimeout(ctx, time.Minute)
 		record, err := requestList(listing, opened, u.file.Kind)
 		cancel()
