@@ -24,6 +24,7 @@ type client struct {
 	gateway *Gateway
 	peer    string
 	rpc     *rpcserve.Conn
+	abort   context.CancelFunc
 
 	capabilities   atomic.Pointer[json.RawMessage] // nil before initialize
 	level          atomic.Pointer[string]
@@ -37,27 +38,34 @@ type transport struct {
 	write    func(jsonrpc.Message) error
 	// keepAlive may be nil.
 	keepAlive func()
+	budget    *rpcserve.Budget
 }
 
-// serveClient answers what comes in until the gateway drains, and then lets
-// the open calls finish.
-func (g *Gateway) serveClient(ctx context.Context, peer string, t transport) {
-	ctx, abort := context.WithCancel(ctx)
-	defer abort()
+// newClient returns a client, which the end of ctx drops. Call its serve.
+func (g *Gateway) newClient(ctx context.Context, peer string, t transport) *client {
 	c := &client{gateway: g, peer: peer}
+	ctx, c.abort = context.WithCancel(ctx)
 	c.rpc = rpcserve.New(ctx, rpcserve.Options{
 		Read:      func(ctx context.Context) (jsonrpc.Message, error) { return g.receive(ctx, t.incoming) },
 		Write:     t.write,
 		KeepAlive: t.keepAlive,
-		Limits:    rpcserve.Limits{Messages: maxBacklog},
+		Limits:    notificationLimits(),
+		Budget:    t.budget,
+		Dropped:   func(message jsonrpc.Message) { g.losses.add(peer, message) },
 		Accept:    c.accept,
 		Unmatched: c.reportBadLine,
 	})
-	stopObserving := g.observeLists(c.listChanged)
+	return c
+}
+
+// serve answers what comes in until the gateway drains, and then lets the open calls finish.
+func (c *client) serve() {
+	defer c.abort()
+	stopObserving := c.gateway.observeLists(c.listChanged)
 	defer stopObserving()
+	stopWaiting := context.AfterFunc(c.gateway.draining, func() { time.AfterFunc(drainTimeout, c.abort) })
+	defer stopWaiting()
 	c.rpc.Serve()
-	deadline := time.AfterFunc(drainTimeout, abort)
-	defer deadline.Stop()
 	c.rpc.Close()
 }
 
@@ -73,11 +81,7 @@ func (g *Gateway) receive(ctx context.Context, incoming <-chan jsonrpc.Message) 
 	}
 }
 
-func (c *client) accept(request *jsonrpc.Request) (rpcserve.Handler, *jsonrpc.Error) {
-	release, ok := c.gateway.semaphoreFor(request).tryAcquire()
-	if !ok {
-		return nil, errBusy()
-	}
+func (c *client) accept(request *jsonrpc.Request) rpcserve.Handler {
 	req := newClientRequest(request, c.peer)
 	req.client = c
 	req.notify = c.rpc.Notify
@@ -85,12 +89,11 @@ func (c *client) accept(request *jsonrpc.Request) (rpcserve.Handler, *jsonrpc.Er
 		c.capabilities.Store(new(orEmpty(req.params.Get("capabilities"))))
 	}
 	return func(ctx context.Context) {
-		defer release()
 		response := c.gateway.answer(ctx, req)
 		if ctx.Err() == nil {
 			c.rpc.Send(response)
 		}
-	}, nil
+	}
 }
 
 // reportBadLine sends back a response without an id, which is what stdio makes

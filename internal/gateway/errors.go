@@ -11,16 +11,8 @@ import (
 	"mcp-cli/internal/rawjson"
 )
 
-const (
-	// codeNoResource is for legacy clients. The modern revision uses invalid params.
-	codeNoResource = -32002
-	// codeBusy is HTTP's status, since JSON-RPC's reserved range takes no new codes.
-	codeBusy = 429
-)
-
-func errBusy() *jsonrpc.Error {
-	return &jsonrpc.Error{Code: codeBusy, Message: "Too many requests are open; this one did not run"}
-}
+// codeNoResource is for legacy clients. The modern revision uses invalid params.
+const codeNoResource = -32002
 
 func errRevision(requested string) *jsonrpc.Error {
 	data := rawjson.Object{}.With("supported", protocol.Revisions).With("requested", requested)

@@ -29,7 +29,7 @@ func (e *eventStream) write(text string, message jsonrpc.Message) error {
 		e.out = bufio.NewWriter(e.w)
 	}
 	control := http.NewResponseController(e.w)
-	_ = control.SetWriteDeadline(time.Now().Add(ioTimeout))
+	extendWriteDeadline(e.w)
 	defer func() { _ = control.SetWriteDeadline(time.Time{}) }()
 	_, _ = e.out.WriteString(text)
 	if message != nil {

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"mcp-cli/internal/hub"
+	"mcp-cli/internal/rpcserve"
+	"mcp-cli/internal/schema"
 	"mcp-cli/internal/toolbox"
 	"mcp-cli/internal/toolset"
 )
@@ -14,17 +16,22 @@ import (
 // drainTimeout is how long calls get to finish once the gateway is told to end.
 const drainTimeout = 30 * time.Second
 
+// shutdownTimeout is when the gateway then ends, even if a client has yet to read.
+const shutdownTimeout = drainTimeout + 2*time.Second
+
 // Gateway answers MCP requests of any revision.
 type Gateway struct {
 	tools toolset.Toolset
 	audit *Audit
-	// requests and streams bound what is open, over all clients.
-	requests, streams semaphore
+	// budget bounds what is open, over all clients.
+	budget *rpcserve.Budget
+	losses losses
 	// draining ends when the gateway stops taking work. Streams end with it.
 	draining context.Context
 	drain    context.CancelFunc
 
 	listObservers sync.Map // a set of *listObserver
+	announcers    [len(schema.Kinds)]announcer
 	suspended     sync.Map // requestState → *suspension
 	// running counts the calls and watches that may outlive their request.
 	running sync.WaitGroup
@@ -42,11 +49,7 @@ type Options struct {
 
 // New returns a gateway that takes no more work once ctx ends.
 func New(ctx context.Context, servers *hub.Hub, options Options) *Gateway {
-	g := &Gateway{
-		audit:    options.Audit,
-		requests: make(semaphore, maxRequests),
-		streams:  make(semaphore, maxStreams),
-	}
+	g := &Gateway{audit: options.Audit, budget: rpcserve.NewBudget(maxRequests)}
 	g.draining, g.drain = context.WithCancel(ctx)
 	settings := servers.Options()
 	settings.Direct = true // Its servers end with it, and share nothing with another replica.
@@ -54,6 +57,7 @@ func New(ctx context.Context, servers *hub.Hub, options Options) *Gateway {
 		settings.OnChange = g.notifyListChanged
 	}
 	g.tools = toolset.Toolset{Box: toolbox.NewShared(servers.With(settings), options.Rules), Servers: options.Servers}
+	g.losses.warn = g.tools.Box.Warn
 	return g
 }
 
@@ -65,4 +69,5 @@ func (g *Gateway) Close() {
 	}
 	g.running.Wait()
 	g.tools.Box.Close()
+	g.losses.report()
 }

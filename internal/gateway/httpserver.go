@@ -41,8 +41,6 @@ type HTTPServer struct {
 	via      string
 	sessions sync.Map // id of an SSE stream → *sseSession
 	cancels  rpcserve.Cancels[requestKey]
-	// openBodyBytes is the size of all open requests together.
-	openBodyBytes atomic.Int64
 	// isHealthChecked is set by the first health check, and sawRequest by any other request.
 	isHealthChecked, sawRequest atomic.Bool
 }
@@ -104,7 +102,7 @@ func (s *HTTPServer) Serve(ctx context.Context, g *Gateway) error {
 	case <-g.draining.Done():
 	}
 	defer time.AfterFunc(drainTimeout, cancel).Stop()
-	shutdown, giveUp := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout+2*time.Second)
+	shutdown, giveUp := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
 	defer giveUp()
 	s.awaitQuiet()
 	if server.Shutdown(shutdown) != nil {

@@ -36,7 +36,7 @@ func TestOpenBodiesShareALimit(t *testing.T) {
 	server := &HTTPServer{via: "test", gateway: New(t.Context(), hub.Demo(hub.Options{}), Options{})}
 	defer server.gateway.Close()
 	const ping = `{"jsonrpc":"2.0","id":1,"method":"ping"}`
-	server.openBodyBytes.Store(maxOpenBodyBytes - int64(len(ping)))
+	server.gateway.budget.RequestBytes.Take(256<<20 - len(ping))
 	for i, want := range []int{http.StatusOK, http.StatusTooManyRequests, http.StatusOK} {
 		body := strings.NewReader(ping + strings.Repeat(" ", i%2))
 		request := httptest.NewRequest(http.MethodPost, "/mcp", body)

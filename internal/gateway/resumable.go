@@ -29,7 +29,9 @@ const (
 // call open while it asks a question, but a modern client takes the question as
 // a result and answers in a new request. So the call may span several requests.
 type resumableCall struct {
-	subject   string
+	subject string
+	// size is the bytes of the first request, which the call holds to its end.
+	size      int
 	cancel    context.CancelFunc
 	request   atomic.Pointer[clientRequest] // nil while the call is suspended
 	questions chan openQuestion
@@ -79,6 +81,7 @@ func (req *clientRequest) answersForServer() (answers rawjson.Object) {
 // startCall runs a call in the background, where the end of ctx does not reach it.
 func (g *Gateway) startCall(ctx context.Context, req *clientRequest, run callFunc) *resumableCall {
 	call := &resumableCall{subject: req.subject(), questions: make(chan openQuestion), done: make(chan struct{})}
+	call.size = len(req.Params)
 	ctx, call.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	call.request.Store(req)
 	capabilities := req.meta.Get(mcp.MetaKeyClientCapabilities)
@@ -131,16 +134,22 @@ func (g *Gateway) awaitOutcome(ctx context.Context, req *clientRequest, call *re
 		}
 		return call.result, call.err
 	case question := <-call.questions:
-		return g.suspend(call, question), nil
+		return g.suspend(call, question)
 	}
 }
 
 // suspend returns a question as an input_required result. The call still counts
-// toward its server's limit of open calls.
-func (g *Gateway) suspend(call *resumableCall, question openQuestion) json.RawMessage {
+// toward its server's limit of open calls, and its bytes toward the budget.
+// Without room for those, it is cancelled.
+func (g *Gateway) suspend(call *resumableCall, question openQuestion) (json.RawMessage, error) {
+	if !g.budget.RequestBytes.Take(call.size) {
+		call.cancel()
+		return nil, errUnanswerable(question.Question, "too many requests are open for the call to wait")
+	}
 	state := statePrefix + rand.Text()
 	expiry := time.AfterFunc(maxSuspension, func() {
 		if _, isUnclaimed := g.suspended.LoadAndDelete(state); isUnclaimed {
+			g.budget.RequestBytes.Release(call.size)
 			call.cancel()
 		}
 	})
@@ -149,7 +158,7 @@ func (g *Gateway) suspend(call *resumableCall, question openQuestion) json.RawMe
 	return rawjson.Object{}.
 		With("resultType", "input_required").
 		With("inputRequests", rawjson.Object{}.With(questionKey, request.JSON()).JSON()).
-		With("requestState", state).JSON()
+		With("requestState", state).JSON(), nil
 }
 
 // resume gives a suspended call its answer, or asks again if req has none.
@@ -159,9 +168,10 @@ func (g *Gateway) resume(ctx context.Context, req *clientRequest, state string) 
 		return nil, errInvalidParams("this requestState is unknown, used or expired, or another replica has its call")
 	}
 	suspended.expiry.Stop()
+	g.budget.RequestBytes.Release(suspended.call.size)
 	answer := rawjson.Members(req.params.Get("inputResponses")).Get(questionKey)
 	if answer == nil {
-		return g.suspend(suspended.call, suspended.question), nil
+		return g.suspend(suspended.call, suspended.question)
 	}
 	suspended.call.request.Store(req) // This comes first, since a notification may follow the answer at once.
 	suspended.question.answer <- answer

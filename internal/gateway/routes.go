@@ -7,18 +7,24 @@ import (
 	"io"
 	"mime"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
+	"mcp-cli/internal/rpcserve"
 	"mcp-cli/internal/wire"
 )
 
-// ioTimeout bounds the reading of a request, and the writing of one event.
+// ioTimeout bounds the reading of a request, the writing of one event, and the writing of each
+// replyChunkBytes of a plain reply.
 const ioTimeout = time.Minute
 
+const replyChunkBytes = 1 << 20
+
 func (s *HTTPServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	defer extendWriteDeadline(w) // The end of a reply is written after we return.
 	if s.gateway.draining.Err() != nil {
 		w.Header().Set("Connection", "close")
 	}
@@ -34,7 +40,7 @@ func (s *HTTPServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	// Only this chain goes on to the servers: none of the client's own headers do.
 	via := strings.TrimPrefix(viaChain(r)+", "+s.via, ", ")
 	r = r.WithContext(wire.WithHeaders(r.Context(), http.Header{"Via": {via}}))
-	body := &countedBody{ReadCloser: r.Body, sum: &s.openBodyBytes}
+	body := &countedBody{ReadCloser: r.Body, quota: s.gateway.budget.RequestBytes}
 	defer body.release()
 	r.Body = body
 	route := r.Method + " " + path
@@ -71,8 +77,8 @@ func readMessages(w http.ResponseWriter, r *http.Request) []jsonrpc.Message {
 		http.Error(w, message, http.StatusRequestEntityTooLarge)
 		return nil
 	}
-	if busy, isBusy := errors.AsType[*jsonrpc.Error](err); isBusy {
-		replyJSON(w, http.StatusTooManyRequests, &jsonrpc.Response{Error: busy})
+	if errors.Is(err, rpcserve.ErrBusy) {
+		replyBusy(w)
 		return nil
 	}
 	if err != nil {
@@ -81,7 +87,7 @@ func readMessages(w http.ResponseWriter, r *http.Request) []jsonrpc.Message {
 	}
 	messages, refusal := decode(body)
 	if refusal != nil {
-		replyJSON(w, http.StatusBadRequest, &jsonrpc.Response{Error: refusal})
+		_ = replyJSON(w, http.StatusBadRequest, &jsonrpc.Response{Error: refusal})
 	}
 	return messages
 }
@@ -104,13 +110,37 @@ func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 	return body, err
 }
 
-func replyJSON(w http.ResponseWriter, status int, response *jsonrpc.Response) {
+func replyBusy(w http.ResponseWriter) {
+	_ = replyJSON(w, http.StatusTooManyRequests, &jsonrpc.Response{Error: rpcserve.ErrBusy})
+}
+
+// replyJSON fails if the client stops reading for ioTimeout.
+func replyJSON(w http.ResponseWriter, status int, response *jsonrpc.Response) error {
 	w.Header().Set("Content-Type", "application/json")
 	if status == http.StatusTooManyRequests {
 		w.Header().Set("Retry-After", "1")
 	}
 	w.WriteHeader(status)
-	out := bufio.NewWriterSize(w, 512)
+	out := bufio.NewWriterSize(deadlineWriter{w}, 512)
 	wire.EncodeLine(out, response)
-	_ = out.Flush()
+	return out.Flush()
+}
+
+// deadlineWriter gives each chunk a deadline of its own, so that a slow client still gets a large reply.
+type deadlineWriter struct{ w http.ResponseWriter }
+
+func (d deadlineWriter) Write(p []byte) (written int, _ error) {
+	for chunk := range slices.Chunk(p, replyChunkBytes) {
+		extendWriteDeadline(d.w)
+		n, err := d.w.Write(chunk)
+		written += n
+		if err != nil {
+			return written, err
+		}
+	}
+	return written, nil
+}
+
+func extendWriteDeadline(w http.ResponseWriter) {
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(ioTimeout))
 }

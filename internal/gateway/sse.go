@@ -5,6 +5,8 @@ import (
 	"net/http"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"mcp-cli/internal/rpcserve"
 )
 
 const sessionParameter = "sessionId"
@@ -12,26 +14,27 @@ const sessionParameter = "sessionId"
 // sseSession is a stream of the HTTP+SSE transport of 2024-11-05.
 type sseSession struct {
 	incoming chan jsonrpc.Message
-	ended    <-chan struct{}
+	rpc      *rpcserve.Conn
 }
 
 func (s *HTTPServer) serveSSE(w http.ResponseWriter, r *http.Request) {
-	release, ok := s.gateway.streams.tryAcquire()
-	if !ok {
-		replyJSON(w, http.StatusTooManyRequests, &jsonrpc.Response{Error: errBusy()})
+	budget := s.gateway.budget.Share()
+	if !budget.Streams.Take(1) {
+		replyBusy(w)
 		return
 	}
-	defer release()
-	id := rand.Text()
+	defer budget.Streams.Release(1)
 	incoming := make(chan jsonrpc.Message)
-	s.sessions.Store(id, &sseSession{incoming, r.Context().Done()})
+	stream := &eventStream{w: w}
+	c := s.gateway.newClient(r.Context(), r.RemoteAddr, transport{incoming, stream.send, stream.keepAlive, budget})
+	id := rand.Text()
+	s.sessions.Store(id, &sseSession{incoming, c.rpc})
 	defer s.sessions.Delete(id)
 
-	stream := &eventStream{w: w}
 	if stream.write("event: endpoint\ndata: /sse?"+sessionParameter+"="+id+"\n", nil) != nil {
 		return
 	}
-	s.gateway.serveClient(r.Context(), r.RemoteAddr, transport{incoming, stream.send, stream.keepAlive})
+	c.serve()
 }
 
 func (s *HTTPServer) postToSSE(w http.ResponseWriter, r *http.Request) {
@@ -44,8 +47,13 @@ func (s *HTTPServer) postToSSE(w http.ResponseWriter, r *http.Request) {
 	if messages == nil {
 		return
 	}
+	session := stored.(*sseSession)
+	if !session.rpc.AwaitCatchUp() {
+		replyBusy(w)
+		return
+	}
 	for _, message := range messages {
-		if !s.deliver(stored.(*sseSession), message) {
+		if !s.deliver(session, message) {
 			http.Error(w, "The session is ending.", http.StatusNotFound)
 			return
 		}
@@ -58,7 +66,7 @@ func (s *HTTPServer) deliver(session *sseSession, message jsonrpc.Message) bool 
 	select {
 	case session.incoming <- message:
 		return true
-	case <-session.ended:
+	case <-session.rpc.Context().Done():
 		return false
 	case <-s.gateway.draining.Done():
 		return false

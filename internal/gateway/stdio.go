@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
@@ -28,7 +29,21 @@ func (g *Gateway) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) e
 		wire.EncodeLine(lines, message)
 		return lines.Flush()
 	}
-	g.serveClient(context.WithoutCancel(ctx), "stdio", transport{incoming: incoming, write: write})
+	t := transport{incoming: incoming, write: write, budget: g.budget}
+	served := make(chan struct{})
+	go func() {
+		defer close(served)
+		g.newClient(context.WithoutCancel(ctx), "stdio", t).serve()
+	}()
+	select {
+	case <-served:
+	case <-ctx.Done():
+		// A write to a client that has stopped reading cannot be interrupted either.
+		select {
+		case <-served:
+		case <-time.After(shutdownTimeout):
+		}
+	}
 	select {
 	case err := <-failed:
 		return err

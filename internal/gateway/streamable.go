@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"net/http"
+	"os"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -50,28 +51,42 @@ func (s *HTTPServer) serveStreamable(w http.ResponseWriter, r *http.Request) {
 	}
 	stream := &eventStream{w: w}
 	for _, request := range requests {
-		response, status := s.serveRequest(r, newClientRequest(request, r.RemoteAddr), stream)
+		reply := s.serveRequest(r, newClientRequest(request, r.RemoteAddr), stream)
+		var err error
 		switch {
-		case response == nil:
+		case reply.response == nil:
 			stream.keepAlive() // The client gets a stream without a response.
 		case len(requests) == 1 && !stream.hasStarted():
-			replyJSON(w, status, response)
+			err = replyJSON(w, reply.status, reply.response)
 		default:
-			_ = stream.send(response)
+			err = stream.send(reply.response)
 		}
+		reply.release()
+		s.gateway.countIfTimedOut(r.RemoteAddr, reply.response, err)
 	}
 }
 
-// serveRequest returns a request's response and HTTP status. The response is
-// nil if the client has cancelled the request.
-func (s *HTTPServer) serveRequest(r *http.Request, req *clientRequest, stream *eventStream) (*jsonrpc.Response, int) {
-	release, ok := s.gateway.semaphoreFor(req.Request).tryAcquire()
+// reply is the outcome of one request on /mcp.
+type reply struct {
+	// response is nil if the client has cancelled the request.
+	response *jsonrpc.Response
+	status   int
+	// release is called once the response is written.
+	release func()
+}
+
+func refuse(req *clientRequest, refusal *jsonrpc.Error, status int) reply {
+	return reply{&jsonrpc.Response{ID: req.ID, Error: refusal}, status, func() {}}
+}
+
+func (s *HTTPServer) serveRequest(r *http.Request, req *clientRequest, stream *eventStream) reply {
+	release, ok := s.gateway.budget.Admit(req.Request, 0) // Its bytes were counted as they arrived.
 	if !ok {
-		return &jsonrpc.Response{ID: req.ID, Error: errBusy()}, http.StatusTooManyRequests
+		return refuse(req, rpcserve.ErrBusy, http.StatusTooManyRequests)
 	}
 	defer release()
 	if refusal := s.checkHeaders(r, req); refusal != nil {
-		return &jsonrpc.Response{ID: req.ID, Error: refusal}, http.StatusBadRequest
+		return refuse(req, refusal, http.StatusBadRequest)
 	}
 	ctx := r.Context()
 	if sessionID := r.Header.Get(protocol.SessionHeader); sessionID != "" {
@@ -82,35 +97,53 @@ func (s *HTTPServer) serveRequest(r *http.Request, req *clientRequest, stream *e
 	if !strings.Contains(r.Header.Get("Accept"), "text/event-stream") {
 		stream = nil
 	}
-	response := s.gateway.answerWithEvents(ctx, req, stream)
+	outcome := s.gateway.replyWithEvents(ctx, req, stream)
 	if ctx.Err() != nil && r.Context().Err() == nil {
-		return nil, 0
+		outcome.response = nil
 	}
-	return response, statusOf(req, response)
+	return outcome
 }
 
-// answerWithEvents answers a request, and meanwhile writes its notifications to
+// replyWithEvents answers a request, and meanwhile writes its notifications to
 // stream, unless that is nil.
-func (g *Gateway) answerWithEvents(ctx context.Context, req *clientRequest, stream *eventStream) *jsonrpc.Response {
+func (g *Gateway) replyWithEvents(ctx context.Context, req *clientRequest, stream *eventStream) (outcome reply) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	if stream == nil {
 		req.notify = func(*jsonrpc.Request) {}
-		return g.answer(ctx, req)
+		return g.replyTo(ctx, req)
 	}
-	outbox := rpcserve.NewOutbox(rpcserve.Limits{Messages: maxBacklog})
+	outbox := rpcserve.NewOutbox(notificationLimits(), func(lost jsonrpc.Message) { g.losses.add(req.peer, lost) })
 	req.notify = outbox.Notify
-	var response *jsonrpc.Response
 	go func() {
 		defer outbox.Close()
-		response = g.answer(ctx, req)
+		outcome = g.replyTo(ctx, req)
 	}()
 	// Only the answer ends the wait. A client that has gone ends ctx, and so hastens that.
 	outbox.Drain(context.Background(), func(notification jsonrpc.Message) error {
-		_ = stream.send(notification)
+		g.countIfTimedOut(req.peer, notification, stream.send(notification))
 		return nil
 	}, stream.keepAlive)
-	return response
+	return outcome
+}
+
+// replyTo answers a request, and counts the answer toward the budget.
+func (g *Gateway) replyTo(ctx context.Context, req *clientRequest) reply {
+	response := g.answer(ctx, req)
+	release, ok := g.budget.HoldAnswer(response)
+	if !ok {
+		g.losses.add(req.peer, response)
+		return refuse(req, rpcserve.ErrAnswerDropped, http.StatusOK)
+	}
+	return reply{response, statusOf(req, response), release}
+}
+
+// countIfTimedOut takes the error of a write. A client that has closed its connection has cancelled the
+// request, and so loses nothing.
+func (g *Gateway) countIfTimedOut(peer string, message jsonrpc.Message, err error) {
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		g.losses.add(peer, message)
+	}
 }
 
 // statusOf returns 200, except for the errors to which the modern revision gives a status.

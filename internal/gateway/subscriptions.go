@@ -11,24 +11,10 @@ import (
 
 	"mcp-cli/internal/protocol"
 	"mcp-cli/internal/rawjson"
+	"mcp-cli/internal/rpcserve"
 	"mcp-cli/internal/schema"
 	"mcp-cli/internal/wire"
 )
-
-// listObserver is told when a server's list changes.
-type listObserver struct{ changed func(schema.Kind) }
-
-func (g *Gateway) observeLists(changed func(schema.Kind)) (stop func()) {
-	observer := &listObserver{changed}
-	g.listObservers.Store(observer, nil)
-	return func() { g.listObservers.Delete(observer) }
-}
-
-func (g *Gateway) notifyListChanged(_ string, kind schema.Kind) {
-	for observer := range g.listObservers.Range {
-		observer.(*listObserver).changed(kind)
-	}
-}
 
 const resourceUpdated = "notifications/resources/updated"
 
@@ -71,12 +57,11 @@ func (g *Gateway) subscribe(ctx context.Context, req *clientRequest) error {
 	if req.client == nil {
 		return g.watch(ctx, uri, func() {})
 	}
-	release, ok := g.streams.tryAcquire()
-	if !ok {
-		return errBusy()
+	if !g.budget.Streams.Take(1) {
+		return rpcserve.ErrBusy
 	}
 	subscription := req.client.subscription(uri)
-	context.AfterFunc(subscription, release)
+	context.AfterFunc(subscription, func() { g.budget.Streams.Release(1) })
 	err := g.watch(subscription, uri, func() {
 		req.notify(&jsonrpc.Request{Method: resourceUpdated, Params: rawjson.Object{}.With("uri", uri).JSON()})
 	})

@@ -161,7 +161,9 @@ func (j *Job) connect(ctx context.Context) (*openSession, error) {
 	switch {
 	case location.Socket != "":
 		way = relayed
-		options.Transport = &relay.Transport{Socket: location.Socket, Idle: location.Idle, Debug: options.Debug}
+		options.Transport = &relay.Transport{
+			Socket: location.Socket, Idle: location.Idle, Debug: options.Debug, Warn: conn.warn,
+		}
 	case j.entryErr != nil:
 		return nil, j.entryErr
 	case store.Digest(j.Entry.URL) != location.Endpoint:

@@ -4,8 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net"
 	"runtime/debug"
+	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -27,6 +29,9 @@ func freeMemorySoon() { time.AfterFunc(time.Second/4, debug.FreeOSMemory) }
 // maxBacklog bounds the bytes of notifications that wait for one caller.
 const maxBacklog = 16 << 20
 
+// maxRequests bounds the open requests of all callers. One caller's share is above the largest --parallel.
+const maxRequests = 4096
+
 // caller is one command that is attached to a relay.
 type caller struct {
 	relay      *relay
@@ -34,15 +39,20 @@ type caller struct {
 	stream     *wire.Stream
 	debug      bool
 	rpc        *rpcserve.Conn
+	// These count what was dropped, until the caller is told.
+	lostNotifications, lostDebugLines atomic.Int64
 }
 
 func newCaller(r *relay, connection net.Conn, stream *wire.Stream, debug bool) *caller {
 	c := &caller{relay: r, connection: connection, stream: stream, debug: debug}
 	c.rpc = rpcserve.New(context.Background(), rpcserve.Options{
-		Read:   stream.Read,
-		Write:  c.write,
-		Limits: rpcserve.Limits{NotificationBytes: maxBacklog},
-		Accept: c.accept,
+		Read:    stream.Read,
+		Write:   c.write,
+		Limits:  rpcserve.Limits{NotificationBytes: maxBacklog},
+		Budget:  r.budget.Share(),
+		Dropped: c.countDropped,
+		Failure: c.failureAtBound,
+		Accept:  c.accept,
 		// A job's question may be answered by a later caller than the one that got it.
 		Unmatched: c.respond,
 	})
@@ -81,11 +91,53 @@ func (c *caller) serve(idle time.Duration) {
 
 // write never fails, since what a caller sent before it left must still be read.
 func (c *caller) write(message jsonrpc.Message) error {
+	c.reportDropped()
 	_ = c.stream.Write(context.Background(), message)
 	if response, ok := message.(*jsonrpc.Response); ok && len(response.Result) > largeMessageBytes {
 		freeMemorySoon()
 	}
 	return nil
+}
+
+// countDropped ignores an answer, since its request fails in its place.
+func (c *caller) countDropped(message jsonrpc.Message) {
+	request, isRequest := message.(*jsonrpc.Request)
+	if !isRequest {
+		return
+	}
+	if request.Method == debugMethod {
+		c.lostDebugLines.Add(1)
+	} else {
+		c.lostNotifications.Add(1)
+	}
+}
+
+// reportDropped goes ahead of the queue. So by the time a caller has an answer,
+// it knows of all that was dropped before.
+func (c *caller) reportDropped() {
+	if count := c.lostNotifications.Swap(0); count > 0 {
+		params := rawjson.Object{}.With("count", count)
+		_ = c.stream.Write(context.Background(), notification(droppedMethod, params.JSON()))
+	}
+	if count := c.lostDebugLines.Swap(0); count > 0 {
+		params := rawjson.Object{}.With("line", fmt.Sprintf("relay: lost %d of these lines", count))
+		_ = c.stream.Write(context.Background(), notification(debugMethod, params.JSON()))
+	}
+}
+
+// failureAtBound words a bound of rpcserve as our own error, so that it is not taken for the server's.
+func (c *caller) failureAtBound(id jsonrpc.ID, reason *jsonrpc.Error) jsonrpc.Message {
+	server := c.relay.Identity.Server
+	failed := failure{ID: id.Raw(), Reason: reason.Message, Log: c.relay.redactedLog()}
+	if errors.Is(reason, rpcserve.ErrBusy) {
+		const format = "%s has too many requests open, or too large ones; this one did not run"
+		failed.Fault = fault.New(fault.TooLarge, format, server).Suggest("try again later")
+		failed.Unsent = true
+	} else {
+		const format = "an answer of %s was dropped, since too many are waiting to be read"
+		failed.Fault = fault.New(fault.TooLarge, format, server)
+	}
+	return notificationOf(failedMethod, failed)
 }
 
 // sendReady gives the caller the server's handshake once that is made, or else the reason why not.
@@ -114,13 +166,22 @@ func (c *caller) sendReady(ctx context.Context) {
 	c.rpc.Send(notification(readyMethod, params.JSON()))
 }
 
-func (c *caller) accept(request *jsonrpc.Request) (rpcserve.Handler, *jsonrpc.Error) {
-	return func(ctx context.Context) { c.forward(ctx, request) }, nil
+func (c *caller) accept(request *jsonrpc.Request) rpcserve.Handler {
+	return func(ctx context.Context) { c.forward(ctx, request) }
 }
 
 // forward sends a request to the server, and the outcome back. A cancelled request gets none.
 func (c *caller) forward(ctx context.Context, request *jsonrpc.Request) {
 	r := c.relay
+	select { // A caller need not wait for relay/ready.
+	case <-r.opened:
+	case <-ctx.Done():
+		return
+	}
+	if r.openErr != nil {
+		c.fail(request.ID.Raw(), wire.Unsent{Err: r.openErr})
+		return
+	}
 	r.recordRequest(request)
 	if len(request.Params) > largeMessageBytes {
 		defer freeMemorySoon()
@@ -147,7 +208,7 @@ func (c *caller) forward(ctx context.Context, request *jsonrpc.Request) {
 // fail reports an error that is not the server's answer. A nil id means that the server did not start.
 func (c *caller) fail(id any, err error) {
 	failed := failure{ID: id, Reason: err.Error(), Unsent: wire.IsUnsent(err), Log: c.relay.redactedLog()}
-	failed.Ended = id == nil || c.relay.session.IsBroken()
+	failed.Ended = c.relay.openErr != nil || c.relay.session.IsBroken()
 	failed.Fault, _ = errors.AsType[*fault.Error](err)
 	if fault.Is(err, fault.Interrupted) || errors.Is(err, context.Canceled) {
 		failed.Fault = fault.New(fault.ConnectionFailed, "%s was stopped as it started", c.relay.Identity.Server).
@@ -173,7 +234,16 @@ func (c *caller) ask(_ context.Context, question session.Question) (json.RawMess
 	return nil, session.ErrDeferred
 }
 
-func (c *caller) respond(response *jsonrpc.Response) { c.relay.session.Respond(response) }
+// respond ignores a response that comes before the session is open, since no question has been asked by then.
+func (c *caller) respond(response *jsonrpc.Response) {
+	select {
+	case <-c.relay.opened:
+		if c.relay.openErr == nil {
+			c.relay.session.Respond(response)
+		}
+	default:
+	}
+}
 
 // withdrawQuestions tells the server which questions will get no answer. A task's stay open for a later caller.
 func (c *caller) withdrawQuestions() {

@@ -34,6 +34,7 @@ type conn struct {
 	used    atomic.Bool // a request has given the relay a reason to stay
 	failed  atomic.Bool // the server has ended, and the relay may no longer be reading
 	lastLog atomic.Pointer[string]
+	dropped atomic.Int64  // notifications that the relay had no room for
 	ended   chan struct{} // closed once reading has failed
 }
 
@@ -102,6 +103,8 @@ func (c *conn) handle(request *jsonrpc.Request) *jsonrpc.Response {
 		close(c.ready)
 	case debugMethod:
 		c.transport.Debug("%s", params.Get("line").Str)
+	case droppedMethod:
+		c.dropped.Add(params.Get("count").Int())
 	case failedMethod:
 		var failed failure
 		_ = json.Unmarshal(request.Params, &failed)
@@ -144,5 +147,16 @@ func (c *conn) Close() error {
 		case <-time.After(controlTimeout):
 		}
 	}
+	c.warnOfDropped()
 	return c.raw.Close()
+}
+
+func (c *conn) warnOfDropped() {
+	switch count := c.dropped.Swap(0); count {
+	case 0:
+	case 1:
+		c.transport.Warn("lost 1 notification: this command did not read in time")
+	default:
+		c.transport.Warn(fmt.Sprintf("lost %d notifications: this command did not read in time", count))
+	}
 }

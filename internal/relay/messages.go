@@ -24,6 +24,8 @@ const (
 	failedMethod = ownPrefix + "failed" // a failure: of one request, or in place of ready
 	debugMethod  = ownPrefix + "debug"  // {line}
 
+	droppedMethod = ownPrefix + "dropped" // {count}: more notifications that the caller was too slow for
+
 	statusMethod = ownPrefix + "status"
 	logMethod    = ownPrefix + "log"
 	stopMethod   = ownPrefix + "stop"

@@ -19,6 +19,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"mcp-cli/internal/rawjson"
+	"mcp-cli/internal/rpcserve"
 	"mcp-cli/internal/session"
 	"mcp-cli/internal/wire"
 )
@@ -38,6 +39,8 @@ type relay struct {
 	ctx  context.Context // ends when the relay begins to end
 	end  context.CancelFunc
 	log  wire.Tail // the end of the server's stderr
+
+	budget *rpcserve.Budget // bounds what all callers together can make the relay hold
 
 	startServer func()        // does nothing after the first call
 	opened      chan struct{} // closed once session or openErr is set
@@ -86,6 +89,7 @@ func newRelay(ctx context.Context, end context.CancelFunc, launch launchConfig, 
 		host:         host,
 		ctx:          ctx,
 		end:          end,
+		budget:       rpcserve.NewBudget(maxRequests),
 		opened:       make(chan struct{}),
 		serverEnded:  make(chan struct{}),
 		status:       Status{Identity: launch.Identity, PID: pid, RelayPID: pid, Started: now, Used: now},

@@ -29,7 +29,7 @@ type Transport struct {
 	Idle time.Duration
 	// Debug may be nil.
 	Debug func(format string, args ...any)
-	// Warn is told when a second instance starts.
+	// Warn is told when a second instance starts, and of lost notifications.
 	Warn func(message string)
 }
 

@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 
@@ -15,7 +16,7 @@ import (
 )
 
 // fixture is a served connection, for use inside synctest.Test. The method
-// "refuse" is refused, "hold" waits for release, and any other answers at once.
+// "hold" waits for release, and any other answers at once.
 // A result says whether its handler was cancelled.
 type fixture struct {
 	*Conn
@@ -23,17 +24,24 @@ type fixture struct {
 	input   chan jsonrpc.Message
 	release chan struct{}
 	closed  chan struct{}
+	dropped atomic.Int32
 
 	mu       sync.Mutex
 	events   []string
 	writeErr error
+	// stall, if set, holds up each write until it is closed.
+	stall chan struct{}
 }
 
-func serve(ctx context.Context, t *testing.T) *fixture {
+func serve(ctx context.Context, t *testing.T) *fixture { return serveWithin(ctx, t, NewBudget(1024)) }
+
+func serveWithin(ctx context.Context, t *testing.T, budget *Budget) *fixture {
 	f := &fixture{t: t, input: make(chan jsonrpc.Message), release: make(chan struct{}), closed: make(chan struct{})}
 	f.Conn = New(ctx, Options{
 		Read:      f.read,
 		Write:     f.write,
+		Budget:    budget,
+		Dropped:   func(jsonrpc.Message) { f.dropped.Add(1) },
 		Accept:    f.accept,
 		Unmatched: func(response *jsonrpc.Response) { f.record("unmatched " + wire.Key(response.ID)) },
 	})
@@ -57,11 +65,14 @@ func (f *fixture) read(ctx context.Context) (jsonrpc.Message, error) {
 }
 
 func (f *fixture) write(message jsonrpc.Message) error {
+	if f.stall != nil {
+		<-f.stall
+	}
 	switch message := message.(type) {
 	case *jsonrpc.Request:
 		f.record(message.Method)
 	case *jsonrpc.Response:
-		outcome := string(message.Result)
+		outcome := string(message.Result[:min(len(message.Result), 16)])
 		if message.Error != nil {
 			outcome = message.Error.Error()
 		}
@@ -70,10 +81,7 @@ func (f *fixture) write(message jsonrpc.Message) error {
 	return f.writeErr
 }
 
-func (f *fixture) accept(request *jsonrpc.Request) (Handler, *jsonrpc.Error) {
-	if request.Method == "refuse" {
-		return nil, &jsonrpc.Error{Message: "refused"}
-	}
+func (f *fixture) accept(request *jsonrpc.Request) Handler {
 	return func(ctx context.Context) {
 		result := "done"
 		if request.Method == "hold" {
@@ -84,7 +92,7 @@ func (f *fixture) accept(request *jsonrpc.Request) (Handler, *jsonrpc.Error) {
 			}
 		}
 		f.Send(&jsonrpc.Response{ID: request.ID, Result: json.RawMessage(result)})
-	}, nil
+	}
 }
 
 func (f *fixture) record(event string) {
@@ -118,12 +126,13 @@ func idOf(name string) jsonrpc.ID {
 
 func TestRequestsRunSideBySideAndAreCancelledAlone(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		f := serve(t.Context(), t)
+		f := serveWithin(t.Context(), t, NewBudget(2))
 		f.call("a", "hold")
-		f.call("b", "hold")
-		f.call("c", "refuse")
 		f.call("d", "quick")
-		f.want("c refused", "d done")
+		f.want("d done")
+		f.call("b", "hold")
+		f.call("c", "quick")
+		f.want("c " + ErrBusy.Message)
 
 		f.cancel("unknown")
 		f.cancel("d")

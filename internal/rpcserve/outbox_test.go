@@ -1,7 +1,7 @@
 package rpcserve
 
 import (
-	"context"
+	"io"
 	"slices"
 	"testing"
 	"testing/synctest"
@@ -11,6 +11,8 @@ import (
 )
 
 func named(method string) *jsonrpc.Request { return &jsonrpc.Request{Method: method} }
+
+func ignore(jsonrpc.Message) {}
 
 // wantDrained closes the outbox, and compares the methods of what it holds.
 func wantDrained(t *testing.T, outbox *Outbox, want ...string) {
@@ -51,12 +53,13 @@ func wantNext(t *testing.T, methods <-chan string, want ...string) {
 
 func TestNotificationsAreDroppedAtEitherBound(t *testing.T) {
 	tests := map[Limits][]string{
-		{Messages: 2}:                           {"one", "two", "six"},
+		{Notifications: 2}:                      {"one", "two", "six"},
 		{NotificationBytes: len("one" + "two")}: {"one", "two", "six", "ten"},
 	}
 	for limits, want := range tests {
 		synctest.Test(t, func(t *testing.T) {
-			outbox := NewOutbox(limits)
+			dropped := 0
+			outbox := NewOutbox(limits, func(jsonrpc.Message) { dropped++ })
 			for _, method := range []string{"one", "two", "dropped"} {
 				outbox.Notify(named(method))
 			}
@@ -67,47 +70,47 @@ func TestNotificationsAreDroppedAtEitherBound(t *testing.T) {
 			}
 			outbox.Close()
 			wantNext(t, methods, append(want, "")...)
+			if dropped != 6-len(want) {
+				t.Errorf("%v: %d of 6 came, and %d were counted as dropped", limits, len(want), dropped)
+			}
 		})
 	}
 }
 
 func TestSendIgnoresTheBoundOnNotifications(t *testing.T) {
-	outbox := NewOutbox(Limits{NotificationBytes: 1})
-	outbox.Send(t.Context(), named("before"))
+	outbox := NewOutbox(Limits{NotificationBytes: 1}, ignore)
+	outbox.send(named("before"), func() {})
 	outbox.Notify(named("notification"))
-	outbox.Send(t.Context(), named("after"))
+	outbox.send(named("after"), func() {})
 	wantDrained(t, outbox, "before", "notification", "after")
 }
 
-func TestSendWaitsForRoom(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		outbox := NewOutbox(Limits{Messages: 1})
-		outbox.Send(t.Context(), named("first"))
-		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
-		defer cancel()
-		outbox.Send(ctx, named("given up"))
-
-		go outbox.Send(t.Context(), named("second"))
-		synctest.Wait()
-		methods := slowReader(t, outbox)
-		wantNext(t, methods, "first", "second")
-		outbox.Close()
-		wantNext(t, methods, "")
-	})
+func TestAFailedWriteDropsAndReleasesTheRest(t *testing.T) {
+	dropped, released := 0, 0
+	outbox := NewOutbox(Limits{}, func(jsonrpc.Message) { dropped++ })
+	outbox.Notify(named("failed"))
+	outbox.send(named("queued"), func() { released++ })
+	outbox.Drain(t.Context(), func(jsonrpc.Message) error {
+		outbox.send(named("queued meanwhile"), func() { released++ })
+		return io.ErrClosedPipe
+	}, nil)
+	if dropped != 3 || released != 2 {
+		t.Errorf("%d were dropped and %d released, want 3 and 2", dropped, released)
+	}
 }
 
 func TestAClosedOutboxTakesNothing(t *testing.T) {
-	outbox := NewOutbox(Limits{Messages: 2})
+	outbox := NewOutbox(Limits{Notifications: 2}, ignore)
 	outbox.Notify(named("queued"))
 	outbox.Close()
 	outbox.Notify(named("late"))
-	outbox.Send(t.Context(), named("late"))
+	outbox.send(named("late"), func() {})
 	wantDrained(t, outbox, "queued")
 }
 
 func TestAQuietStreamIsKeptAlive(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		outbox := NewOutbox(Limits{})
+		outbox := NewOutbox(Limits{}, ignore)
 		time.AfterFunc(50*time.Second, outbox.Close)
 		calls := 0
 		outbox.Drain(t.Context(), nil, func() { calls++ })

@@ -1,0 +1,43 @@
+package rpcserve
+
+import "sync"
+
+// Quota bounds a number of things, or of bytes, that are held at once.
+type Quota struct {
+	limit int
+	// parent is the quota that this one is a share of, or nil.
+	parent *Quota
+
+	mu   sync.Mutex
+	held int
+}
+
+// Take counts an amount until Release. It reports false, and counts nothing, if
+// there is no room. It never waits.
+//
+// No amount needs more than half of the limit to be free. So a message of the
+// largest size can pass while small ones are open.
+func (q *Quota) Take(amount int) bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.held+min(amount, q.limit/2) > q.limit {
+		return false
+	}
+	if q.parent != nil && !q.parent.Take(amount) {
+		return false
+	}
+	q.held += amount
+	return true
+}
+
+// Release gives back an amount that was taken.
+func (q *Quota) Release(amount int) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.held -= amount
+	if q.parent != nil {
+		q.parent.Release(amount)
+	}
+}
+
+func (q *Quota) share(limit int) *Quota { return &Quota{limit: limit, parent: q} }
