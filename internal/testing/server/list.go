@@ -10,7 +10,10 @@ import (
 	"mcp-cli/internal/rawjson"
 )
 
-func listTools(r *request) any { return r.page("tools", r.definitions()) }
+func listTools(r *request) any {
+	r.applyListFaults()
+	return r.page("tools", r.definitions())
+}
 
 func (r *request) definitions() []json.RawMessage {
 	s := r.server

@@ -69,6 +69,9 @@ func callTool(r *request) any {
 	if r.params.Get("task").Exists() {
 		return failure{Code: methodNotFound, Message: name + " cannot run as a task"}
 	}
+	if r.faults[logBurst] {
+		r.sendLogBurst()
+	}
 	return r.runTool(name)
 }
 
