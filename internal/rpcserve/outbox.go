@@ -81,7 +81,8 @@ func (o *Outbox) Notify(notification *jsonrpc.Request) {
 	if o.closed {
 		return
 	}
-	if isAtLimit(o.notifications, o.limits.Notifications) || isAtLimit(o.notificationBytes, o.limits.NotificationBytes) {
+	hasTooMany := isAtLimit(o.notifications, o.limits.Notifications)
+	if hasTooMany || isAtLimit(o.notificationBytes, o.limits.NotificationBytes) {
 		o.dropped(notification)
 		return
 	}
