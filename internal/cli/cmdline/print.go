@@ -44,10 +44,22 @@ func (c Command) Related(words ...string) string {
 	if c.Servers.Demo {
 		args = append(args, "--demo")
 	}
-	if c.ReadOnly {
+	if c.mayBeReadOnly() {
 		args = append(args, "--read-only")
 	}
 	return c.format(append(args, words...))
+}
+
+// mayBeReadOnly also counts a --read-only after a tool's address, until Bind says whose that is.
+func (c Command) mayBeReadOnly() bool {
+	if c.ReadOnly || c.binding != nil || c.FlagsEnded {
+		return c.ReadOnly
+	}
+	tail := c.Tail()
+	if dashes := slices.Index(tail, "--"); dashes >= 0 {
+		tail = tail[:dashes]
+	}
+	return slices.Contains(tail, "--read-only") || slices.Contains(tail, "--read-only=true")
 }
 
 func (c Command) format(args []string) string {
