@@ -85,7 +85,8 @@ var routeCases = []routeCase{
 	},
 	{
 		name: "a long result", flags: "--max-output 150", arguments: `{"tool":"big","bytes":50000}`,
-		shown: `0123456789(\n|\\n)… cut after 150 of 50000 bytes\. The whole is in /`, hidden: `(?s)(.{500}){2}`, runs: 1,
+		shown:  `0123456789(\n|\\n)… cut after 150 of 50000 bytes\. The whole is in /`,
+		hidden: `(?s)(.{500}){2}`, runs: 1,
 	},
 }
 
