@@ -45,7 +45,8 @@ type Tool struct {
 func Connect(ctx context.Context, entry *config.Server) (*Session, error) {
 	server := entries.Unwrap(entry)
 	if server.Command == "" && server.URL == "" {
-		return nil, fault.New(fault.ConfigInvalid, "%s is no MCP server", server.Name).Suggest(`use an entry that runs mcp-cli serve %s`, server.Name)
+		return nil, fault.New(fault.ConfigInvalid, "%s is no MCP server", server.Name).
+			Suggest(`use an entry that runs mcp-cli serve %s`, server.Name)
 	}
 	opened, err := session.Open(ctx, server, session.Options{Retry: session.DefaultRetry})
 	if err != nil {

@@ -21,7 +21,8 @@ func ExampleConnect() {
 	web := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return documents }, nil))
 	defer web.Close()
 
-	server, err := config.Parse("docs", fmt.Appendf(nil, `{"url": %q, "disabledTools": ["edit_*"]}`, web.URL)) // or from config.Load
+	entry := fmt.Appendf(nil, `{"url": %q, "disabledTools": ["edit_*"]}`, web.URL)
+	server, err := config.Parse("docs", entry) // or from config.Load
 	if err != nil {
 		panic(err)
 	}
