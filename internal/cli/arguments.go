@@ -88,7 +88,9 @@ func (g *givenArguments) readLine(ctx context.Context, cmd cmdline.Command, in *
 }
 
 // readSetting returns what name=value means, with the content of a file in place of its path.
-func readSetting(ctx context.Context, cmd cmdline.Command, argument cmdline.Argument, in *input) (schema.Setting, error) {
+func readSetting(
+	ctx context.Context, cmd cmdline.Command, argument cmdline.Argument, in *input,
+) (schema.Setting, error) {
 	setting := argument.Setting
 	if path := setting.Value; setting.IsFile {
 		read := in.readText

@@ -52,13 +52,15 @@ func runAuth(ctx context.Context, cmd cmdline.Command, console *term.Console, op
 		showSignIns(cmd, console, box)
 		return nil
 	case server == nil:
-		return fault.New(fault.Usage, "auth %s needs a server", action).Suggest("%s", cmd.Related("auth", action, "SERVER"))
+		return fault.New(fault.Usage, "auth %s needs a server", action).
+			Suggest("%s", cmd.Related("auth", action, "SERVER"))
 	}
 
 	account := server.Account()
 	switch {
 	case account.Signer() == nil:
-		return fault.New(fault.Usage, "%s is no remote MCP server, so there is nothing to sign in to", account.Entry.Name).
+		const format = "%s is no remote MCP server, so there is nothing to sign in to"
+		return fault.New(fault.Usage, format, account.Entry.Name).
 			Suggest(`give it its key in its entry: in "env", or for an API in "auth" or "headers"`)
 	case action == "login":
 		if err = login(ctx, cmd, console, account, in); err == nil {
@@ -160,8 +162,8 @@ func login(ctx context.Context, cmd cmdline.Command, console *term.Console, acco
 func checkTokenWouldBeSent(entry *config.Server) error {
 	for name := range entry.Headers {
 		if strings.EqualFold(name, "Authorization") {
-			return fault.New(fault.Usage, "%s is given an Authorization header, which would be sent in place of the token",
-				entry.Name).Suggest("remove that header")
+			const format = "%s is given an Authorization header, which would be sent in place of the token"
+			return fault.New(fault.Usage, format, entry.Name).Suggest("remove that header")
 		}
 	}
 	if parsed, err := url.Parse(entry.URL); err == nil && parsed.User != nil {

@@ -19,7 +19,9 @@ const chatHelp = "@resource includes a resource, and /prompt runs a prompt; Tab 
 	"/clear forgets the conversation. Ctrl-C stops a turn, and Ctrl-D or /exit the chat."
 
 // chatOnTerminal reads messages from a person until they leave.
-func chatOnTerminal(ctx context.Context, cmd cmdline.Command, console *term.Console, conversation *chat.Conversation) error {
+func chatOnTerminal(
+	ctx context.Context, cmd cmdline.Command, console *term.Console, conversation *chat.Conversation,
+) error {
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	signal.Notify(make(chan os.Signal, 1), os.Interrupt) // Ctrl-C must not end us between turns either.

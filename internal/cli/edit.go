@@ -30,7 +30,8 @@ func configToEdit(cmd cmdline.Command) (string, error) {
 	path := configInUse(cmd)
 	switch user, project := cmd.Edit.User, cmd.Edit.Project; {
 	case user && project, cmd.Servers.Config != "" && (user || project):
-		return "", fault.New(fault.Usage, "--config, --user and --project each choose the file").Suggest("keep one of them")
+		return "", fault.New(fault.Usage, "--config, --user and --project each choose the file").
+			Suggest("keep one of them")
 	case user:
 		path = configfile.First(configfile.SearchPaths()[1:])
 	case project:

@@ -100,7 +100,8 @@ func namedImports(cmd cmdline.Command, nth int, configPath string) ([]dialect.Fo
 		if found := dialect.Discover(tool); len(found) > 0 {
 			return found, nil
 		}
-		return nil, fault.New(fault.ConfigNotFound, "%s has no servers, in this folder or in %s", word, tool.UserFile()).
+		const format = "%s has no servers, in this folder or in %s"
+		return nil, fault.New(fault.ConfigNotFound, format, word, tool.UserFile()).
 			Suggest("give its file: mcp-cli import PATH")
 	}
 
@@ -156,7 +157,8 @@ func warnOfShadowed(console *term.Console, path string, found []foundImport) {
 			return configfile.Target(servers.Source(name)) == configfile.Target(one.Path)
 		})
 		if len(shadowed) > 0 {
-			console.Warn(fmt.Sprintf("earlier entries of the same name win over %s in %s", text.JoinFirst(shadowed), one.Path))
+			names := text.JoinFirst(shadowed)
+			console.Warn(fmt.Sprintf("earlier entries of the same name win over %s in %s", names, one.Path))
 		}
 	}
 }

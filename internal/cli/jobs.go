@@ -79,7 +79,9 @@ func cancelJob(ctx context.Context, job *toolbox.Job, listener *listener) error 
 }
 
 // awaitJob is wait, and watch, which prints each change before the result.
-func awaitJob(ctx context.Context, cmd cmdline.Command, console *term.Console, job *toolbox.Job, listener *listener) error {
+func awaitJob(
+	ctx context.Context, cmd cmdline.Command, console *term.Console, job *toolbox.Job, listener *listener,
+) error {
 	options, err := callOptions(cmd)
 	if err != nil {
 		return err

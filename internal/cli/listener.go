@@ -69,7 +69,8 @@ func (l *listener) attach(ctx context.Context) (_ context.Context, done func()) 
 	cmd := l.call.Command
 	asker := &ask.Asker{
 		Server: l.server, Answers: cmd.Listen.Answers, AcceptDefaults: cmd.Listen.AcceptDefaults,
-		Terminal: l.console.Person(), Consent: cmd.Listen.Yes, SuggestCommand: l.call.WithAnswers, ForJob: l.jobID != "",
+		Terminal: l.console.Person(), Consent: cmd.Listen.Yes,
+		SuggestCommand: l.call.WithAnswers, ForJob: l.jobID != "",
 		Model: func() (ask.Model, error) { return samplingModel(cmd, l.console) },
 	}
 	caller := session.Caller{

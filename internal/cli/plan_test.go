@@ -23,7 +23,8 @@ func FuzzCommandLine(f *testing.F) {
 	} {
 		f.Add(line)
 	}
-	tool := schema.NewTool(json.RawMessage(`{"name":"t","inputSchema":{"type":"object","required":["path"],"properties":{
+	tool := schema.NewTool(json.RawMessage(`{"name":"t","inputSchema":{"type":"object","required":["path"],
+		"properties":{
 		"path":{"type":"string"},"head":{"type":"integer"},"deep":{"type":"boolean"},"mode":{"enum":["fast","slow"]},
 		"tags":{"type":"array","items":{"type":"string"}},
 		"edits":{"type":"array","items":{"type":"object","properties":{"old":{"type":"string"}}}}}}}`))
@@ -32,7 +33,8 @@ func FuzzCommandLine(f *testing.F) {
 		if !cmd.HasAddress {
 			return nil
 		}
-		p, err := planFor(context.Background(), cmd, server, toolbox.Match{Tool: tool, Words: 1}, newInput(nil).replay())
+		match := toolbox.Match{Tool: tool, Words: 1}
+		p, err := planFor(context.Background(), cmd, server, match, newInput(nil).replay())
 		if p.call != nil && !json.Valid(p.call.Arguments()) {
 			panic("would send " + string(p.call.Arguments()))
 		}

@@ -61,7 +61,9 @@ func scanOperands(cmd cmdline.Command) (program []string, path string) {
 	return words, cmd.Output.File
 }
 
-func scanProgram(ctx context.Context, cmd cmdline.Command, console *term.Console, program []string) (clitool.File, error) {
+func scanProgram(
+	ctx context.Context, cmd cmdline.Command, console *term.Console, program []string,
+) (clitool.File, error) {
 	ctx, cancel := withTimeLimit(ctx, cmd, defaultScanTime, func(limit time.Duration) error {
 		return fault.New(fault.Timeout, "the scan did not end within %v", limit).
 			Suggest("raise --timeout, or scan one subcommand")

@@ -118,7 +118,9 @@ func chosenServer(ctx context.Context, cmd cmdline.Command, box *toolbox.Toolbox
 }
 
 // openChosenServer is chosenServer for a verb whose only operand is a server.
-func openChosenServer(ctx context.Context, cmd cmdline.Command, open opener) (*toolbox.Toolbox, *toolbox.Server, error) {
+func openChosenServer(
+	ctx context.Context, cmd cmdline.Command, open opener,
+) (*toolbox.Toolbox, *toolbox.Server, error) {
 	box, err := open(cmd)
 	if err != nil {
 		return nil, nil, err

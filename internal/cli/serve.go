@@ -90,7 +90,8 @@ func markServing(configPath, stdio string, servers []string) error {
 	const variable = "MCP_SERVING"
 	mark, marks := store.Digest(append([]string{configPath, stdio}, servers...)...), os.Getenv(variable)
 	if strings.Contains(marks, mark) {
-		return fault.New(fault.ConfigInvalid, "this gateway lists itself").Suggest("remove its own entry from %s", configPath)
+		return fault.New(fault.ConfigInvalid, "this gateway lists itself").
+			Suggest("remove its own entry from %s", configPath)
 	}
 	return os.Setenv(variable, marks+mark)
 }

@@ -33,7 +33,8 @@ func runSkill(ctx context.Context, cmd cmdline.Command, console *term.Console, o
 	if cmd.Skill.Prompt {
 		content = written.Rules
 	}
-	view := rawjson.Object{}.With("name", written.Name).With("description", written.Description).With("content", content)
+	view := rawjson.Object{}.With("name", written.Name).With("description", written.Description).
+		With("content", content)
 	if cmd.Skill.Install == nil {
 		console.AnswerOr(cmd.JSON, view.JSON(), content)
 		return nil
@@ -73,7 +74,8 @@ func checkSkillFlags(cmd cmdline.Command) error {
 	case cmd.Output.File != "":
 		return fault.New(fault.Usage, "-o saves the result of a call").Suggest("save a skill with --install DIR")
 	case len(cmd.Operands) > 0 && cmd.HasSingleServer():
-		return fault.New(fault.Usage, "with one server in view, skill takes no name").Suggest("%s", cmd.Related("skill"))
+		return fault.New(fault.Usage, "with one server in view, skill takes no name").
+			Suggest("%s", cmd.Related("skill"))
 	case len(cmd.Operands) > 1:
 		return fault.New(fault.Usage, "skill takes one server at most").
 			Suggest("%s", cmd.Related("skill", cmd.Operands[0]))
