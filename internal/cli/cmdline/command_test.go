@@ -92,7 +92,8 @@ func TestPrintingMasksSecrets(t *testing.T) {
 
 // FuzzWords wants every line to be printed as it was typed, before and after Bind.
 func FuzzWords(f *testing.F) {
-	for _, line := range []string{"call|s/t|path=a|--deep|--no-deep|-jc|x", "s.t|--|--path", "s|t|--url|u|--timeout", "-c"} {
+	seeds := []string{"call|s/t|path=a|--deep|--no-deep|-jc|x", "s.t|--|--path", "s|t|--url|u|--timeout", "-c"}
+	for _, line := range seeds {
 		f.Add(line)
 	}
 	f.Fuzz(func(t *testing.T, line string) {

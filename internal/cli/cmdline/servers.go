@@ -20,7 +20,10 @@ func (o ServerOptions) IsSingle() bool {
 
 // ConnectsLike reports whether a connection that was opened under other would serve for these options.
 func (o ServerOptions) ConnectsLike(other ServerOptions) bool {
-	sameTimeout := o.Timeout == other.Timeout || o.Timeout != nil && other.Timeout != nil && *o.Timeout == *other.Timeout
+	sameTimeout := o.Timeout == other.Timeout
+	if o.Timeout != nil && other.Timeout != nil {
+		sameTimeout = *o.Timeout == *other.Timeout
+	}
 	sameLists := slices.Equal(o.Headers, other.Headers) && slices.Equal(o.Roots, other.Roots)
 	return sameTimeout && sameLists && o.Debug == other.Debug
 }
