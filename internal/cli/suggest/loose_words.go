@@ -13,7 +13,8 @@ import (
 // their values, values in the order of the signature, or one value without its quotes.
 func (c Call) forLooseWords(failure *fault.Error) error {
 	if len(c.Call.Params) == 0 {
-		for _, correct := range []func() (cmdline.Command, bool){c.withNamesJoined, c.withValuesNamed, c.withValueQuoted} {
+		corrections := []func() (cmdline.Command, bool){c.withNamesJoined, c.withValuesNamed, c.withValueQuoted}
+		for _, correct := range corrections {
 			if corrected, found := correct(); found {
 				return Correct(failure, corrected)
 			}
