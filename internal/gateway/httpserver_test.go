@@ -68,7 +68,8 @@ func FuzzRequest(f *testing.F) {
 	f.Add("tools/call", batch, true)
 	servers := map[bool]*HTTPServer{}
 	for isLazy, own := range map[bool][]string{true: nil, false: {"demo"}} {
-		servers[isLazy] = &HTTPServer{via: "test", gateway: New(f.Context(), hub.Demo(hub.Options{}), Options{Servers: own})}
+		gateway := New(f.Context(), hub.Demo(hub.Options{}), Options{Servers: own})
+		servers[isLazy] = &HTTPServer{via: "test", gateway: gateway}
 		f.Cleanup(servers[isLazy].gateway.Close)
 	}
 	f.Fuzz(func(t *testing.T, method, params string, isLazy bool) {
