@@ -167,7 +167,8 @@ func (j *Job) connect(ctx context.Context) (*openSession, error) {
 	case j.entryErr != nil:
 		return nil, j.entryErr
 	case store.Digest(j.Entry.URL) != location.Endpoint:
-		return nil, fault.New(fault.ConfigInvalid, "the url of %s is no longer the one that runs job %s", j.Server, j.ID).
+		const format = "the url of %s is no longer the one that runs job %s"
+		return nil, fault.New(fault.ConfigInvalid, format, j.Server, j.ID).
 			Suggest("restore it in %s", location.Config)
 	default:
 		options.Resume = &location.Handshake
