@@ -13,7 +13,8 @@ func TestCutKeepsTheFormOfAResult(t *testing.T) {
 	const cut = `"text":"0123\n… cut after 4 of 10 bytes. The whole is in FILE"`
 	for name, test := range map[string]struct{ result, want string }{
 		"call": {
-			`{"content":[` + image + `,{"type":"text","text":"0123456789"}],"structuredContent":{"a":1},"isError":true}`,
+			`{"content":[` + image + `,{"type":"text","text":"0123456789"}],` +
+				`"structuredContent":{"a":1},"isError":true}`,
 			`{"isError":true,"content":[{"type":"text",` + cut + `},` + image + `]}`,
 		},
 		"resource": {
@@ -21,8 +22,10 @@ func TestCutKeepsTheFormOfAResult(t *testing.T) {
 			`{"contents":[{"uri":"a:b",` + cut + `},{"uri":"a:c","blob":"AA=="}]}`,
 		},
 		"prompt": {
-			`{"messages":[{"role":"user","content":{"type":"text","text":"0123456789"}},{"role":"assistant","content":` + image + `}]}`,
-			`{"messages":[{"role":"user","content":{"type":"text",` + cut + `}},{"role":"assistant","content":` + image + `}]}`,
+			`{"messages":[{"role":"user","content":{"type":"text","text":"0123456789"}},` +
+				`{"role":"assistant","content":` + image + `}]}`,
+			`{"messages":[{"role":"user","content":{"type":"text",` + cut + `}},` +
+				`{"role":"assistant","content":` + image + `}]}`,
 		},
 	} {
 		dir := t.TempDir()
@@ -53,13 +56,20 @@ func TestCutLeavesShortResultsAndQuestions(t *testing.T) {
 
 func TestMask(t *testing.T) {
 	redact := strings.NewReplacer("a/b&key", "***", "1234567", "***", "image", "***").Replace
-	for result, want := range map[string]string{
-		`{"content":[{"type":"text","text":"a/b&key"}]}`:                                         "",
-		`{"isError":true,"content":[{"type":"image","data":"1234567=","mimeType":"image/png"}]}`: "",
-		`{"isError":true,"content":[{"type":"text","text":"bad a\/b\u0026key \"x\""}]}`:          `{"isError":true,"content":[{"type":"text","text":"bad *** \"x\""}]}`,
-		`{"isError":true,"structuredContent":{"a/b&key":[1234567,-1e3,true,"\u00e9"]}}`:          `{"isError":true,"structuredContent":{"***":["***",-1e3,true,"\u00e9"]}}`,
-		`{"isError":true,"content":"a/b&key"}`:                                                   `{"isError":true,"content":"***"}`,
+	for _, test := range []struct{ result, want string }{
+		{`{"content":[{"type":"text","text":"a/b&key"}]}`, ""},
+		{`{"isError":true,"content":[{"type":"image","data":"1234567=","mimeType":"image/png"}]}`, ""},
+		{
+			`{"isError":true,"content":[{"type":"text","text":"bad a\/b\u0026key \"x\""}]}`,
+			`{"isError":true,"content":[{"type":"text","text":"bad *** \"x\""}]}`,
+		},
+		{
+			`{"isError":true,"structuredContent":{"a/b&key":[1234567,-1e3,true,"\u00e9"]}}`,
+			`{"isError":true,"structuredContent":{"***":["***",-1e3,true,"\u00e9"]}}`,
+		},
+		{`{"isError":true,"content":"a/b&key"}`, `{"isError":true,"content":"***"}`},
 	} {
+		result, want := test.result, test.want
 		if want == "" {
 			want = result
 		}
