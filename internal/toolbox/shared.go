@@ -132,7 +132,8 @@ func (s *Shared) Watch(ctx context.Context, at address.Address, show func() erro
 func (s *Shared) Survey(ctx context.Context, survey hub.PoolSurvey) (listed []hub.Listing, failures []*fault.Error) {
 	for _, report := range s.pool.Survey(ctx, survey) {
 		if !report.IsDone() {
-			failures = append(failures, fault.New(fault.Timeout, "%s has not listed its %v yet", report.Name, survey.Kind))
+			late := fault.New(fault.Timeout, "%s has not listed its %v yet", report.Name, survey.Kind)
+			failures = append(failures, late)
 			continue
 		}
 		if listing, err := (Report{report, s.options.Policy, s.Warn}).Wait(); err != nil {

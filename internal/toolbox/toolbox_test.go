@@ -139,7 +139,8 @@ func TestTheServerIsAskedBeforeARefusal(t *testing.T) {
 			box = box.Offline()
 		}
 		found, _ := box.Server("s")
-		return found.Resolve(t.Context(), Named(schema.Tools, name), func(Match) (hub.Need, error) { return hub.ToShow, nil })
+		show := func(Match) (hub.Need, error) { return hub.ToShow, nil }
+		return found.Resolve(t.Context(), Named(schema.Tools, name), show)
 	}
 	if err := find("look", false); err != nil {
 		t.Fatal(err)
