@@ -42,7 +42,12 @@ func runAdd(ctx context.Context, cmd cmdline.Command, console *term.Console, in 
 		return nil
 	}
 	edit.check = func(edited *config.Config) error { return checkAdded(edited, name, console) }
-	if err := edit.apply(ctx, cmd, console); err != nil {
+	if string(entry.Get("disabled")) == "true" {
+		err = applyAndStop(ctx, cmd, console, edit, name)
+	} else {
+		err = edit.apply(ctx, cmd, console)
+	}
+	if err != nil {
 		return err
 	}
 	line := fmt.Sprintf("Added %s to %s", name, path)

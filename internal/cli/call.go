@@ -28,6 +28,9 @@ func runPlan(ctx context.Context, p plan, console *term.Console) error {
 		return completeArgument(ctx, p, console)
 	}
 
+	if flag, moved := p.cmd.WithOurFlagFirst(); flag != "" {
+		console.Notef("%s goes to the tool, which takes any name. For ours: %s", flag, moved)
+	}
 	printer, err := newResultPrinter(p.cmd, console)
 	if err != nil {
 		return err

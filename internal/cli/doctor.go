@@ -52,6 +52,9 @@ func runDoctor(ctx context.Context, cmd cmdline.Command, console *term.Console, 
 			servers = append(servers, checkupView(report.Name, source, checkup))
 		} else {
 			console.Out.Findings(report.Name, checkupFacts(source, checkup), checkup.Faults)
+			if checkup.Hint != "" {
+				console.Out.Line("     Hint: " + checkup.Hint)
+			}
 		}
 	}
 	if cmd.JSON {

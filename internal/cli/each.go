@@ -156,7 +156,8 @@ func (f *lineFailures) add(call *lineCall, err error) {
 	if f.asJSON && call.result.JSON == nil {
 		f.console.Out.JSON(rawjson.Object{}.With("error", numbered).With("line", call.number).JSON())
 	}
-	if own.Code == fault.InvalidArguments && own.Message == f.last.Message {
+	isRefusal := own.Code == fault.InvalidArguments || own.Code == fault.SessionLost
+	if isRefusal && own.Message == f.last.Message {
 		f.from, f.to = cmp.Or(f.from, call.number), call.number
 		return
 	}

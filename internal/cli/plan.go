@@ -123,7 +123,7 @@ func checkCallFlags(cmd cmdline.Command) error {
 // need says how far the plan must be able to trust the tool's definition.
 func (p plan) need() hub.Need {
 	switch {
-	case p.given == nil || p.cmd.DryRun:
+	case p.given == nil || p.cmd.DryRun || p.cmd.Verb.Name == "complete":
 		return hub.ToShow
 	case p.cmd.Call.Each: // Any of the lines may be refused by it.
 		return hub.ToRefuse

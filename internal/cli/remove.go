@@ -10,6 +10,7 @@ import (
 	"mcp-cli/internal/config"
 	configfile "mcp-cli/internal/config/file"
 	"mcp-cli/internal/fault"
+	"mcp-cli/internal/hub"
 	"mcp-cli/internal/rawjson"
 	"mcp-cli/internal/text"
 )
@@ -36,11 +37,28 @@ func runRemove(ctx context.Context, cmd cmdline.Command, console *term.Console) 
 		}
 		return nil
 	}
-	if err := edit.apply(ctx, cmd, console); err != nil {
+	if err := applyAndStop(ctx, cmd, console, edit, name); err != nil {
 		return err
 	}
 	view := rawjson.Object{}.With("name", name).With("config", path)
 	console.AnswerOr(cmd.JSON, view.JSON(), fmt.Sprintf("Removed %s from %s", name, path))
+	return nil
+}
+
+// applyAndStop makes an edit after which a server cannot be called, and ends that server if it is warm.
+func applyAndStop(ctx context.Context, cmd cmdline.Command, console *term.Console, edit configEdit, name string) error {
+	settings, err := hubOptions(cmd, console)
+	if err != nil {
+		return err
+	}
+	settings.Warn = func(string) {}           // What is wrong with the entry no longer matters.
+	before, loadErr := config.Load(edit.path) // An HTTP server can be told only by its entry.
+	if err := edit.apply(ctx, cmd, console); err != nil {
+		return err
+	}
+	if loadErr == nil {
+		hub.Instances{Hub: hub.New(before, settings), Name: name}.End(ctx, "its entry was removed or disabled")
+	}
 	return nil
 }
 

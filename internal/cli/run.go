@@ -98,7 +98,7 @@ func exitCode(code fault.Code) int {
 	switch code {
 	case fault.ToolExecutionFailed, fault.ServerError:
 		return 2
-	case fault.ConnectionFailed, fault.AuthRequired, fault.Timeout:
+	case fault.ConnectionFailed, fault.AuthRequired, fault.Timeout, fault.SessionLost:
 		return 3
 	case fault.Interrupted:
 		return 130

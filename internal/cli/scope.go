@@ -24,16 +24,11 @@ type scope struct {
 	options cmdline.ServerOptions
 }
 
-// open is an opener.
+// open is an opener. If the flags differ from those of the last time, it ends the connections so far.
 func (s *scope) open(cmd cmdline.Command) (*toolbox.Toolbox, error) {
 	if s.box != nil && cmd.Servers.ConnectsLike(s.options) {
 		return s.box, nil
 	}
-	return s.reopen(context.Background(), cmd)
-}
-
-// reopen ends the connections so far, and opens the servers under a command's flags.
-func (s *scope) reopen(ctx context.Context, cmd cmdline.Command) (*toolbox.Toolbox, error) {
 	settings, err := hubOptions(cmd, s.console)
 	if err == nil {
 		err = cmd.CheckServers()
@@ -47,7 +42,7 @@ func (s *scope) reopen(ctx context.Context, cmd cmdline.Command) (*toolbox.Toolb
 	} else if servers, err = openHub(cmd, settings); err != nil {
 		return nil, err
 	}
-	s.close(ctx)
+	s.close(context.Background())
 	s.box, s.options = toolbox.New(servers, toolbox.Options{Policy: policyOf(cmd)}), cmd.Servers
 	return s.box, nil
 }

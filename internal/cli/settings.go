@@ -26,6 +26,7 @@ const minGuessedStart = 5 * time.Second
 func hubOptions(cmd cmdline.Command, console *term.Console) (settings hub.Options, err error) {
 	settings = hub.Options{
 		Direct: isOn("MCP_NO_DAEMON"), Refresh: cmd.Servers.Refresh, Warn: console.Warn,
+		Session:      sessionName(cmd),
 		LoginCommand: func(server string) string { return loginCommand(cmd, server) },
 	}
 	if cmd.Servers.Debug || isOn("MCP_DEBUG") {
@@ -53,6 +54,10 @@ func hubOptions(cmd cmdline.Command, console *term.Console) (settings hub.Option
 		settings.StartLimit = max(settings.StartLimit, minGuessedStart)
 	}
 	return settings, nil
+}
+
+func sessionName(cmd cmdline.Command) string {
+	return cmp.Or(cmd.Servers.Session, os.Getenv("MCP_SESSION"))
 }
 
 func policyOf(cmd cmdline.Command) toolbox.Policy {

@@ -40,16 +40,46 @@ func (r runner) runAddressed(ctx context.Context, cmd cmdline.Command) (cmdline.
 		return cmd, runList(ctx, cmd, r.console, box)
 	}
 
-	planned, err := makePlan(ctx, cmd, box, r.input)
-	if errors.Is(err, errOtherConnection) {
-		if box, err = r.scope.reopen(ctx, planned.cmd); err == nil {
-			planned, err = makePlan(ctx, planned.cmd, box, r.input)
-		}
-	}
+	planned, err := r.plan(ctx, cmd)
 	if err != nil {
 		return planned.cmd, err
 	}
 	return planned.cmd, runPlan(ctx, planned, r.console)
+}
+
+// plan is makePlan, with the servers opened anew if the flags after the address turn out to call for that.
+func (r runner) plan(ctx context.Context, cmd cmdline.Command) (plan, error) {
+	attempt := func(cmd cmdline.Command) (plan, error) {
+		box, err := r.scope.open(cmd)
+		if err != nil {
+			return plan{cmd: cmd}, err
+		}
+		return makePlan(ctx, cmd, box, r.input)
+	}
+	// A --header there may be the tool's, and must then not be sent. So it is used to find the tool only if the
+	// catalog says that it is ours, or if the tool cannot be found without it.
+	withHeaders, hasHeaders := cmd.AssumingOurHeaders()
+	if hasHeaders && isConfirmedByCatalog(ctx, withHeaders) {
+		cmd, hasHeaders = withHeaders, false
+	}
+	planned, err := attempt(cmd)
+	if hasHeaders && err != nil && planned.cmd.Tool().Name == "" && ctx.Err() == nil {
+		planned, err = attempt(withHeaders)
+	}
+	if errors.Is(err, errOtherConnection) {
+		return attempt(planned.cmd)
+	}
+	return planned, err
+}
+
+// isConfirmedByCatalog reports whether the catalog knows a command's tool, and bears out its guessed flags.
+func isConfirmedByCatalog(ctx context.Context, cmd cmdline.Command) bool {
+	box, err := openOffline(cmd)
+	if err != nil {
+		return false
+	}
+	planned, _ := makePlan(ctx, cmd, box, newInput(nil).replay())
+	return planned.cmd.Tool().Name != "" && planned.cmd.Servers.ConnectsLike(cmd.Servers)
 }
 
 func (r runner) runVerb(ctx context.Context, cmd cmdline.Command) error {

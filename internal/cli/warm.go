@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -15,6 +16,8 @@ import (
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/hub"
 	"mcp-cli/internal/rawjson"
+	"mcp-cli/internal/relay"
+	"mcp-cli/internal/text"
 	"mcp-cli/internal/toolbox"
 )
 
@@ -22,7 +25,7 @@ import (
 // is one. A name that is not in view means those of every config, so that a server can be stopped from anywhere,
 // and after its entry is gone.
 func chooseInstances(ctx context.Context, cmd cmdline.Command, open opener) (hub.Instances, *toolbox.Toolbox, error) {
-	var chosen hub.Instances
+	chosen := hub.Instances{Session: sessionName(cmd)}
 	if len(cmd.Operands) > 1 {
 		return chosen, nil, tooManyServers(cmd, 0)
 	}
@@ -34,7 +37,7 @@ func chooseInstances(ctx context.Context, cmd cmdline.Command, open opener) (hub
 	switch {
 	case err != nil && isViewChosen:
 	case err == nil && box.IsSingle():
-		chosen = hub.Instances{Hub: box.Hub, Name: box.Names()[0]}
+		chosen.Hub, chosen.Name = box.Hub, box.Names()[0]
 	case err == nil && (box.Has(chosen.Name) || isViewChosen && chosen.Name == ""):
 		chosen.Hub = box.Hub
 	case chosen.Name == "" || len(chosen.Running(ctx)) > 0:
@@ -50,28 +53,55 @@ func runPS(ctx context.Context, cmd cmdline.Command, console *term.Console, open
 	if err != nil {
 		return err
 	}
-	running := chosen.Running(ctx)
-	var views []json.RawMessage
-	var table strings.Builder
-	columns := tabwriter.NewWriter(&table, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(columns, "SERVER\tPID\tAGE\tCALLS\tFOLDER")
-	for _, one := range running {
-		age := time.Since(one.Started).Round(time.Second)
-		fmt.Fprintf(columns, "%s\t%d\t%v\t%d\t%s\n", one.Server, one.PID, age, one.Calls, cmp.Or(one.Folder, "-"))
-		views = append(views, rawjson.Object{}.With("server", one.Server).With("pid", one.PID).
-			With("relayPid", one.RelayPID).With("folder", one.Folder).With("config", one.Config).
-			With("age", age.Seconds()).With("calls", one.Calls).JSON())
-	}
-	_ = columns.Flush()
+	chosen.Session = cmd.Servers.Session // MCP_SESSION hides no other instance here.
+	running := append(chosen.Running(ctx), chosen.StatefulHTTP()...)
 	switch {
 	case cmd.JSON:
+		views := make([]json.RawMessage, len(running))
+		for i, one := range running {
+			views[i] = instanceView(one)
+		}
 		console.Answer(rawjson.Array(views))
 	case len(running) == 0:
 		console.Notef("No server is running.")
 	default:
-		console.Out.Line(table.String())
+		console.Out.Line(instanceTable(running))
 	}
 	return nil
+}
+
+func instanceView(one relay.Status) json.RawMessage {
+	view := rawjson.Object{}.With("server", one.Server).With("pid", one.PID).With("relayPid", one.RelayPID).
+		With("folder", one.Folder).With("config", one.Config).
+		With("age", time.Since(one.Started).Round(time.Second).Seconds()).With("calls", one.Calls)
+	if one.Session != "" {
+		view = view.With("session", one.Session)
+	}
+	return view.JSON()
+}
+
+// instanceTable has a column for the session only if one has a name.
+func instanceTable(running []relay.Status) string {
+	hasNames := slices.ContainsFunc(running, func(one relay.Status) bool { return one.Session != "" })
+	var table strings.Builder
+	columns := tabwriter.NewWriter(&table, 0, 0, 2, ' ', 0)
+	addRow := func(cells ...string) {
+		if !hasNames {
+			cells = slices.Delete(cells, 1, 2)
+		}
+		fmt.Fprintln(columns, strings.Join(cells, "\t"))
+	}
+	addRow("SERVER", "SESSION", "PID", "AGE", "CALLS", "FOLDER")
+	for _, one := range running {
+		pid, calls := strconv.Itoa(one.PID), strconv.Itoa(one.Calls)
+		if one.PID == 0 { // It is an HTTP session.
+			pid, calls = "-", "-"
+		}
+		age := time.Since(one.Started).Round(time.Second).String()
+		addRow(one.Server, cmp.Or(text.OneLine(one.Session), "-"), pid, age, calls, cmp.Or(one.Folder, "-"))
+	}
+	_ = columns.Flush()
+	return table.String()
 }
 
 func runLogs(ctx context.Context, cmd cmdline.Command, console *term.Console, open opener) error {
@@ -100,8 +130,8 @@ func runStop(ctx context.Context, cmd cmdline.Command, console *term.Console, op
 		return err
 	}
 	stopped := []string{}
-	if isAll := (chosen == hub.Instances{}); isAll && box != nil { // Those in view can be told that their sessions end.
-		stopped = append(stopped, hub.Instances{Hub: box.Hub}.Stop(ctx)...)
+	if chosen.Hub == nil && chosen.Name == "" && box != nil { // Those in view can be told that their sessions end.
+		stopped = append(stopped, hub.Instances{Hub: box.Hub, Session: chosen.Session}.Stop(ctx)...)
 	}
 	stopped = append(stopped, chosen.Stop(ctx)...)
 	switch {

@@ -87,6 +87,7 @@ func (r *entryReader) readKeys(root *source) {
 	r.duration("timeout", &s.Timeout)
 	r.duration("startTimeout", &s.StartTimeout)
 	r.boolean("keepAlive", &s.KeepAlive)
+	r.boolean("stateful", &s.Stateful)
 	r.duration("idleTimeout", &s.IdleTimeout)
 	s.Roots = r.roots()
 	r.inherit("logLevel", root, func() { s.LogLevel = r.literal("logLevel") })

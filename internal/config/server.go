@@ -50,6 +50,8 @@ type Server struct {
 	// been unused for IdleTimeout. Package client never does.
 	KeepAlive   bool
 	IdleTimeout time.Duration
+	// Stateful gives the callers in one git work tree one instance, and tells them when its state is lost.
+	Stateful bool
 	// AllowedTools and DisabledTools are globs; see [Server.Allows].
 	AllowedTools, DisabledTools []string
 

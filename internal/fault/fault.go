@@ -33,6 +33,7 @@ const (
 	ConnectionFailed Code = "SERVER_CONNECTION_FAILED"
 	AuthRequired     Code = "AUTH_REQUIRED"
 	Timeout          Code = "TIMEOUT"
+	SessionLost      Code = "SESSION_LOST"
 
 	Interrupted Code = "INTERRUPTED"
 )

@@ -52,7 +52,7 @@ func New(ctx context.Context, servers *hub.Hub, options Options) *Gateway {
 	g := &Gateway{audit: options.Audit, budget: rpcserve.NewBudget(maxRequests)}
 	g.draining, g.drain = context.WithCancel(ctx)
 	settings := servers.Options()
-	settings.Direct = true // Its servers end with it, and share nothing with another replica.
+	settings.OwnsServers = true // Its servers end with it, and share nothing with another replica.
 	if len(options.Servers) > 0 {
 		settings.OnChange = g.notifyListChanged
 	}

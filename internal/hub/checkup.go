@@ -20,6 +20,8 @@ type Checkup struct {
 	Handshake protocol.Handshake
 	StartUp   time.Duration
 	Counts    [len(schema.Kinds)]int
+	// Hint is advice that is no fault, or "".
+	Hint string
 	// SignIn is nil for a server without a URL.
 	SignIn *auth.Status
 }

@@ -2,6 +2,7 @@ package hub
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -44,6 +45,8 @@ type openSession struct {
 	relay *relay.Transport
 	// users counts this process among those that share a saved HTTP session.
 	users store.SharedLock
+	// isOnlyForLists is set if it stands in for a stateful instance that is gone, so that no call may use it.
+	isOnlyForLists bool
 }
 
 // connection opens one session with a server on demand, and shares it among callers.
@@ -55,6 +58,9 @@ type connection struct {
 	definition, account string
 	signer              *auth.Signer // nil without a URL
 	adapter             adapter      // nil unless the server is made from a document
+	// identity is computed on first use.
+	identity func() (relay.Identity, error)
+	state    continuity
 	// isPooled makes callers that come within recentTime share a failure to connect.
 	isPooled bool
 
@@ -73,6 +79,8 @@ type connection struct {
 
 func newConnection(h *Hub, entry *config.Server) *connection {
 	c := &connection{hub: h, entry: entry, adapter: adapterFor(entry), definition: h.definitionOf(entry)}
+	c.identity = sync.OnceValues(c.identify)
+	c.state.inMemory = new(recordStore)
 	if entry.URL != "" {
 		c.signer = auth.New(entry, func() string { return h.options.LoginCommand(entry.Name) })
 		c.account = c.signer.Account()
@@ -92,10 +100,42 @@ func (c *connection) expectCalls() {
 	c.expectsCalls.Store(true)
 }
 
-// connect returns the open session. It replaces one that would last longer or shorter than is wanted.
+// connect returns the open session, for requests that are no calls. It replaces one that would last longer or
+// shorter than is wanted.
 func (c *connection) connect(ctx context.Context, wanted lifetime) (*openSession, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	open, err := c.reuseOrOpen(ctx, wanted)
+	if _, isLoss := errors.AsType[*lossError](err); !isLoss {
+		return open, err
+	}
+	// It is the next call that must learn of the loss, so a list comes from a server that is started for it.
+	if open, err = c.openDirect(ctx, c.sessionOptions()); err == nil {
+		open.isOnlyForLists = true
+		c.current.Store(open)
+	}
+	return open, err
+}
+
+// connectForCall is connect for a call. It returns SESSION_LOST if a stateful instance is known to be gone.
+func (c *connection) connectForCall(ctx context.Context, wanted lifetime) (*openSession, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if refusal := c.state.refusal.Load(); refusal != nil {
+		return nil, refusal
+	}
+	if open := c.current.Load(); open != nil && open.isOnlyForLists {
+		c.disconnect()
+	}
+	open, err := c.reuseOrOpen(ctx, wanted)
+	if loss, isLoss := errors.AsType[*lossError](err); isLoss {
+		return nil, c.reportLoss(loss.last)
+	}
+	return open, err
+}
+
+// reuseOrOpen returns the current session, or opens one. The caller holds mu.
+func (c *connection) reuseOrOpen(ctx context.Context, wanted lifetime) (*openSession, error) {
 	if wanted != asConfigured && wanted != c.lifetime {
 		c.lifetime = wanted
 		if open := c.current.Load(); open != nil && open.lifetime() != wanted {

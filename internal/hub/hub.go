@@ -20,8 +20,12 @@ type Options struct {
 	Retry      session.Retry
 	// Concurrency is the most servers that a fan-out asks at once. Zero leaves the choice to the hub.
 	Concurrency int
-	// Direct keeps no server or session past the end of this process.
+	// Direct keeps no server or session past the end of this process, except a stateful one.
 	Direct bool
+	// OwnsServers keeps none at all, and shares none with another process.
+	OwnsServers bool
+	// Session names the caller's own instances, unless it is empty. It makes every server stateful.
+	Session string
 	// Idle replaces each server's IdleTimeout, unless it is nil.
 	Idle *time.Duration
 	// Refresh asks servers for their lists, whatever the catalog holds.
@@ -137,6 +141,12 @@ func (h *Hub) applyOptions(entry *config.Server) {
 	}
 	if h.options.Timeout != nil {
 		entry.Timeout = *h.options.Timeout
+	}
+	if h.options.Session != "" {
+		entry.Stateful = true
+	}
+	if entry.Stateful { // State can last only in a server that does.
+		entry.KeepAlive = true
 	}
 	if h.options.Idle != nil {
 		entry.IdleTimeout = *h.options.Idle

@@ -2,10 +2,12 @@ package hub
 
 import (
 	"context"
+	"os"
 	"slices"
 	"sync"
 
 	"mcp-cli/internal/relay"
+	"mcp-cli/internal/store"
 )
 
 // Instances selects warm servers: those behind relays, and those with a saved HTTP session.
@@ -14,37 +16,107 @@ type Instances struct {
 	Hub *Hub
 	// Name narrows the selection to the servers of that name, unless it is empty.
 	Name string
+	// Session narrows it to the sessions of that name, unless it is empty. Inside a git work tree it selects only
+	// those of that work tree, since other callers may use the name elsewhere.
+	Session string
+}
+
+func (i Instances) selects(server, configPath string, scope relay.Scope) bool {
+	switch {
+	case i.Name != "" && server != i.Name:
+		return false
+	case i.Hub != nil && configPath != i.Hub.ConfigPath():
+		return false
+	case i.Session == "":
+		return true
+	}
+	here := workTree()
+	return scope.Session == i.Session && (here == "" || scope.WorkTree == here)
 }
 
 // Running returns the selected relays, the last used first.
 func (i Instances) Running(ctx context.Context) []relay.Status {
-	return slices.DeleteFunc(relay.Running(ctx), func(status relay.Status) bool { return !i.selects(status) })
+	return slices.DeleteFunc(relay.Running(ctx), func(status relay.Status) bool {
+		return !i.selects(status.Server, status.Config, status.Scope)
+	})
 }
 
-func (i Instances) selects(status relay.Status) bool {
-	if i.Name != "" && status.Server != i.Name {
-		return false
+// StatefulHTTP returns the selected HTTP sessions that are named or stateful. They have no process.
+func (i Instances) StatefulHTTP() (sessions []relay.Status) {
+	for _, last := range storedRecords {
+		if last.IsStateful && store.IsFile(last.SavedPath) && i.selects(last.Server, last.Config, last.Scope) {
+			identity := relay.Identity{Server: last.Server, Config: last.Config, Scope: last.Scope}
+			sessions = append(sessions, relay.Status{Identity: identity, Started: last.Started})
+		}
 	}
-	return i.Hub == nil || status.Config == i.Hub.ConfigPath()
+	return sessions
 }
 
-// Stop ends the selected relays and saved sessions, and returns the name of each.
+// Stop ends the selected relays and saved sessions, and returns the name of each. That is no loss to the callers
+// with the selection's Session, which may be none, as they have asked for it.
 func (i Instances) Stop(ctx context.Context) (stopped []string) {
+	return i.end(ctx, "mcp-cli stop ended it", func(last *record) bool { return last.Session == i.Session })
+}
+
+// End is Stop as a side effect, which is a loss to every stateful caller. It is told the reason at its next call.
+func (i Instances) End(ctx context.Context, reason string) {
+	i.end(ctx, reason, func(last *record) bool { return !last.IsStateful })
+}
+
+func (i Instances) end(ctx context.Context, reason string, isWanted func(*record) bool) (stopped []string) {
+	for stored, last := range storedRecords {
+		if !i.selects(last.Server, last.Config, last.Scope) {
+			continue
+		}
+		if isWanted(last) {
+			stored.remove()
+		} else {
+			stored.noteEnd(last.Instance, reason)
+		}
+		if last.IsStateful && i.endRecorded(ctx, last) {
+			stopped = append(stopped, last.Server)
+		}
+	}
+
 	var stopping sync.WaitGroup
 	defer stopping.Wait()
 	for _, instance := range i.Running(ctx) {
-		stopping.Go(instance.Stop)
+		stopping.Go(func() { instance.Stop(reason) })
 		stopped = append(stopped, instance.Server)
 	}
-	if i.Hub == nil { // Without its entry a server cannot be told. It will forget the session by itself.
-		forgetSaved(i.Name)
+	if i.Session != "" {
 		return stopped
+	}
+	return append(stopped, i.endUnrecorded(ctx)...)
+}
+
+// endRecorded ends a record's HTTP session, and reports whether it had one. Without its entry, a server cannot be
+// told, and will forget the session by itself.
+func (i Instances) endRecorded(ctx context.Context, last *record) bool {
+	if i.Hub != nil {
+		if server, err := i.Hub.Server(last.Server); err == nil && server.conn.definition == last.Definition {
+			return server.conn.endSaved(ctx, last.SavedPath)
+		}
+	}
+	return os.Remove(last.SavedPath) == nil
+}
+
+// endUnrecorded ends the other HTTP sessions, and returns the names of the servers that were told.
+func (i Instances) endUnrecorded(ctx context.Context) (stopped []string) {
+	if i.Hub == nil {
+		forgetSaved(i.Name)
+		return nil
 	}
 	for _, name := range i.Hub.Names() {
 		if i.Name != "" && name != i.Name {
 			continue
 		}
-		if server, err := i.Hub.Server(name); err == nil && server.conn.endSaved(ctx) {
+		server, err := i.Hub.Server(name)
+		if err != nil {
+			continue
+		}
+		server.Entry.Stateful = false // The session may be from before it was, or the caller may have a name.
+		if server.conn.endSaved(ctx, server.conn.savedPath()) {
 			stopped = append(stopped, name)
 		}
 	}

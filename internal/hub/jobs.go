@@ -17,7 +17,7 @@ import (
 
 // StartJob calls a tool as a job. The server stays warm for it, whatever the settings say.
 func (s *Server) StartJob(ctx context.Context, tool schema.Tool, arguments json.RawMessage) (*jobs.Job, error) {
-	open, err := s.conn.connect(ctx, outlivesCommand)
+	open, err := s.conn.connectForCall(ctx, outlivesCommand)
 	if err != nil {
 		return nil, err
 	}

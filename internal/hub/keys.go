@@ -3,6 +3,7 @@ package hub
 import (
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 
@@ -58,7 +59,25 @@ func (c *connection) catalogKey() string {
 	return prefix + store.Digest(origin, c.definition, build.Version, fingerprint)
 }
 
-// identity returns all that two callers must have in common to share the server's relay.
-func (c *connection) identity() (relay.Identity, error) {
-	return relay.Identify(c.entry, c.hub.ConfigPath(), c.definition)
+// identify returns all that two callers must have in common to share the server's instance.
+func (c *connection) identify() (relay.Identity, error) {
+	var scope relay.Scope
+	if c.entry.Stateful {
+		scope = relay.Scope{IsStateful: true, Session: c.hub.options.Session, WorkTree: workTree()}
+	}
+	return relay.Identify(c.entry, c.hub.ConfigPath(), c.definition, scope)
+}
+
+// workTree returns the real path of the git work tree that holds the working folder, or "".
+func workTree() string {
+	folder, err := os.Getwd()
+	if err == nil {
+		folder, err = filepath.EvalSymlinks(folder)
+	}
+	for child := ""; err == nil && folder != child; child, folder = folder, filepath.Dir(folder) {
+		if _, err := os.Lstat(filepath.Join(folder, ".git")); err == nil { // In a linked work tree it is a file.
+			return folder
+		}
+	}
+	return ""
 }

@@ -51,8 +51,8 @@ type cachedList struct {
 	isLoaded bool
 	// isCurrent is set if the record has just come from the server, so that asking again would tell nothing.
 	isCurrent bool
-	// hasChanged is set if the server has announced a change since the record was made.
-	hasChanged bool
+	// changes counts those that the server has announced since the record was asked for.
+	changes int
 	// wasTried stops updateCatalog from asking a second time after a failure.
 	wasTried bool
 	// fetching is closed when the request under way ends. It is nil without one.
@@ -60,6 +60,8 @@ type cachedList struct {
 }
 
 func (c cachedList) isKnown() bool { return c.record != nil && c.record.Failure == nil }
+
+func (c cachedList) hasChanged() bool { return c.changes > 0 }
 
 func (c cachedList) isFresh() bool { return c.isKnown() && c.record.IsFresh() }
 
@@ -110,10 +112,11 @@ func (l *Lists) Fetch(ctx context.Context, kind schema.Kind) (Listing, error) {
 		}
 	}
 	list.fetching = make(chan struct{})
+	changesBefore := list.changes
 	l.mu.Unlock()
 
 	record, mayStore, err := l.source.fetchList(ctx, kind)
-	l.endFetch(kind, &record, err)
+	l.endFetch(kind, &record, changesBefore, err)
 	if err != nil {
 		return Listing{}, err
 	}
@@ -123,15 +126,17 @@ func (l *Lists) Fetch(ctx context.Context, kind schema.Kind) (Listing, error) {
 	return l.listing(kind, &record), nil
 }
 
-func (l *Lists) endFetch(kind schema.Kind, record *catalog.Record, err error) {
+// endFetch keeps a change that was announced during the request, since the answer may have been made before it.
+func (l *Lists) endFetch(kind schema.Kind, record *catalog.Record, changesBefore int, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	list := &l.byKind[kind]
 	close(list.fetching)
 	list.fetching = nil
 	if err == nil {
+		changes := max(0, list.changes-changesBefore)
 		l.followDocument()
-		*list = cachedList{record: record, isLoaded: true, isCurrent: true}
+		*list = cachedList{record: record, isLoaded: true, isCurrent: true, changes: changes}
 	}
 }
 
@@ -205,7 +210,7 @@ func (l *Lists) lastHandshake() protocol.Handshake {
 func (l *Lists) markChanged(kind schema.Kind) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.byKind[kind].hasChanged = true
+	l.byKind[kind].changes++
 }
 
 // expire gives a long-running process the view that a new command would have: a list is current only for
@@ -215,7 +220,7 @@ func (l *Lists) expire() {
 	defer l.mu.Unlock()
 	for _, kind := range schema.Kinds {
 		list := &l.byKind[kind]
-		if list.hasChanged && l.load(kind).record != nil {
+		if list.hasChanged() && l.load(kind).record != nil {
 			expired := *list.record
 			expired.TTL = 0
 			list.record, list.isCurrent = &expired, false

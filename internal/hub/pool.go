@@ -1,7 +1,9 @@
 package hub
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"sync"
 	"time"
 )
@@ -22,6 +24,8 @@ type Pool struct {
 
 	mu      sync.Mutex
 	servers map[string]*pooledServer
+	// records outlast the servers, so that a new one knows what its predecessor held.
+	records map[string]*recordStore
 
 	surveysMu sync.Mutex
 	// lastReports holds the latest listing of each server and kind.
@@ -38,7 +42,8 @@ type pooledServer struct {
 func NewPool(h *Hub) *Pool {
 	p := &Pool{
 		hub: h, workers: NewWorkers(h.options.Concurrency),
-		servers: map[string]*pooledServer{}, lastReports: map[listKey]*Report[Listing]{},
+		servers: map[string]*pooledServer{}, records: map[string]*recordStore{},
+		lastReports: map[listKey]*Report[Listing]{},
 	}
 	p.ctx, p.cancel = context.WithCancel(context.Background())
 	return p
@@ -54,7 +59,7 @@ func (p *Pool) acquire(name string, expectsCalls bool) (_ *Server, release func(
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	pooled := p.servers[name]
-	if pooled != nil && pooled.isBroken() { // A new one gets its subscriptions and its log level anew.
+	if pooled != nil && pooled.isSpent() { // A new one gets its subscriptions and its log level anew.
 		p.retire(pooled)
 		pooled = nil
 	}
@@ -68,6 +73,8 @@ func (p *Pool) acquire(name string, expectsCalls bool) (_ *Server, release func(
 		if !expectsCalls || !server.Entry.KeepAlive {
 			return server, func() { p.closeLater(server) }, nil
 		}
+		p.records[name] = cmp.Or(p.records[name], server.conn.state.inMemory)
+		server.conn.state.inMemory = p.records[name]
 		pooled = &pooledServer{Server: server}
 		p.servers[name] = pooled
 	}
@@ -76,9 +83,10 @@ func (p *Pool) acquire(name string, expectsCalls bool) (_ *Server, release func(
 	return pooled.Server, func() { p.release(pooled) }, nil
 }
 
-func (s *pooledServer) isBroken() bool {
+// isSpent reports whether the server has ended, or has refused a call for the loss of its state.
+func (s *pooledServer) isSpent() bool {
 	open := s.conn.current.Load()
-	return open != nil && open.IsBroken()
+	return open != nil && open.IsBroken() || s.conn.state.refusal.Load() != nil
 }
 
 func (p *Pool) release(pooled *pooledServer) {
@@ -103,7 +111,8 @@ func (p *Pool) release(pooled *pooledServer) {
 func (p *Pool) retireIfUnused(pooled *pooledServer) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if pooled.users == 0 {
+	if pooled.users == 0 && p.servers[pooled.Entry.Name] == pooled {
+		pooled.conn.state.inMemory.noteEnd("", fmt.Sprintf("it was idle for %v", pooled.Entry.IdleTimeout))
 		p.retire(pooled)
 	}
 }

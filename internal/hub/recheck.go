@@ -27,12 +27,16 @@ func (s *Server) Recheck(ctx context.Context, kind schema.Kind, need Need) (bool
 	if s.isGoodEnough(list, need) {
 		return false, nil
 	}
-	open, err := s.conn.connect(ctx, asConfigured)
+	connect := s.conn.connect
+	if need == ToCall {
+		connect = s.conn.connectForCall
+	}
+	open, err := connect(ctx, asConfigured)
 	if err != nil {
 		return false, err
 	}
 	// A new session is asked, as its server may have new code. For a warm one that would double a call's cost.
-	if need == ToCall && open.IsReused() && !list.hasChanged {
+	if need == ToCall && open.IsReused() && !list.hasChanged() {
 		return false, nil
 	}
 	_, err = s.Lists.Fetch(ctx, kind)
@@ -45,7 +49,7 @@ func (s *Server) isGoodEnough(list cachedList, need Need) bool {
 		return true
 	case need == ToCall && s.conn.isPooled:
 		// The pool's own session is as warm as a relay's, and a call never waits for another caller's list.
-		isWarm := s.conn.current.Load() != nil && !list.hasChanged
+		isWarm := s.conn.current.Load() != nil && !list.hasChanged()
 		return isWarm || list.isFresh() || list.fetching != nil
 	case !list.isFresh():
 		return false
@@ -120,7 +124,7 @@ func (l *Lists) changes() (changed [len(schema.Kinds)]bool, anyIsCurrent bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for kind, list := range l.byKind {
-		changed[kind] = list.hasChanged
+		changed[kind] = list.hasChanged()
 		anyIsCurrent = anyIsCurrent || list.isCurrent
 	}
 	return changed, anyIsCurrent

@@ -22,7 +22,7 @@ const maxRelistDelay = time.Minute
 
 // RunRelay is the whole work of a relay's process.
 func RunRelay(ctx context.Context, stdin io.Reader) error {
-	return relay.Serve(ctx, stdin, relay.Host{Open: openForRelay, HasWork: storeFinishedJobs})
+	return relay.Serve(ctx, stdin, relay.Host{Open: openForRelay, HasWork: storeFinishedJobs, OnEnd: noteRelayEnd})
 }
 
 func openForRelay(ctx context.Context, spec relay.Spec, options session.Options) (*session.Session, error) {

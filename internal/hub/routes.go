@@ -8,6 +8,7 @@ import (
 
 	"mcp-cli/internal/protocol"
 	"mcp-cli/internal/relay"
+	"mcp-cli/internal/schema"
 	"mcp-cli/internal/session"
 	"mcp-cli/internal/wire"
 )
@@ -17,9 +18,13 @@ import (
 func (c *connection) open(ctx context.Context) (*openSession, error) {
 	options := c.sessionOptions()
 	if c.adapter != nil {
+		options.Admit = nil // An adapter holds no state.
 		options.Transport = wire.Local{LocalServer: c.adapter}
 		options.LastHandshake = protocol.Handshake{Revision: protocol.Legacy}
 		return c.openBy(ctx, direct, options)
+	}
+	if open, err := c.rejoin(ctx, options); open != nil || err != nil {
+		return open, err
 	}
 	if c.staysWarm() && c.mayBeStreamable(options.LastHandshake) {
 		open, err := c.openSaved(ctx, options)
@@ -32,7 +37,7 @@ func (c *connection) open(ctx context.Context) (*openSession, error) {
 		open.users.Unlock()
 	}
 	if c.staysWarm() {
-		open, err := c.openRelayed(ctx, options)
+		open, err := c.openRelayed(ctx, options, "")
 		if !errors.Is(err, relay.ErrNoRelay) {
 			return open, err
 		}
@@ -40,6 +45,10 @@ func (c *connection) open(ctx context.Context) (*openSession, error) {
 			c.debugf("%v; connecting directly", err)
 		}
 	}
+	return c.openDirect(ctx, options)
+}
+
+func (c *connection) openDirect(ctx context.Context, options session.Options) (*openSession, error) {
 	options.Transport = builtinTransport(c.hub.builtin)
 	return c.openBy(ctx, direct, options)
 }
@@ -49,7 +58,11 @@ func (c *connection) staysWarm() bool {
 	if c.lifetime != asConfigured {
 		return c.lifetime == outlivesCommand
 	}
-	return c.adapter == nil && c.entry.KeepAlive && !c.hub.options.Direct
+	options := c.hub.options
+	if c.adapter != nil || options.OwnsServers {
+		return false
+	}
+	return c.entry.Stateful || c.entry.KeepAlive && !options.Direct
 }
 
 func (c *connection) mayBeStreamable(last protocol.Handshake) bool {
@@ -60,6 +73,13 @@ func (c *connection) sessionOptions() session.Options {
 	options := session.Options{
 		LastHandshake: c.lists.lastHandshake(), Retry: c.hub.options.Retry,
 		AcceptsQuestions: true, Notify: c.onNotification,
+	}
+	records := c.records()
+	options.Admit = func(instance string, tool schema.Tool) error {
+		if instance == "" && !c.entry.Stateful { // Looking for a record would only slow a call that has no session.
+			return nil
+		}
+		return c.admit(records(), instance, tool)
 	}
 	if c.signer != nil {
 		options.Signer = c.signer
@@ -78,15 +98,23 @@ func (c *connection) openBy(ctx context.Context, way route, options session.Opti
 	return &openSession{Session: opened, route: way}, nil
 }
 
-// openRelayed attaches to the server's relay. It starts one only if a call may follow.
-func (c *connection) openRelayed(ctx context.Context, options session.Options) (*openSession, error) {
+// openRelayed attaches to the server's relay, and starts one if a call may follow. Given a socket, it only
+// attaches to the relay there.
+func (c *connection) openRelayed(ctx context.Context, options session.Options, socket string) (*openSession, error) {
 	identity, err := c.identity()
 	if err != nil {
 		return nil, errors.Join(relay.ErrNoRelay, err)
 	}
-	transport := &relay.Transport{Identity: identity, Idle: c.entry.IdleTimeout, Debug: options.Debug, Warn: c.warn}
+	transport := &relay.Transport{
+		Identity: identity, Socket: socket, Idle: c.entry.IdleTimeout, Debug: options.Debug, Warn: c.warn,
+	}
+	var spec *relay.Spec
 	if c.expectsCalls.Load() {
-		transport.Spec = c.relaySpec(options)
+		spec = c.relaySpec(options)
+		spec.RecordPath = recordPath(identity)
+	}
+	if socket == "" {
+		transport.Spec = spec
 	}
 	options.Transport = transport
 	options.Retry = session.Retry{} // The relay does the retrying.
@@ -94,6 +122,7 @@ func (c *connection) openRelayed(ctx context.Context, options session.Options) (
 	if err != nil {
 		return nil, err
 	}
+	transport.Spec = spec // If the relay ends later, admit tells of it.
 	open.relay = transport
 	return open, nil
 }

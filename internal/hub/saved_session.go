@@ -30,12 +30,17 @@ func savedDir() string { return filepath.Join(xdg.StateHome, "mcp-cli", "session
 func savedPrefix(server string) string { return store.Digest(server)[:8] }
 
 func (c *connection) savedPath() string {
-	return filepath.Join(savedDir(), savedPrefix(c.entry.Name)+"-"+c.lists.file(schema.Tools).Key)
+	key := c.lists.file(schema.Tools).Key
+	if c.entry.Stateful {
+		identity, _ := c.identity()
+		key = store.Digest(identity.Lineage(), c.definition)
+	}
+	return filepath.Join(savedDir(), savedPrefix(c.entry.Name)+"-"+key)
 }
 
 // loadSaved returns nil if no session is saved.
-func (c *connection) loadSaved() *protocol.Handshake {
-	data, _ := os.ReadFile(c.savedPath())
+func loadSaved(path string) *protocol.Handshake {
+	data, _ := os.ReadFile(path)
 	if rawjson.Check("", data) != nil || rawjson.Get(data, "version").Int() != savedVersion {
 		return nil
 	}
@@ -60,14 +65,14 @@ func (c *connection) save(handshake protocol.Handshake) bool {
 // openSaved carries on with the HTTP session of an earlier command, or opens one. A new one is saved only if
 // a call may follow.
 func (c *connection) openSaved(ctx context.Context, options session.Options) (*openSession, error) {
-	saved := c.loadSaved()
+	saved := loadSaved(c.savedPath())
 	if saved == nil && c.expectsCalls.Load() {
 		// Callers that start together must end up in one session.
 		waiting, cancel := context.WithTimeout(ctx, 2*time.Second)
 		defer cancel()
 		if unlock, err := store.Lock(waiting, c.savedPath()+".lock"); err == nil {
 			defer unlock()
-			saved = c.loadSaved()
+			saved = loadSaved(c.savedPath())
 		}
 	}
 	options.Resume = saved
@@ -96,13 +101,13 @@ func (c *connection) openSaved(ctx context.Context, options session.Options) (*o
 	return open, nil
 }
 
-// endSaved ends the saved HTTP session, and reports whether there was one.
-func (c *connection) endSaved(ctx context.Context) bool {
-	handshake := c.loadSaved()
+// endSaved ends the HTTP session that is saved at a path, and reports whether there was one.
+func (c *connection) endSaved(ctx context.Context, path string) bool {
+	handshake := loadSaved(path)
 	if handshake == nil {
 		return false
 	}
-	_ = os.Remove(c.savedPath())
+	_ = os.Remove(path)
 	if resumed, err := session.Open(ctx, c.entry, session.Options{Resume: handshake, Signer: c.signer}); err == nil {
 		resumed.Close()
 	}

@@ -54,11 +54,11 @@ func (s *Server) Invoke(ctx context.Context, tool schema.Tool, arguments json.Ra
 			return nil, err
 		}
 	}
-	connected, err := s.Session(ctx)
+	open, err := s.conn.connectForCall(ctx, asConfigured)
 	if err != nil {
 		return nil, err
 	}
-	return connected.Call(ctx, tool, arguments)
+	return open.Call(ctx, tool, arguments)
 }
 
 // Preview returns what Invoke would send, as text and as JSON. The text is "" where the JSON says it best.
@@ -79,10 +79,11 @@ func (s *Server) Watch(ctx context.Context, uri string, show func() error) error
 		return err
 	}
 	err = open.Watch(ctx, uri, show)
-	if open.route != savedHTTP || !wire.HasStatus(err, http.StatusConflict) {
+	if open.route != savedHTTP || s.Entry.Stateful || !wire.HasStatus(err, http.StatusConflict) {
 		return err
 	}
-	// An HTTP session has one stream for notifications, and another command holds it.
+	// An HTTP session has one stream for notifications, and another command holds it. A second session has
+	// none of the first one's state, so a stateful caller does not get one.
 	if open, err = s.conn.connect(ctx, endsWithCommand); err != nil {
 		return err
 	}

@@ -48,7 +48,7 @@ func (a Account) Challenge(ctx context.Context) ([]string, error) {
 
 // Forget ends the session, and drops the lists, of whoever was signed in when the server was made.
 func (a Account) Forget(ctx context.Context) {
-	Instances{Hub: a.conn.hub, Name: a.Entry.Name}.Stop(ctx)
+	Instances{Hub: a.conn.hub, Name: a.Entry.Name}.End(ctx, "its sign-in was changed")
 	_ = os.Remove(a.conn.savedPath())
 	for _, kind := range schema.Kinds {
 		a.conn.lists.file(kind).Forget()

@@ -35,3 +35,10 @@ func FileID(info fs.FileInfo) string {
 	}
 	return ""
 }
+
+// umask can be read only by setting it. A file that is created in that moment is private.
+func umask() int {
+	mask := syscall.Umask(0o077)
+	syscall.Umask(mask)
+	return mask
+}

@@ -54,3 +54,7 @@ func Implementation() json.RawMessage {
 
 // ListChanged returns the notification for a change of a list, such as "tools".
 func ListChanged(list string) string { return "notifications/" + list + "/list_changed" }
+
+// CodeBusy is the gateway's JSON-RPC error for a request that it had no room for, and did not run. It is HTTP's
+// status, since JSON-RPC's reserved range takes no new codes.
+const CodeBusy = 429

@@ -13,6 +13,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
+	"mcp-cli/internal/rawjson"
 	"mcp-cli/internal/store"
 	"mcp-cli/internal/wire"
 )
@@ -20,13 +21,15 @@ import (
 // controlTimeout is how long a relay gets to answer or to end.
 const controlTimeout = 3 * time.Second
 
-// Running returns this user's relays, the last used first.
+// Running returns this user's relays, the last used first, and then those that do not answer.
 func Running(ctx context.Context) []Status {
 	dir, err := socketDir()
 	if err != nil {
 		return nil
 	}
-	return queryStatuses(ctx, dir, "", "")
+	files := statusFiles(dir) // A relay that starts meanwhile is in neither list, or answers.
+	answered := queryStatuses(ctx, dir, "", "")
+	return append(answered, unresponsive(files, answered)...)
 }
 
 // queryStatuses asks each relay whose socket's name starts with prefix, except
@@ -42,7 +45,7 @@ func queryStatuses(ctx context.Context, dir, prefix, skip string) []Status {
 			continue
 		}
 		queries.Go(func() {
-			if err := query(socket, statusMethod, &all[i]); err == nil {
+			if err := query(socket, statusMethod, nil, &all[i]); err == nil {
 				all[i].socket = socket
 			} else if hasNoListener(err) {
 				removeIfStale(ctx, socket)
@@ -70,7 +73,7 @@ func removeIfStale(ctx context.Context, socket string) {
 }
 
 // query sends a relay status, log or stop, and decodes its reply into answer.
-func query(socket, method string, answer any) error {
+func query(socket, method string, params json.RawMessage, answer any) error {
 	connection, err := dial(socket)
 	if err != nil {
 		return err
@@ -78,7 +81,7 @@ func query(socket, method string, answer any) error {
 	defer connection.Close()
 	_ = connection.SetDeadline(time.Now().Add(controlTimeout))
 	stream := wire.NewStream(connection, connection, io.Discard)
-	if err := stream.Write(context.Background(), notification(method, nil)); err != nil {
+	if err := stream.Write(context.Background(), notification(method, params)); err != nil {
 		return err
 	}
 	message, err := stream.Read(context.Background())
@@ -91,12 +94,24 @@ func query(socket, method string, answer any) error {
 // Log returns the end of the server's stderr, with its secrets masked.
 func (s Status) Log() string {
 	var log string
-	_ = query(s.socket, logMethod, &log)
+	_ = query(s.socket, logMethod, nil, &log)
 	return log
 }
 
-// Stop ends the server and its relay, and waits for that.
-func (s Status) Stop() { _ = query(s.socket, stopMethod, new(any)) }
+// Stop ends the server and its relay, and waits for that. A relay that does not answer is killed. The reason is
+// what later callers are told, as in "stop ended it".
+func (s Status) Stop(reason string) {
+	if s.statusFile != "" {
+		s.kill()
+		return
+	}
+	_ = query(s.socket, stopMethod, rawjson.Marshal(stopRequest{Reason: reason}), new(any))
+}
+
+// StopIfIdle is Stop for the relay at a socket, unless that has a caller or an unfinished job.
+func StopIfIdle(socket, reason string) {
+	_ = query(socket, stopMethod, rawjson.Marshal(stopRequest{Reason: reason, IfIdle: true}), new(any))
+}
 
 func (id Identity) lastLogPath(dir string) string {
 	return filepath.Join(dir, "logs", id.entryDigest())

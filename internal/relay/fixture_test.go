@@ -143,7 +143,7 @@ func startRelayFor(t *testing.T, identity Identity) *fixture {
 	server := &config.Server{Name: identity.Server, Headers: map[string]string{"X-Key": secret}}
 	spec := Spec{Server: server, Instance: "first"}
 	hasWork := func(context.Context, Spec, *session.Session) bool { return f.hasWork.Load() }
-	host := Host{Open: f.open, HasWork: hasWork}
+	host := Host{Open: f.open, HasWork: hasWork, OnEnd: func(Spec, string) {}}
 	ctx, end := context.WithCancel(t.Context())
 	f.relay = newRelay(ctx, end, launchConfig{identity.hashed(), socket, spec}, host)
 	go func() {

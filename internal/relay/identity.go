@@ -32,6 +32,19 @@ type Identity struct {
 	// Variables are the caller's that reach the server or its entry. A relay
 	// keeps only a digest of each value.
 	Variables map[string]string
+	// Confinement is a digest of the caller's user, umask and sandbox, which its server inherits.
+	Confinement string `json:",omitempty"`
+	Scope
+}
+
+// Scope says which callers mean the same state, where that does not depend on their folder and variables.
+type Scope struct {
+	// IsStateful is set for a named session, and for an entry with "stateful".
+	IsStateful bool `json:",omitempty"`
+	// Session is the name of --session, or "".
+	Session string `json:",omitempty"`
+	// WorkTree is the git work tree of a stateful instance's callers, or "".
+	WorkTree string `json:",omitempty"`
 }
 
 // ignoredVariables do not set callers apart. They change from one shell or
@@ -40,17 +53,19 @@ var ignoredVariables = strings.Fields(`_ SHLVL PWD OLDPWD COLUMNS LINES RANDOM N
 	TERM_SESSION_ID ITERM_SESSION_ID WINDOWID TMUX_PANE GPG_TTY SSH_TTY SSH_CLIENT SSH_CONNECTION XDG_SESSION_ID
 	HYPERFINE_RANDOMIZED_ENVIRONMENT_OFFSET
 	MCP_CONFIG_PATH MCP_TIMEOUT MCP_CONCURRENCY MCP_MAX_RETRIES MCP_RETRY_DELAY MCP_STRICT_ENV
-	MCP_NO_DAEMON MCP_DAEMON_TIMEOUT MCP_DEBUG MCP_READ_ONLY MCP_MAX_OUTPUT`)
+	MCP_NO_DAEMON MCP_DAEMON_TIMEOUT MCP_DEBUG MCP_READ_ONLY MCP_MAX_OUTPUT MCP_SESSION`)
 
 // Identify returns the identity of a server for this caller. A server without
 // a command has no folder, and only the variables that its entry names.
-func Identify(server *config.Server, configPath, definition string) (Identity, error) {
+func Identify(server *config.Server, configPath, definition string, scope Scope) (Identity, error) {
 	id := Identity{
-		Server:     server.Name,
-		Config:     configPath,
-		Definition: definition,
-		Roots:      server.Roots,
-		Variables:  map[string]string{},
+		Server:      server.Name,
+		Config:      configPath,
+		Definition:  definition,
+		Roots:       server.Roots,
+		Variables:   map[string]string{},
+		Confinement: store.Digest(proc.Confinement()),
+		Scope:       scope,
 	}
 	self, err := os.Executable()
 	if err != nil {
@@ -61,12 +76,17 @@ func Identify(server *config.Server, configPath, definition string) (Identity, e
 		return id, err
 	}
 	id.Build = fmt.Sprint(build.Version, binary.Size(), binary.ModTime().UnixNano())
-	maps.Copy(id.Variables, server.Variables)
+	if !scope.IsStateful {
+		maps.Copy(id.Variables, server.Variables)
+	}
 	if server.Command == "" {
 		return id, nil
 	}
 	if id.Folder, err = filepath.Abs(server.Dir); err != nil {
 		return id, err
+	}
+	if scope.IsStateful { // It runs in its first caller's folder, with that caller's variables.
+		return id, nil
 	}
 	folder, err := os.Stat(id.Folder)
 	if err != nil {
@@ -84,7 +104,20 @@ func Identify(server *config.Server, configPath, definition string) (Identity, e
 
 // Digest is equal for callers that may share a server.
 func (id Identity) Digest() string {
-	parts := []string{id.Server, id.Config, id.Definition, id.FolderID, id.Build}
+	return store.Digest(id.Lineage(), id.Definition, id.Build, id.Confinement)
+}
+
+// Lineage is equal for callers who take each other's state for their own. An edit of the entry or an upgrade
+// gives them a new instance in the same lineage, which is a loss that they must be told of.
+func (id Identity) Lineage() string {
+	parts := []string{id.Server, id.Config}
+	if id.Config == "" { // Without a config, another definition is another server.
+		parts = append(parts, id.Definition)
+	}
+	if id.IsStateful {
+		return store.Digest(append(parts, "stateful", id.Session, id.WorkTree)...)
+	}
+	parts = append(parts, id.FolderID, id.Confinement, strings.Join(id.Roots, "\x00"))
 	for _, name := range slices.Sorted(maps.Keys(id.Variables)) {
 		parts = append(parts, name, id.Variables[name])
 	}
@@ -109,7 +142,7 @@ func (id Identity) hashed() Identity {
 }
 
 // differences says how two hashed identities differ, and what would make them
-// one. A different definition alone, which means an edit, gives "".
+// one. It is "" after an edit or an upgrade alone.
 func (id Identity) differences(other Identity) string {
 	var causes []string
 	if id.FolderID != other.FolderID {
@@ -122,8 +155,12 @@ func (id Identity) differences(other Identity) string {
 	if !slices.Equal(id.Roots, other.Roots) {
 		causes = append(causes, "the other has other roots")
 	}
-	if id.Build != other.Build {
-		causes = append(causes, "another build of mcp-cli started the other")
+	if other.Confinement == "" { // Builds that report none also leave no record, from which callers learn of upgrades.
+		if id.Build != other.Build {
+			causes = append(causes, "another build of mcp-cli started the other")
+		}
+	} else if id.Confinement != other.Confinement {
+		causes = append(causes, "the other runs under another user, umask or sandbox")
 	}
 	return strings.Join(causes, "; ")
 }

@@ -61,7 +61,7 @@ func TestIdentifyTakesOnlyTheVariablesThatMatter(t *testing.T) {
 	for _, test := range tests {
 		digestWith := func(value string) string {
 			t.Setenv(test.variable, value)
-			id, err := Identify(test.server, "config.json", "definition")
+			id, err := Identify(test.server, "config.json", "definition", Scope{})
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -2,6 +2,7 @@ package relay
 
 import (
 	"context"
+	"fmt"
 	"strings"
 	"time"
 
@@ -14,6 +15,12 @@ const firstCallerTimeout = 15 * time.Second
 // jobPollInterval is how often a quiet relay has its host poll unfinished jobs,
 // since a server may keep a result for less than the idle time.
 const jobPollInterval = 20 * time.Second
+
+// socketCheckInterval is how often a relay makes sure that its socket is still there.
+const socketCheckInterval = 5 * time.Second
+
+// trimDelay is how long a relay is idle before it counts the others. It keeps that work out of a run of calls.
+const trimDelay = 200 * time.Millisecond
 
 // addCaller stops the idle timer. It reports false once the relay is ending.
 func (r *relay) addCaller(c *caller, idle time.Duration) bool {
@@ -38,26 +45,58 @@ func (r *relay) removeCaller(c *caller) {
 	if len(r.callers) > 0 {
 		return
 	}
-	switch {
-	case !r.wasUsed:
-		r.end()
-	case r.idle > 0:
+	if !r.wasUsed {
+		r.endBecause("it was only listed")
+		return
+	}
+	r.trimTimer.Reset(trimDelay)
+	if r.idle > 0 {
 		r.idleTimer.Reset(r.idle)
 	}
 }
 
+// endIfIdle runs when the idle time is up.
 func (r *relay) endIfIdle() {
+	r.mu.Lock()
+	idle := r.idle
+	r.mu.Unlock()
+	if r.endIfUnused(fmt.Sprintf("it was idle for %v", idle)) {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.callers) == 0 && r.idle > 0 { // It has a job.
+		r.idleTimer.Reset(r.idle)
+	}
+}
+
+// endIfUnused ends a relay that has no caller and no unfinished job, and reports whether it did.
+func (r *relay) endIfUnused(reason string) bool {
 	hasWork := r.hasWork()
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if len(r.callers) > 0 {
-		return
+	if hasWork || len(r.callers) > 0 {
+		return false
 	}
-	if hasWork {
-		r.idleTimer.Reset(r.idle)
-		return
+	r.endBecause(reason)
+	return true
+}
+
+// awaitEnd returns once the relay begins to end. It brings that about if no caller can reach the relay any more.
+func (r *relay) awaitEnd(hasSocket func() bool) {
+	checks := time.NewTicker(socketCheckInterval)
+	defer checks.Stop()
+	for {
+		select {
+		case <-checks.C:
+			if !hasSocket() {
+				r.endIfUnused("its socket was deleted")
+			}
+		case <-r.ctx.Done():
+			r.endBecause("its relay was ended by a signal") // Any other cause has been noted.
+			return
+		}
 	}
-	r.end()
 }
 
 func (r *relay) pollJobs() {

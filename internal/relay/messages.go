@@ -28,7 +28,7 @@ const (
 
 	statusMethod = ownPrefix + "status"
 	logMethod    = ownPrefix + "log"
-	stopMethod   = ownPrefix + "stop"
+	stopMethod   = ownPrefix + "stop" // {reason, ifIdle}
 )
 
 func notification(method string, params json.RawMessage) *jsonrpc.Request {
@@ -62,6 +62,14 @@ func (f failure) err() error {
 	return errors.New(f.Reason)
 }
 
+// stopRequest is the params of stop.
+type stopRequest struct {
+	// Reason completes "its state is gone:", for callers who come later.
+	Reason string `json:"reason"`
+	// IfIdle spares a relay that has a caller or an unfinished job.
+	IfIdle bool `json:"ifIdle"`
+}
+
 // Status describes a running relay. Its fields' names are JSON keys that other builds read.
 type Status struct {
 	Identity
@@ -71,6 +79,10 @@ type Status struct {
 	Calls         int
 	// Busy is set while a caller is attached or a job is unfinished.
 	Busy bool
+	// Instance names this run of the server.
+	Instance string `json:",omitempty"`
 
 	socket string
+	// statusFile is set, in place of socket, for a relay that does not answer.
+	statusFile string
 }

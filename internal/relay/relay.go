@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"encoding/gob"
+	"encoding/json"
 	"fmt"
 	"io"
+	"math"
 	"net"
 	"os"
 	"os/signal"
@@ -30,6 +32,8 @@ type Host struct {
 	Open func(ctx context.Context, spec Spec, options session.Options) (*session.Session, error)
 	// HasWork reports whether the server must stay, though nobody is attached.
 	HasWork func(ctx context.Context, spec Spec, opened *session.Session) bool
+	// OnEnd is told why the server ends, before any caller can find it gone.
+	OnEnd func(spec Spec, reason string)
 }
 
 // relay shares one session among callers.
@@ -40,7 +44,9 @@ type relay struct {
 	end  context.CancelFunc
 	log  wire.Tail // the end of the server's stderr
 
-	budget *rpcserve.Budget // bounds what all callers together can make the relay hold
+	budget     *rpcserve.Budget // bounds what all callers together can make the relay hold
+	statusFile statusFile
+	noteEnd    sync.Once
 
 	startServer func()        // does nothing after the first call
 	opened      chan struct{} // closed once session or openErr is set
@@ -56,6 +62,7 @@ type relay struct {
 	idle      time.Duration // as the latest caller set it; zero is for ever
 	idleTimer *time.Timer
 	jobPoll   *time.Timer
+	trimTimer *time.Timer
 }
 
 // Serve runs this process as a relay, and returns once that has ended. It takes
@@ -97,6 +104,8 @@ func newRelay(ctx context.Context, end context.CancelFunc, launch launchConfig, 
 	}
 	r.idleTimer = time.AfterFunc(firstCallerTimeout, r.endIfIdle)
 	r.jobPoll = time.AfterFunc(jobPollInterval, r.pollJobs)
+	r.status.Instance = launch.Spec.Instance
+	r.trimTimer = time.AfterFunc(math.MaxInt64, func() { trimIdleRelays(ctx, filepath.Dir(launch.Socket)) })
 	r.startServer = sync.OnceFunc(func() { go r.runServer() })
 	return r
 }
@@ -104,11 +113,16 @@ func newRelay(ctx context.Context, end context.CancelFunc, launch launchConfig, 
 // run serves callers, and returns once the relay and its server have ended.
 func (r *relay) run(listener net.Listener) {
 	own, _ := os.Lstat(r.Socket)
+	hasSocket := func() bool {
+		current, err := os.Lstat(r.Socket)
+		return err == nil && os.SameFile(own, current)
+	}
+	r.statusFile = createStatusFile(r.Socket, r.status)
 	go r.accept(listener)
+	r.awaitEnd(hasSocket)
 
-	<-r.ctx.Done()
-	// While we still listen, nobody else takes the path, unless it was deleted.
-	if current, err := os.Lstat(r.Socket); err == nil && os.SameFile(own, current) {
+	r.statusFile.remove()
+	if hasSocket() { // While we still listen, nobody else takes the path, unless it was deleted.
 		_ = os.Remove(r.Socket)
 	}
 	_ = listener.Close()
@@ -130,12 +144,19 @@ func (r *relay) runServer() {
 	defer r.session.Close()
 	r.mu.Lock()
 	r.status.PID = cmp.Or(r.session.PID(), r.status.PID)
+	r.statusFile.write(r.status)
 	r.mu.Unlock()
 	select {
 	case <-r.ctx.Done():
 	case <-r.session.Broken():
-		r.end()
+		r.endBecause("the server exited")
 	}
+}
+
+// endBecause begins to end the relay. Only the first reason counts.
+func (r *relay) endBecause(reason string) {
+	r.noteEnd.Do(func() { r.host.OnEnd(r.Spec, reason) })
+	r.end()
 }
 
 func (r *relay) openSession() (*session.Session, error) {
@@ -189,9 +210,21 @@ func (r *relay) serve(connection net.Conn) {
 	case logMethod:
 		_ = stream.Write(r.ctx, notificationOf(logMethod, r.redactedLog()))
 	case stopMethod:
-		r.end()
-		<-r.serverEnded
+		var stop stopRequest
+		_ = json.Unmarshal(request.Params, &stop)
+		r.stop(stop)
 	}
+}
+
+// stop waits until the server has ended, unless the request spares it.
+func (r *relay) stop(request stopRequest) {
+	reason := cmp.Or(request.Reason, "it was stopped")
+	if !request.IfIdle {
+		r.endBecause(reason)
+	} else if !r.endIfUnused(reason) {
+		return
+	}
+	<-r.serverEnded
 }
 
 func (r *relay) currentStatus() Status {

@@ -200,7 +200,7 @@ func TestStatusLogAndStop(t *testing.T) {
 		t.Errorf("log: %q, status: %+v", log, status)
 	}
 
-	status.Stop()
+	status.Stop("the test is over")
 	if last, _ := LastLog(f.identity.Config, f.identity.Server); last != log {
 		t.Errorf("the last log is %q, want %q", last, log)
 	}
@@ -295,6 +295,26 @@ func TestANewInstanceStopsTheIdlestPastTheCap(t *testing.T) {
 	(&Transport{Identity: id, Warn: func(string) {}}).evictInstances(t.Context(), dir, id.socket(dir))
 	for i, f := range relays {
 		if f.isEnding() != (i == 1) {
+			t.Errorf("relay %d is ending: %t", i, f.isEnding())
+		}
+	}
+}
+
+func TestIdleRelaysAreTrimmedTheStatefulLast(t *testing.T) {
+	useTempSocketDir(t)
+	var relays []*fixture
+	for i := range maxIdleRelays + 3 {
+		f := startRelayFor(t, Identity{Server: fmt.Sprint(i), Config: "config.json", Scope: Scope{IsStateful: i == 1}})
+		f.relay.mu.Lock()
+		f.relay.status.Used = time.Unix(int64(i), 0)
+		f.relay.mu.Unlock()
+		relays = append(relays, f)
+	}
+	relays[0].attach(Transport{})
+
+	trimIdleRelays(t.Context(), filepath.Dir(relays[0].relay.Socket))
+	for i, f := range relays {
+		if f.isEnding() != (i == 2 || i == 3) {
 			t.Errorf("relay %d is ending: %t", i, f.isEnding())
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"net"
 	"os"
 	"os/exec"
-	"slices"
 
 	"mcp-cli/internal/config"
 	"mcp-cli/internal/proc"
@@ -17,9 +16,6 @@ import (
 // Flag is the first argument of a relay's process.
 const Flag = "--relay"
 
-// maxInstances caps the instances of one server.
-const maxInstances = 8
-
 // Spec is what a relay needs to open its server.
 type Spec struct {
 	Server *config.Server
@@ -27,6 +23,8 @@ type Spec struct {
 	Builtin      string
 	CatalogKey   string
 	LoginCommand string
+	// RecordPath is the file in which the host notes why the server ended.
+	RecordPath string
 	// Instance names this run of the server. Callers get it as the session's id.
 	Instance      string
 	LastHandshake protocol.Handshake
@@ -48,6 +46,7 @@ func (t *Transport) start(ctx context.Context, dir string) (*net.UnixConn, error
 		return nil, err
 	}
 	socket := t.Identity.socket(dir)
+	t.Socket = socket
 	connection, err := dial(socket)
 	if !hasNoListener(err) {
 		unlock()
@@ -92,33 +91,4 @@ func (t *Transport) spawn(socket string) error {
 	}
 	listener.SetUnlinkOnClose(false)
 	return gob.NewEncoder(stdin).Encode(launchConfig{t.Identity.hashed(), socket, *t.Spec})
-}
-
-// evictInstances stops the instances that an edit of the config has outdated, and
-// the idlest past the cap, unless they are busy. It warns why the others are not shared.
-func (t *Transport) evictInstances(ctx context.Context, dir, ownSocket string) {
-	id := t.Identity.hashed()
-	var others []Status
-	for _, other := range queryStatuses(ctx, dir, id.entryDigest(), ownSocket) {
-		if id.Config == "" && id.Definition != other.Definition {
-			continue // Without a config, another definition is another server.
-		}
-		isOutdated := id.differences(other.Identity) == ""
-		if !isOutdated {
-			others = append(others, other)
-		} else if id.Config != "" && !other.Busy {
-			other.Stop()
-		}
-	}
-	if len(others) == 0 {
-		return
-	}
-	t.Warn("started a second instance, without the first one's state: " + id.differences(others[0].Identity))
-	excess := len(others) + 1 - maxInstances
-	for _, other := range slices.Backward(others) {
-		if excess > 0 && !other.Busy {
-			other.Stop()
-			excess--
-		}
-	}
 }

@@ -56,6 +56,9 @@ func (t *Transport) Connect(ctx context.Context) (mcp.Connection, error) {
 			return c, nil
 		}
 		_ = c.raw.Close()
+		if ctx.Err() != nil { // The relay is there, with its server's state, but hangs.
+			return nil, context.Cause(ctx)
+		}
 	}
 	return nil, fmt.Errorf("%w: %w", ErrNoRelay, err)
 }

@@ -4,6 +4,8 @@ import (
 	"errors"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"mcp-cli/internal/protocol"
 )
 
 // The bounds on what all clients together can make a process hold.
@@ -18,8 +20,8 @@ const smallAnswerBytes = 64 << 10
 
 // The reasons for which a request fails at a bound.
 var (
-	// ErrBusy has HTTP's status as its code, since JSON-RPC's reserved range takes no new codes.
-	ErrBusy = &jsonrpc.Error{Code: 429, Message: "Too many requests are open; this one did not run"}
+	// ErrBusy refuses a request that there is no room for.
+	ErrBusy = &jsonrpc.Error{Code: protocol.CodeBusy, Message: "Too many requests are open; this one did not run"}
 	// ErrAnswerDropped stands in for an answer that there was no room to keep.
 	ErrAnswerDropped = &jsonrpc.Error{
 		Code:    jsonrpc.CodeInternalError,

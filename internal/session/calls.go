@@ -66,6 +66,7 @@ func (s *Session) invoke(
 	defer cancel()
 
 	call, caller := newTaskCall(), CallerIn(ctx)
+	call.method, call.tool = method, tool
 	if caller.Meta != nil {
 		params = params.With("_meta", caller.Meta.JSON())
 	}
@@ -199,12 +200,8 @@ func (s *Session) Complete(
 	return s.quickRequest(ctx, "completion/complete", params)
 }
 
-// Ping makes the cheapest round trip. The modern revision has no ping.
+// Ping makes the cheapest round trip.
 func (s *Session) Ping(ctx context.Context) error {
-	method := "ping"
-	if s.Handshake().IsModern() {
-		method = "server/discover"
-	}
-	_, err := s.quickRequest(ctx, method, nil)
+	_, err := s.quickRequest(ctx, s.current.Load().pingMethod(), nil)
 	return err
 }

@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"strings"
 	"sync/atomic"
@@ -40,29 +41,70 @@ func TestCallIsSentOnceIfTheConnectionDrops(t *testing.T) {
 
 func TestCallIsSentAgainOnlyForALostSession(t *testing.T) {
 	t.Parallel()
-	for status, want := range map[int]struct {
-		posts      int64
-		code       fault.Code
-		mayHaveRun bool
+	for _, test := range []struct {
+		status int
+		// pingBody is what a ping gets with the same status. Without one, the session is still valid.
+		pingBody        string
+		posts, sessions int
 	}{
-		http.StatusNotFound:           {2, fault.ConnectionFailed, false},
-		http.StatusBadRequest:         {1, fault.ConnectionFailed, false},
-		http.StatusUnauthorized:       {1, fault.AuthRequired, false},
-		http.StatusServiceUnavailable: {1, fault.ServerError, true},
+		{http.StatusBadRequest, "no session; request 8f", 2, 2},
+		{http.StatusNotFound, "no session; request 8f", 2, 2},
+		{http.StatusBadRequest, "the call ended the session", 1, 2},
+		{http.StatusNotFound, "the call ended the session", 1, 2},
+		{http.StatusBadRequest, "", 1, 1},
+		{http.StatusNotFound, "", 1, 1},
+		{http.StatusMethodNotAllowed, "", 1, 1},
+		{http.StatusConflict, "", 1, 1},
+		{http.StatusTooManyRequests, "", 1, 1},
+		{http.StatusServiceUnavailable, "", 1, 1},
 	} {
 		server := newFakeServer(protocol.Legacy, "")
 		var posts atomic.Int64
 		server.onHTTP = func(w http.ResponseWriter, method string) bool {
-			if method == "tools/call" {
-				posts.Add(1)
-				w.WriteHeader(status)
+			switch {
+			case method == "tools/call" && posts.Add(1) == 1:
+				http.Error(w, "no session; request 31", test.status)
+			case method == "ping" && test.pingBody != "":
+				http.Error(w, test.pingBody, test.status)
+			default:
+				return false
 			}
-			return method == "tools/call"
+			return true
 		}
-		_, err := call(t.Context(), open(t, server.listen(t), Options{Retry: DefaultRetry}), "any")
-		wantFault(t, err, want.code, http.StatusText(status))
-		wantEqual(t, err.Error()+": posts", posts.Load(), want.posts)
-		wantEqual(t, err.Error()+": may have run", strings.Contains(err.Error(), notSentAgain), want.mayHaveRun)
+		entry := server.listen(t)
+		earlier := open(t, entry, Options{}).Handshake()
+		_, err := call(t.Context(), open(t, entry, Options{Resume: &earlier, Retry: DefaultRetry}), "any")
+		name := fmt.Sprintf("%+v: %v: ", test, err)
+		wantEqual(t, name+"posts", int(posts.Load()), test.posts)
+		wantEqual(t, name+"sessions", server.count("initialize"), test.sessions)
+		wantEqual(t, name+"may have run", strings.Contains(fmt.Sprint(err), notSentAgain), test.posts == 1)
+	}
+}
+
+// renewingSigner always has another token.
+type renewingSigner struct{}
+
+func (renewingSigner) Token(context.Context) (string, error) { return "token", nil }
+
+func (renewingSigner) Redact(message string) string { return message }
+
+func (renewingSigner) Challenged(context.Context, string, *wire.StatusError, bool) error { return nil }
+
+func TestCallIsSentAgainOnlyForARefusedToken(t *testing.T) {
+	t.Parallel()
+	for isTokenRefused, wantPosts := range map[bool]int64{true: 2, false: 1} {
+		server := newFakeServer(protocol.Legacy, "")
+		var posts atomic.Int64
+		server.onHTTP = func(w http.ResponseWriter, method string) bool {
+			refuses := method == "tools/call" && posts.Add(1) == 1 || method == "ping" && isTokenRefused
+			if refuses {
+				w.WriteHeader(http.StatusUnauthorized)
+			}
+			return refuses
+		}
+		_, err := call(t.Context(), open(t, server.listen(t), Options{Signer: renewingSigner{}}), "any")
+		wantEqual(t, "posts", posts.Load(), wantPosts)
+		wantEqual(t, fmt.Sprint(err), strings.Contains(fmt.Sprint(err), notSentAgain), !isTokenRefused)
 	}
 }
 

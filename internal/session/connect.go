@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"net"
 	"net/http"
+	"strconv"
 	"syscall"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -29,6 +30,7 @@ func (s *Session) connect(ctx context.Context) (*connection, error) {
 	for retries := 0; ; retries++ {
 		conn, err := attempt(ctx)
 		if err == nil {
+			conn.id = strconv.FormatUint(rand.Uint64(), 36)
 			s.debugf("connected with revision %s", conn.Revision)
 			return conn, nil
 		}

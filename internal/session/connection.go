@@ -20,6 +20,8 @@ type connection struct {
 	endpoint *wire.Endpoint
 	// isReused is set if an earlier command used the session, which may have ended since.
 	isReused bool
+	// id is unique to the connection.
+	id string
 
 	standalone standaloneStream
 	// following is the context of the subscription to lists, once there is one.
@@ -32,6 +34,23 @@ type connection struct {
 func (c *connection) isStreamable() bool { return c.endpoint != nil }
 
 func (c *connection) isModernHTTP() bool { return c.isStreamable() && c.IsModern() }
+
+// instance identifies the state behind the connection: a relay's server, an HTTP session, or else a server that
+// lives as long as the connection. It is "" for HTTP without a session, which has no state of its own to lose.
+func (c *connection) instance() string {
+	if c.SessionID != "" || c.isStreamable() {
+		return c.SessionID
+	}
+	return c.id
+}
+
+// pingMethod returns the cheapest request. The modern revision has no ping.
+func (c *connection) pingMethod() string {
+	if c.IsModern() {
+		return "server/discover"
+	}
+	return "ping"
+}
 
 // close closes the connection, and ends its HTTP session if it has one.
 func (c *connection) close() {

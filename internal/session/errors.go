@@ -6,12 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"mcp-cli/internal/fault"
+	"mcp-cli/internal/protocol"
 	"mcp-cli/internal/text"
 	"mcp-cli/internal/wire"
 )
@@ -98,10 +101,15 @@ func mayHaveRun(err error, code fault.Code) bool {
 	if wire.IsUnsent(err) || errors.Is(err, errTaskEnded) {
 		return false
 	}
-	if status, ok := errors.AsType[*wire.StatusError](err); ok {
-		return status.Code/100 != 4
+	refusal, isAnswer := errors.AsType[*jsonrpc.Error](err)
+	if _, hasStatus := errors.AsType[*wire.StatusError](err); hasStatus {
+		// A server or a proxy may give any status after the call has run. Only these codes say that it has not.
+		return !isAnswer || !slices.Contains([]int64{
+			jsonrpc.CodeParseError, jsonrpc.CodeInvalidRequest, jsonrpc.CodeMethodNotFound, jsonrpc.CodeInvalidParams,
+			mcp.CodeHeaderMismatch, mcp.CodeUnsupportedProtocolVersion, mcp.CodeMissingRequiredClientCapabilities,
+			protocol.CodeBusy,
+		}, refusal.Code)
 	}
-	_, isAnswer := errors.AsType[*jsonrpc.Error](err)
 	return !isAnswer
 }
 

@@ -114,16 +114,19 @@ func TestRenewalMovesTheSubscriptionToLists(t *testing.T) {
 		<-r.ctx.Done()
 		return "", errHangUp
 	}
+	var refusals atomic.Int64 // The call and the request that checks its session get one each.
 	server.onHTTP = func(w http.ResponseWriter, method string) bool {
-		if method == "tools/call" {
+		refuses := method != "subscriptions/listen" && refusals.Add(-1) >= 0
+		if refuses {
 			w.WriteHeader(http.StatusBadRequest)
 		}
-		return method == "tools/call"
+		return refuses
 	}
 	entry := server.listen(t)
 	earlier := open(t, entry, Options{}).Handshake()
 	s := open(t, entry, Options{Resume: &earlier})
 	s.FollowLists(context.Background())
+	refusals.Store(2)
 	_, err := call(t.Context(), s, "any")
 	wantFault(t, err, fault.ConnectionFailed, "HTTP 400")
 	waitUntil(t, "only a new subscription is open", func() bool {

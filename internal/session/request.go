@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -21,27 +22,74 @@ import (
 // provably did not run, because its session was gone.
 func (s *Session) request(ctx context.Context, method string, params rawjson.Object) (json.RawMessage, error) {
 	first := s.acquire()
-	result, err := s.roundTrip(ctx, first, method, s.withMeta(first.Revision, params))
+	result, err := s.send(ctx, first, method, params)
+	// A task ends with its session, and a new session may use its id for another.
+	isGone := err != nil && ctx.Err() == nil && first.mayBeGone(err) && !strings.HasPrefix(method, "tasks/")
+	mayResend := isGone
+	if isGone && method == "tools/call" && !wire.IsUnsent(err) {
+		isGone, mayResend = s.confirmGone(ctx, first, err)
+	}
 	s.release(first)
-	if err == nil || ctx.Err() != nil || !first.mayBeGone(err) {
+	if !isGone {
 		return result, err
 	}
-	if strings.HasPrefix(method, "tasks/") {
-		return result, err // A task ends with its session, and a new session may use its id for another.
-	}
-	if err := s.renew(ctx, first); err != nil {
-		return nil, wire.Unsent{Err: err}
+
+	renewErr := s.renew(ctx, first)
+	if !mayResend {
+		return nil, err
+	} else if renewErr != nil {
+		return nil, wire.Unsent{Err: renewErr}
 	}
 	second := s.acquire()
 	defer s.release(second)
 	if first.IsModern() && second.IsModern() && !wire.IsUnsent(err) {
 		return nil, err // There was no session to lose, so the server refused the request itself.
 	}
-	return s.roundTrip(ctx, second, method, s.withMeta(second.Revision, params))
+	return s.send(ctx, second, method, params)
+}
+
+// send is roundTrip for a request of our own. A call must first be admitted to the connection's instance.
+func (s *Session) send(
+	ctx context.Context, conn *connection, method string, params rawjson.Object,
+) (json.RawMessage, error) {
+	if call := activeCallIn(ctx); call != nil && call.method == method && s.options.Admit != nil {
+		if err := s.options.Admit(conn.instance(), call.tool); err != nil {
+			return nil, wire.Unsent{Err: err, IsFinal: true}
+		}
+	}
+	if method == "tools/call" && conn.isStreamable() {
+		ctx = wire.WithEffects(ctx)
+	}
+	return s.roundTrip(ctx, conn, method, s.withMeta(conn.Revision, params))
+}
+
+// confirmGone tells a forgotten session from a server that ran a call and then answered with the same status.
+// It sends a harmless request on the same session. If that is rejected too, the session is gone. Only if it is
+// rejected in the same words was the call turned away before it ran.
+func (s *Session) confirmGone(ctx context.Context, conn *connection, callErr error) (isGone, wasTurnedAway bool) {
+	ctx, cancel := s.withStartTimeout(ctx, "answer")
+	defer cancel()
+	_, err := s.roundTrip(ctx, conn, conn.pingMethod(), s.withMeta(conn.Revision, nil))
+	if !isRejection(err) {
+		return false, false
+	}
+	call, _ := errors.AsType[*wire.StatusError](callErr)
+	probe, _ := errors.AsType[*wire.StatusError](err)
+	return true, call.Code == probe.Code && withoutIDs(call.Body) == withoutIDs(probe.Body)
+}
+
+// withoutIDs drops what ids and times in a body are made of, since those differ with each request.
+func withoutIDs(body []byte) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.ASCII_Hex_Digit, r) {
+			return -1
+		}
+		return r
+	}, string(body))
 }
 
 // mayBeGone reports whether a request's error suggests that the session has
-// ended. It holds only for errors after which the request has not run.
+// ended. A status alone does not prove that the request has not run: see confirmGone.
 func (c *connection) mayBeGone(err error) bool {
 	if unsent, _ := errors.AsType[wire.Unsent](err); unsent.IsFinal {
 		return false

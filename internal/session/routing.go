@@ -9,6 +9,7 @@ import (
 
 	"mcp-cli/internal/protocol"
 	"mcp-cli/internal/rawjson"
+	"mcp-cli/internal/schema"
 )
 
 // activeCall ties the server's notifications and questions to the caller that
@@ -19,6 +20,10 @@ type activeCall struct {
 	// ctx is the context of the call's requests, and stop ends it.
 	ctx  context.Context
 	stop context.CancelCauseFunc
+
+	// method is the request that uses tool. Both are empty for a subscription, a wait or a forwarded request.
+	method string
+	tool   schema.Tool
 
 	// progressToken is "" unless the call asked for progress.
 	progressToken string

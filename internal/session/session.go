@@ -18,6 +18,7 @@ import (
 
 	"mcp-cli/internal/config"
 	"mcp-cli/internal/protocol"
+	"mcp-cli/internal/schema"
 	"mcp-cli/internal/wire"
 )
 
@@ -34,7 +35,10 @@ type Options struct {
 	Resume *protocol.Handshake
 	// OnRenew is called when a new session has replaced one that the server forgot.
 	OnRenew func(protocol.Handshake)
-	Signer  wire.Signer
+	// Admit is asked each time before a tool, a prompt or a resource is requested, with the instance of the
+	// server that would get the request. An error keeps it from being sent.
+	Admit  func(instance string, tool schema.Tool) error
+	Signer wire.Signer
 	// AcceptsQuestions offers elicitation and sampling, which callers then answer.
 	AcceptsQuestions bool
 	// IsAlone reports whether no other process has a call in this session. If it

@@ -14,6 +14,7 @@ import (
 
 	"mcp-cli/internal/build"
 	"mcp-cli/internal/config"
+	"mcp-cli/internal/fault"
 	"mcp-cli/internal/protocol"
 )
 
@@ -129,10 +130,39 @@ func (e *Endpoint) sendWithToken(request *http.Request, rewind func() (io.ReadCl
 			return response, err
 		}
 		refusal, _ := errors.AsType[*StatusError](err)
-		if err := e.signer.Challenged(ctx, token, refusal, isFinal); err != nil {
+		mayHaveRun := hasEffects(ctx) && token != "" && refusal.Code == http.StatusUnauthorized && !e.refuses(signed)
+		err = e.signer.Challenged(ctx, token, refusal, isFinal)
+		if mayHaveRun {
+			return nil, fault.New(fault.AuthRequired, "%s answered the call with 401, but takes the same token for "+
+				"other requests; the call may have run, and was not sent again", e.server.Name).
+				Suggest("check whether it took effect before you repeat it")
+		} else if err != nil {
 			return nil, Unsent{Err: err, IsFinal: true}
 		}
 	}
+}
+
+type effectsKey struct{}
+
+// WithEffects marks the requests under ctx as ones that must not run twice.
+func WithEffects(ctx context.Context) context.Context {
+	return context.WithValue(ctx, effectsKey{}, true)
+}
+
+func hasEffects(ctx context.Context) bool { return ctx.Value(effectsKey{}) != nil }
+
+// refuses reports whether a request's token also gets 401 with a harmless body. If not, the 401 may have come from
+// the tool itself, as when it passes on the status of a service behind it.
+func (e *Endpoint) refuses(signed *http.Request) bool {
+	const ping = `{"jsonrpc":"2.0","id":"token-check","method":"ping"}`
+	probe := signed.Clone(signed.Context())
+	probe.Body, probe.ContentLength = io.NopCloser(strings.NewReader(ping)), int64(len(ping))
+	response, err := e.transport.RoundTrip(probe)
+	if err != nil {
+		return false
+	}
+	_ = response.Body.Close()
+	return response.StatusCode == http.StatusUnauthorized
 }
 
 func (e *Endpoint) send(request *http.Request) (*http.Response, error) {

@@ -138,6 +138,7 @@ func (r *tailReader) readTailFlag(args []string) part {
 	ours := LongFlagIn(name)
 	switch {
 	case target.Declared && !r.hasJSON:
+	case ours != nil && ours.isRecent && !r.hasJSON && (problem == nil || r.allowsAnyName):
 	case ours != nil && ours.ChoosesServer:
 		r.fail(fault.New(fault.Usage, "%s must stand before the tool's address", name).
 			Because(&Mistake{Kind: MisplacedFlag, Flag: name}))
@@ -221,7 +222,7 @@ func isValueOfSwitch(target schema.Target, word string) bool {
 
 func isTypoOfOurs(name string) bool {
 	return slices.ContainsFunc(Flags, func(f *Flag) bool {
-		return f.Suits(Verb{}) && f.Long != name && text.IsTypo(name, f.Long)
+		return f.Suits(Verb{}) && !f.isRecent && f.Long != name && text.IsTypo(name, f.Long)
 	})
 }
 

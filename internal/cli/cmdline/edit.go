@@ -188,6 +188,19 @@ func (c Command) WithServerFlagsFirst() (Command, bool) {
 	return c.withParts(append(moved, others...)), len(moved) > 0
 }
 
+// WithOurFlagFirst finds a flag of ours that goes to the bound tool only because its schema is open. It returns
+// the flag, and the command with that flag before the address, where it is ours.
+func (c Command) WithOurFlagFirst() (flag string, _ Command) {
+	for i, p := range c.parts {
+		known := LongFlagIn(p.argument.Name)
+		if known != nil && known.isRecent && !c.declares(known.Long) {
+			others := slices.Delete(slices.Clone(c.parts), i, i+1)
+			return p.argument.Name, c.withParts(append([]part{p}, others...))
+		}
+	}
+	return "", c
+}
+
 // WithTwoDashes writes each -name that the bound tool declares as --name.
 func (c Command) WithTwoDashes() Command {
 	parts := slices.Clone(c.parts)

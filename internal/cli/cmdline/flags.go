@@ -17,8 +17,11 @@ type Flag struct {
 
 	// verbs are the only ones that take the flag, unless it is empty.
 	verbs string
-	// awaitsSchema is set if a wrong guess that the flag is ours would keep the tool from being found.
+	// awaitsSchema is set if a wrong guess that the flag is ours would keep the tool from being found, or
+	// would send its value to the server.
 	awaitsSchema bool
+	// isRecent is set for a flag that the first release passed on to a tool with an open schema. It still does.
+	isRecent bool
 	// target returns the *bool, *int, *string or *[]string to set, a **string for a value that may be left
 	// out, or a function that takes the value.
 	target func(*Options) any
@@ -87,7 +90,7 @@ var Flags = []*Flag{
 	{Long: "limit", Short: 'n', verbs: "search", target: func(o *Options) any { return &o.Search.Limit }},
 	{Long: "install", verbs: "skill", TakesPath: true, target: func(o *Options) any { return &o.Skill.Install }},
 	{Long: "prompt", verbs: "skill", target: func(o *Options) any { return &o.Skill.Prompt }},
-	{Long: "header", Short: 'H', target: func(o *Options) any { return &o.Servers.Headers }},
+	{Long: "header", Short: 'H', awaitsSchema: true, target: func(o *Options) any { return &o.Servers.Headers }},
 	{
 		Long: "config", Short: 'c', ChoosesServer: true, TakesPath: true,
 		target: func(o *Options) any { return &o.Servers.Config },
@@ -96,6 +99,7 @@ var Flags = []*Flag{
 	{Long: "stdio", ChoosesServer: true, target: func(o *Options) any { return &o.Servers.Stdio }},
 	{Long: "openapi", ChoosesServer: true, TakesPath: true, target: func(o *Options) any { return &o.Servers.OpenAPI }},
 	{Long: "base-url", target: func(o *Options) any { return &o.Servers.BaseURL }},
+	{Long: "session", ChoosesServer: true, isRecent: true, target: func(o *Options) any { return &o.Servers.Session }},
 	{Long: "demo", ChoosesServer: true, target: func(o *Options) any { return &o.Servers.Demo }},
 }
 

@@ -33,6 +33,7 @@ type ServerOptions struct {
 	Config, URL, Stdio string
 	OpenAPI, BaseURL   string
 	Demo               bool
+	Session            string
 	Headers, Roots     []string
 	// Timeout is nil if it was not given.
 	Timeout        *time.Duration

@@ -38,6 +38,7 @@ func (c Command) Related(words ...string) string {
 	add("--stdio", c.Servers.Stdio)
 	add("--openapi", c.Servers.OpenAPI)
 	add("--base-url", c.Servers.BaseURL)
+	add("--session", c.Servers.Session)
 	for _, header := range c.Servers.Headers {
 		add("-H", header)
 	}
