@@ -47,7 +47,7 @@ func (*UnknownTool) Error() string { return "unknown tool" }
 
 // Resolve finds a tool, and hands it to plan, which says what it needs the definition for. The catalog is only
 // advice: if the outcome rests on a list that may be out of date, Resolve asks the server and does both again.
-// So plan must have no effects.
+// So plan must have no effects. For a call it also connects, since a server that has just started may have changed.
 func (s *Server) Resolve(ctx context.Context, query Query, plan func(Match) (hub.Need, error)) error {
 	kind := query.Kinds[0]
 	attempt := func() (hub.Need, error) {
