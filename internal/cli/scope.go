@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"mcp-cli/internal/cli/cmdline"
@@ -29,6 +30,24 @@ func (s *scope) open(cmd cmdline.Command) (*toolbox.Toolbox, error) {
 	if s.box != nil && cmd.Servers.ConnectsLike(s.options) {
 		return s.box, nil
 	}
+	return s.reopen(cmd)
+}
+
+// openAddressed is open for a command that may have an address. If what looked like SERVER.TOOL is a server's
+// name, the flags after it are ours, so the line is read again and the servers are opened under those flags.
+func (s *scope) openAddressed(cmd cmdline.Command) (cmdline.Command, *toolbox.Toolbox, error) {
+	box, err := s.open(cmd)
+	if err != nil {
+		return cmd, nil, err
+	}
+	reread, err := cmd.ForServers(box)
+	if err == nil && !slices.Equal(reread.Operands, cmd.Operands) {
+		box, err = s.reopen(reread)
+	}
+	return reread, box, err
+}
+
+func (s *scope) reopen(cmd cmdline.Command) (*toolbox.Toolbox, error) {
 	settings, err := hubOptions(cmd, s.console)
 	if err == nil {
 		err = cmd.CheckServers()
@@ -37,7 +56,7 @@ func (s *scope) open(cmd cmdline.Command) (*toolbox.Toolbox, error) {
 		return nil, err
 	}
 	var servers *hub.Hub
-	if s.box != nil && s.box.Config() != nil { // It is read only once, as it may be a pipe.
+	if s.hasConfigFor(cmd) { // It is read only once, as it may be a pipe.
 		servers = s.box.With(settings)
 	} else if servers, err = openHub(cmd, settings); err != nil {
 		return nil, err
@@ -45,6 +64,13 @@ func (s *scope) open(cmd cmdline.Command) (*toolbox.Toolbox, error) {
 	s.close(context.Background())
 	s.box, s.options = toolbox.New(servers, toolbox.Options{Policy: policyOf(cmd)}), cmd.Servers
 	return s.box, nil
+}
+
+func (s *scope) hasConfigFor(cmd cmdline.Command) bool {
+	if s.box == nil || s.box.Config() == nil {
+		return false
+	}
+	return !cmd.Servers.IsSingle() && cmd.Servers.Config == s.options.Config
 }
 
 func (s *scope) close(ctx context.Context) {

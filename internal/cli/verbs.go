@@ -26,11 +26,8 @@ func (r runner) dispatch(ctx context.Context, cmd cmdline.Command) (cmdline.Comm
 // runAddressed is the plain path, with or without list, info or call: the address says whether all servers, one
 // server or one tool is meant. Prompts and resources take it too.
 func (r runner) runAddressed(ctx context.Context, cmd cmdline.Command) (cmdline.Command, error) {
-	box, err := r.scope.open(cmd)
+	cmd, box, err := r.scope.openAddressed(cmd)
 	if err != nil {
-		return cmd, err
-	}
-	if cmd, err = cmd.ForServers(box); err != nil {
 		return cmd, err
 	}
 	if !cmd.HasAddress || cmd.Address(box).Tool == "" && len(cmd.Tail()) == 0 {
