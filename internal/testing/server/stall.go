@@ -11,6 +11,9 @@ const stallAfter = 64 << 10
 
 // withStall returns stdin as the server reads it.
 func (s *server) withStall(stdin io.Reader) io.Reader {
+	if s.faults[stallOnFile] {
+		return fileStall{stdin, s.journal.StallFile()}
+	}
 	if !s.faults[stall] {
 		return stdin
 	}

@@ -76,6 +76,9 @@ func callTool(r *request) any {
 }
 
 func (s *server) builtIns() []tool {
+	if s.faults[traced] {
+		return slices.Concat(tools, []tool{traceTool})
+	}
 	if s.full {
 		return slices.Concat(tools, fullTools)
 	}
