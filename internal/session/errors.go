@@ -95,7 +95,10 @@ func (s *Session) callFault(err error, what string) *fault.Error {
 
 // mayHaveRun reports whether a failure leaves it open if the call took effect.
 func mayHaveRun(err error, code fault.Code) bool {
-	if code == fault.InputRequired || code == fault.AuthRequired {
+	if code == fault.InputRequired {
+		return false
+	}
+	if code == fault.AuthRequired && !wire.IsBare401(err) {
 		return false
 	}
 	if wire.IsUnsent(err) || errors.Is(err, errTaskEnded) {

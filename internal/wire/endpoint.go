@@ -136,10 +136,21 @@ func (e *Endpoint) sendWithToken(request *http.Request, rewind func() (io.ReadCl
 			return nil, fault.New(fault.AuthRequired, "%s answered the call with 401, but takes the same token for "+
 				"other requests; the call may have run, and was not sent again", e.server.Name).
 				Suggest("check whether it took effect before you repeat it")
-		} else if err != nil {
+		}
+		if token == "" && hasEffects(ctx) && IsBare401(err) {
+			return nil, err
+		}
+		if err != nil {
 			return nil, Unsent{Err: err, IsFinal: true}
 		}
 	}
+}
+
+// IsBare401 reports whether err is a 401 without the challenge that HTTP requires of one. Such a status may be that
+// of a service behind a tool, so it does not show that a call was turned away.
+func IsBare401(err error) bool {
+	status, ok := errors.AsType[*StatusError](err)
+	return ok && status.Code == http.StatusUnauthorized && status.Header.Get("WWW-Authenticate") == ""
 }
 
 type effectsKey struct{}
