@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-// TestRealServers needs node and jq, and: npm install --prefix acceptance/testdata/npm
+// TestRealServers needs Node 24, curl and jq, and: npm install --prefix acceptance/testdata/npm
 func TestRealServers(t *testing.T) {
 	npm, err := filepath.Abs("testdata/npm")
 	if err != nil {

@@ -9,20 +9,6 @@ work=$(mktemp -d)
 trap 'kill ${gateway:-} 2>/dev/null || true; rm -rf "$work"' EXIT
 status=0
 
-use_node_24() {
-	local version prefix=${XDG_CACHE_HOME:-$HOME/.cache}/mcp-cli-ci/node24
-	version=$(node --version 2>/dev/null || true)
-	[[ $version =~ ^v([0-9]+) ]] && ((BASH_REMATCH[1] >= 24)) && return
-	if [[ ! -x $prefix/bin/node ]]; then
-		command -v micromamba >/dev/null || {
-			echo "The conformance suite needs Node 24, or micromamba to install that." >&2
-			return 1
-		}
-		micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge nodejs=24
-	fi
-	PATH=$prefix/bin:$PATH
-}
-
 # run NAME client|server ARGS… keeps its results under NAME. The suite's exit
 # status is left aside, since it also ticks a scenario that checked nothing.
 run() {
@@ -56,7 +42,7 @@ expect() {
 	((passed == $# && passed > 0)) || status=1
 }
 
-use_node_24
+source scripts/node24.sh
 go build -o "$work/bin/mcp-cli" .
 PATH=$work/bin:$PATH
 
