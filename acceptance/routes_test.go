@@ -48,6 +48,8 @@ type routeCase struct {
 	entry, flags string
 	// arguments name the tool that s/job runs, beside its own.
 	arguments string
+	// before is a part of a script that ends a warm server. A gateway, whose instances are its own, skips such a case.
+	before string
 	// shown and hidden are regular expressions for what the caller sees.
 	shown, hidden string
 	// runs is how often the server gets the call.
@@ -88,6 +90,11 @@ var routeCases = []routeCase{
 		shown:  `0123456789(\n|\\n)… cut after 150 of 50000 bytes\. The whole is in /`,
 		hidden: `(?s)(.{500}){2}`, runs: 1,
 	},
+	{
+		name: "lost state", entry: `{"stateful": true}`, arguments: `{"tool":"echo"}`,
+		before: "mcp-cli stop\nmcp-cli call s/pid\ncapture pid '(\\d+)'\nexec kill -9 $pid\ngone\n",
+		shown:  `SESSION_LOST.*the server exited`,
+	},
 }
 
 // TestRoutes puts each case through each route, and expects the same treatment.
@@ -96,8 +103,12 @@ func TestRoutes(t *testing.T) {
 	for name, route := range routes {
 		script := "env LLM_MODEL=scripted\n"
 		for _, c := range routeCases {
-			script += fmt.Sprintf("# %s\nserver s %s -full\nwrite journal ''\nenv FLAGS=%s ARGS=%s\n%s\nstdout %s\n",
-				c.name, quoted(cmp.Or(c.entry, "{}")), quoted(c.flags), quoted(c.arguments), route, quoted(c.shown))
+			if c.before != "" && strings.HasPrefix(name, "gateway") {
+				continue
+			}
+			script += fmt.Sprintf("# %s\nserver s %s -full\n%s", c.name, quoted(cmp.Or(c.entry, "{}")), c.before)
+			script += fmt.Sprintf("write journal ''\nenv FLAGS=%s ARGS=%s\n%s\nstdout %s\n",
+				quoted(c.flags), quoted(c.arguments), route, quoted(c.shown))
 			if c.hidden != "" {
 				script += "! stdout " + quoted(c.hidden) + "\n"
 			}
