@@ -69,6 +69,9 @@ func (c *connection) rejoin(ctx context.Context, options session.Options) (*open
 	if isGone && !last.IsReported {
 		return nil, &lossError{last}
 	}
+	if last.isEndingRelay() { // The caller was promised a fresh start, and a stop may not have reached it yet.
+		relay.StopInstance(last.Socket, last.Instance, last.Ended)
+	}
 	return nil, nil
 }
 
@@ -88,9 +91,12 @@ func (c *connection) admit(records *recordStore, instance string, tool schema.To
 		}
 	}
 
-	var replaced, unreported *record
+	var replaced, lost *record
 	err := records.update(func(last *record) *record {
 		switch {
+		case last != nil && last.Instance == instance && last.IsReported && last.isEndingRelay():
+			lost = last
+			return last
 		case last != nil && last.Instance == instance:
 			last.IsReported = false // It was lost only to a caller elsewhere.
 			if leavesState {
@@ -98,7 +104,7 @@ func (c *connection) admit(records *recordStore, instance string, tool schema.To
 			}
 			return last
 		case last != nil && c.entry.Stateful && !last.IsReported:
-			unreported = last
+			lost = last
 			return last
 		}
 		replaced = last
@@ -108,8 +114,8 @@ func (c *connection) admit(records *recordStore, instance string, tool schema.To
 		return c.newRecord(instance)
 	})
 	switch {
-	case unreported != nil:
-		return c.refuse(records, unreported)
+	case lost != nil:
+		return c.refuse(records, lost)
 	case c.entry.Stateful:
 		return c.takeOver(records, instance, replaced, err)
 	case replaced != nil:

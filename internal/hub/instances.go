@@ -68,13 +68,14 @@ func (i Instances) end(ctx context.Context, reason string, isWanted func(*record
 		if !i.selects(last.Server, last.Config, last.Scope) {
 			continue
 		}
+		// An HTTP session ends first, so that a caller who is told of its loss cannot find it again.
+		if last.IsStateful && i.endRecorded(ctx, last) {
+			stopped = append(stopped, last.Server)
+		}
 		if isWanted(last) {
 			stored.remove()
 		} else {
 			stored.noteEnd(last.Instance, reason)
-		}
-		if last.IsStateful && i.endRecorded(ctx, last) {
-			stopped = append(stopped, last.Server)
 		}
 	}
 

@@ -57,6 +57,9 @@ func recordPath(identity relay.Identity) string {
 	return filepath.Join(recordDir(identity.IsStateful), identity.Lineage())
 }
 
+// isEndingRelay reports whether the instance is a relay's that was declared ended. It may still be running.
+func (r *record) isEndingRelay() bool { return r.Socket != "" && r.Ended != "" }
+
 func (r *record) encode() []byte {
 	return rawjson.Object{}.With("version", recordVersion).With("server", r.Server).With("config", r.Config).
 		With("stateful", r.IsStateful).With("session", r.Session).With("workTree", r.WorkTree).

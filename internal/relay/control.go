@@ -113,6 +113,11 @@ func StopIfIdle(socket, reason string) {
 	_ = query(socket, stopMethod, rawjson.Marshal(stopRequest{Reason: reason, IfIdle: true}), new(any))
 }
 
+// StopInstance is Stop for the relay at a socket, unless another instance has taken its place.
+func StopInstance(socket, instance, reason string) {
+	_ = query(socket, stopMethod, rawjson.Marshal(stopRequest{Reason: reason, Instance: instance}), new(any))
+}
+
 func (id Identity) lastLogPath(dir string) string {
 	return filepath.Join(dir, "logs", id.entryDigest())
 }

@@ -68,6 +68,8 @@ type stopRequest struct {
 	Reason string `json:"reason"`
 	// IfIdle spares a relay that has a caller or an unfinished job.
 	IfIdle bool `json:"ifIdle"`
+	// Instance spares any other run of the server, unless it is empty.
+	Instance string `json:"instance"`
 }
 
 // Status describes a running relay. Its fields' names are JSON keys that other builds read.

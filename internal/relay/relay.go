@@ -218,6 +218,9 @@ func (r *relay) serve(connection net.Conn) {
 
 // stop waits until the server has ended, unless the request spares it.
 func (r *relay) stop(request stopRequest) {
+	if request.Instance != "" && request.Instance != r.Spec.Instance {
+		return
+	}
 	reason := cmp.Or(request.Reason, "it was stopped")
 	if !request.IfIdle {
 		r.endBecause(reason)
