@@ -8,9 +8,9 @@ import (
 	"mcp-cli/internal/store"
 )
 
-// dump saves a request's body, and returns the function that saves its reply.
-// Headers are left out, since the key is one.
-func (m *Model) dump(request []byte) (saveReply func(status string, body []byte)) {
+// dump saves a request's body in DumpDir, and returns the function that saves the response.
+// Headers are left out, since one of them holds the API key.
+func (m *Model) dump(request []byte) (saveResponse func(status string, body []byte)) {
 	if m.DumpDir == "" {
 		return func(string, []byte) {}
 	}

@@ -15,62 +15,92 @@ import (
 	"mcp-cli/internal/toolset"
 )
 
-const longestName = 64
+const (
+	// maxNameLength is the endpoints' limit on the name of a function.
+	maxNameLength = 64
+	// suffixLength is the room for the number that tells shortened or equal names apart.
+	suffixLength = 8
+	// callIDLength is the length of an id that we make up for a call.
+	callIDLength = 9
+)
 
-// functions returns the tools as the endpoint takes them, and each one's own name.
-func (c *Conversation) functions(ctx context.Context) (functions []json.RawMessage, names map[string]string, _ error) {
+// functions returns the tools as the endpoint takes them. The map leads from a
+// function's name to its tool's.
+func (c *Conversation) functions(ctx context.Context) ([]json.RawMessage, map[string]string, error) {
 	definitions, err := c.Tools.Tools(ctx)
-	names = map[string]string{}
+	if err != nil {
+		return nil, nil, err
+	}
+	var functions []json.RawMessage
+	toolNames := map[string]string{}
 	for i, definition := range definitions {
 		tool := schema.NewTool(definition)
 		name := toolset.PlainName(tool.Name, '_')
-		if len(name) > longestName || names[name] != "" {
-			name = fmt.Sprintf("%s_%d", name[:min(len(name), longestName-8)], i)
+		if len(name) > maxNameLength || toolNames[name] != "" {
+			name = fmt.Sprintf("%s_%d", name[:min(len(name), maxNameLength-suffixLength)], i)
 		}
-		names[name] = tool.Name
-		parameters := rawjson.Members(rawjson.Bytes(tool.Input())).With("type", "object")
-		if !tool.Input().Get("properties").IsObject() { // OpenAI and LM Studio refuse a schema without.
-			parameters = parameters.With("properties", json.RawMessage("{}"))
-		}
-		function := rawjson.Object{}.With("name", name).With("description", tool.Description()).With("parameters", parameters.JSON())
-		functions = append(functions, rawjson.Object{}.With("type", "function").With("function", function.JSON()).JSON())
+		toolNames[name] = tool.Name
+		functions = append(functions, functionOf(tool, name))
 	}
-	return functions, names, err
+	return functions, toolNames, nil
 }
 
-// message returns the reply as the endpoint wants it back: with an id of its
-// own for each call, and with names and arguments that it would accept.
+func functionOf(tool schema.Tool, name string) json.RawMessage {
+	parameters := rawjson.Members(rawjson.Bytes(tool.Input())).With("type", "object")
+	if !tool.Input().Get("properties").IsObject() { // OpenAI and LM Studio refuse a schema without them.
+		parameters = parameters.With("properties", json.RawMessage("{}"))
+	}
+	function := rawjson.Object{}.With("name", name).
+		With("description", tool.Description()).
+		With("parameters", parameters.JSON())
+	return rawjson.Object{}.With("type", "function").With("function", function.JSON()).JSON()
+}
+
+// message returns the reply as an entry of the history. It first gives a new id
+// to each call that has none, or that shares one.
 func (r *reply) message() json.RawMessage {
-	whole, taken := message("assistant", r.text.String()), map[string]bool{"": true}
+	message := newMessage("assistant", r.text.String())
+	usedIDs := map[string]bool{}
 	var calls []json.RawMessage
 	for _, call := range r.calls {
-		if taken[call.id] {
-			call.id = rand.Text()[:9]
+		if call.id == "" || usedIDs[call.id] {
+			call.id = rand.Text()[:callIDLength]
 		}
-		taken[call.id] = true
-		arguments, _ := parseArguments(call.arguments.String())
-		name := cmp.Or(toolset.PlainName(call.name.String(), '_'), "unnamed")
-		entry := rawjson.Object{}.With("id", call.id).With("type", "function").
-			With("function", rawjson.Object{}.With("name", name[:min(len(name), longestName)]).With("arguments", string(arguments)).JSON())
-		if call.extra != nil {
-			entry = entry.With("extra_content", call.extra)
-		}
-		calls = append(calls, entry.JSON())
+		usedIDs[call.id] = true
+		calls = append(calls, call.encode())
 	}
 	if calls != nil {
-		whole = whole.With("tool_calls", rawjson.Array(calls))
+		message = message.With("tool_calls", rawjson.Array(calls))
 	}
-	return whole.JSON()
+	return message.JSON()
 }
 
-// parseArguments returns {} with any error.
-func parseArguments(written string) (json.RawMessage, error) {
-	arguments := json.RawMessage(strings.TrimSpace(written))
+// encode returns the call with a name and arguments that an endpoint accepts,
+// even if the model's were malformed.
+func (c *toolCall) encode() json.RawMessage {
+	arguments, err := parseArguments(c.arguments.String())
+	if err != nil {
+		arguments = json.RawMessage("{}")
+	}
+	name := cmp.Or(toolset.PlainName(c.name.String(), '_'), "unnamed")
+	name = name[:min(len(name), maxNameLength)]
+	function := rawjson.Object{}.With("name", name).With("arguments", string(arguments))
+	call := rawjson.Object{}.With("id", c.id).With("type", "function").With("function", function.JSON())
+	if c.extraContent != nil {
+		call = call.With("extra_content", c.extraContent)
+	}
+	return call.JSON()
+}
+
+// parseArguments checks the arguments that a model wrote. Blanks and null stand for {}.
+func parseArguments(raw string) (json.RawMessage, error) {
+	arguments := json.RawMessage(strings.TrimSpace(raw))
 	if len(arguments) == 0 || string(arguments) == "null" {
 		return json.RawMessage("{}"), nil
-	} else if err := rawjson.Check("the arguments", arguments); err != nil || !rawjson.Parse(arguments).IsObject() {
-		return json.RawMessage("{}"), fault.New(fault.InvalidJSONArguments, "the arguments are no valid JSON object, so nothing ran").
-			Detail("received: %s", text.Clip(written, 500))
+	}
+	if rawjson.Check("the arguments", arguments) != nil || !rawjson.Parse(arguments).IsObject() {
+		return nil, fault.New(fault.InvalidJSONArguments, "the arguments are no valid JSON object, so nothing ran").
+			Detail("received: %s", text.Clip(raw, 500))
 	}
 	return arguments, nil
 }

@@ -1,30 +1,28 @@
 package chat
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/mattn/go-shellwords"
-
 	"mcp-cli/internal/address"
-	"mcp-cli/internal/fault"
 	"mcp-cli/internal/rawjson"
 	"mcp-cli/internal/schema"
-	"mcp-cli/internal/text"
 )
 
-// offer is a prompt or a resource, with the words that name it, the shortest first.
-type offer struct {
+// target is a resource that @name stands for, or a prompt that /name does.
+type target struct {
 	server string
-	schema.Tool
-	words []string
+	tool   schema.Tool
+	// names are the names that lead to it, the shortest first.
+	names []string
 }
 
-func (o offer) address() address.Address { return address.Address{Server: o.server, Tool: o.Name} }
+func (t target) address() address.Address {
+	return address.Address{Server: t.server, Tool: t.tool.Name}
+}
 
 func (c *Conversation) servers() []string {
 	if len(c.Tools.Servers) > 0 {
@@ -33,141 +31,140 @@ func (c *Conversation) servers() []string {
 	return c.Tools.Box.Names()
 }
 
-func (c *Conversation) offers(ctx context.Context, kind schema.Kind) (all []offer) {
-	listed, _ := c.Tools.Survey(ctx, c.servers(), kind)
+// targets lists the prompts or the resources. A name that fits several goes to the first.
+func (c *Conversation) targets(ctx context.Context, kind schema.Kind) (all []target) {
+	reports, _ := c.Tools.Survey(ctx, c.servers(), kind)
 	taken := map[string]bool{}
-	for _, report := range listed {
+	for _, report := range reports {
 		for _, tool := range report.Tools {
-			name := rawjson.Get(tool.Listed(), "name").Str
-			words := slices.DeleteFunc([]string{name, report.Entry.Name + "/" + name, tool.Name, report.Entry.Name + "/" + tool.Name}, func(word string) bool {
-				wasTaken := taken[word]
-				taken[word] = true
-				return wasTaken || name == "" || strings.ContainsAny(word, " \t")
-			})
-			if len(words) > 0 && (kind != schema.Resources || !tool.IsTemplate()) {
-				all = append(all, offer{report.Entry.Name, tool, words})
+			names := claimNames(report.Entry.Name, tool, taken)
+			isTemplate := kind == schema.Resources && tool.IsTemplate()
+			if len(names) > 0 && !isTemplate {
+				all = append(all, target{report.Entry.Name, tool, names})
 			}
 		}
 	}
 	return all
 }
 
-func named(offers []offer, word string) (offer, bool) {
-	if at := slices.IndexFunc(offers, func(o offer) bool { return slices.Contains(o.words, word) }); at >= 0 {
-		return offers[at], true
+// claimNames returns those names of a prompt or a resource that are one word and
+// not taken yet. It marks all of its names as taken.
+func claimNames(server string, tool schema.Tool, taken map[string]bool) (names []string) {
+	listedName := rawjson.Get(tool.Listed(), "name").Str
+	for _, name := range []string{listedName, server + "/" + listedName, tool.Name, server + "/" + tool.Name} {
+		isUsable := listedName != "" && !strings.ContainsAny(name, " \t")
+		if isUsable && !taken[name] {
+			names = append(names, name)
+		}
+		taken[name] = true
 	}
-	return offer{}, false
+	return names
+}
+
+func findTarget(targets []target, name string) (_ target, found bool) {
+	for _, candidate := range targets {
+		if slices.Contains(candidate.names, name) {
+			return candidate, true
+		}
+	}
+	return target{}, false
 }
 
 // Completions returns the words that start like an unfinished @resource or /prompt.
 func (c *Conversation) Completions(ctx context.Context, word string) (found []string) {
-	kind, isOurs := map[string]schema.Kind{"@": schema.Resources, "/": schema.Prompts}[word[:min(1, len(word))]]
-	if !isOurs {
+	var kind schema.Kind
+	switch {
+	case strings.HasPrefix(word, "@"):
+		kind = schema.Resources
+	case strings.HasPrefix(word, "/"):
+		kind = schema.Prompts
+	default:
 		return nil
 	}
-	for _, offer := range c.offers(ctx, kind) {
-		if at := slices.IndexFunc(offer.words, func(name string) bool { return strings.HasPrefix(name, word[1:]) }); at >= 0 {
-			found = append(found, word[:1]+offer.words[at])
+	sigil, prefix := word[:1], word[1:]
+	hasPrefix := func(name string) bool { return strings.HasPrefix(name, prefix) }
+	for _, candidate := range c.targets(ctx, kind) {
+		if i := slices.IndexFunc(candidate.names, hasPrefix); i >= 0 {
+			found = append(found, sigil+candidate.names[i])
 		}
 	}
 	return found
 }
 
 // expand returns the messages that a typed line stands for. Attached text is
-// taken as it is.
+// added as it is.
 func (c *Conversation) expand(ctx context.Context, typed, attached string) (messages []json.RawMessage, err error) {
-	if strings.HasPrefix(typed, "/") {
-		if messages, err = c.runPrompt(ctx, typed[1:]); err != nil {
+	if line, mayBePrompt := strings.CutPrefix(typed, "/"); mayBePrompt {
+		messages, err = c.getPrompt(ctx, line)
+		if err != nil {
 			return nil, err
-		} else if messages != nil {
+		}
+		if messages != nil {
 			typed = ""
 		}
 	}
-	included, err := c.include(ctx, typed)
-	if content := strings.Trim(typed+included+"\n\n"+attached, "\n"); content != "" {
-		messages = withText(messages, "user", content)
+	resources, err := c.readMentioned(ctx, typed)
+	if err != nil {
+		return nil, err
 	}
-	return messages, err
+	if content := strings.Trim(typed+resources+"\n\n"+attached, "\n"); content != "" {
+		messages = appendText(messages, "user", content)
+	}
+	return messages, nil
 }
 
-// include returns the resources that a line mentions. Any other @ is only text.
-func (c *Conversation) include(ctx context.Context, typed string) (included string, _ error) {
-	var offers []offer
-	seen := map[string]bool{}
-	for word := range strings.FieldsSeq(typed) {
-		word, isMention := strings.CutPrefix(strings.TrimLeft(word, `("'`), "@")
-		word = strings.TrimRight(word, `.,;:!?)"'`)
-		if !isMention || word == "" || seen[word] {
+// readMentioned returns the text of the resources that a line mentions. It warns
+// of an @word that is no resource.
+func (c *Conversation) readMentioned(ctx context.Context, typed string) (string, error) {
+	mentions := mentionsIn(typed)
+	if len(mentions) == 0 {
+		return "", nil
+	}
+	listed := c.targets(ctx, schema.Resources)
+	var all strings.Builder
+	for _, mention := range mentions {
+		resource, found := c.resolveMention(listed, mention)
+		if !found {
+			c.Model.Warn("@" + mention + " is no resource, and is sent as text")
 			continue
 		}
-		seen[word] = true
-		if len(seen) == 1 {
-			offers = c.offers(ctx, schema.Resources)
-		}
-		resource, found := named(offers, word)
-		if server, uri, _ := strings.Cut(word, "/"); !found && slices.Contains(c.servers(), server) && strings.Contains(uri, ":") {
-			resource.server, resource.Name = server, uri
-		} else if !found && len(c.servers()) == 1 && strings.Contains(word, "://") {
-			resource.server, resource.Name = c.servers()[0], word
-		} else if !found {
-			c.Model.Warn("@" + word + " is no resource, and is sent as text")
-			continue
-		}
-		result, err := c.Tools.Box.Call(ctx, schema.Resources, resource.address(), json.RawMessage("{}"))
+		result, err := c.Tools.Box.Call(ctx, schema.Resources, resource, json.RawMessage("{}"))
 		if err != nil {
 			return "", err
 		}
-		included += fmt.Sprintf("\n\n<resource mention=%q uri=%q>\n%s\n</resource>", word, resource.Name, c.Printer.Text(result))
+		fmt.Fprintf(&all, "\n\n<resource mention=%q uri=%q>\n%s\n</resource>",
+			mention, resource.Tool, c.Printer.Text(result))
 	}
-	return included, nil
+	return all.String(), nil
 }
 
-// runPrompt takes a prompt's name and its arguments, as name=value or in order.
-// It returns nothing for a line that only starts with a path.
-func (c *Conversation) runPrompt(ctx context.Context, line string) (messages []json.RawMessage, _ error) {
-	offers := c.offers(ctx, schema.Prompts)
-	name, rest, _ := strings.Cut(line, " ")
-	if _, found := named(offers, name); !found && name == "prompt" {
-		name, rest, _ = strings.Cut(strings.TrimSpace(rest), " ")
+// mentionsIn returns each @word of a line once, without the @ and the punctuation around it.
+func mentionsIn(line string) (mentions []string) {
+	seen := map[string]bool{}
+	for word := range strings.FieldsSeq(line) {
+		word, isMention := strings.CutPrefix(strings.TrimLeft(word, `("'`), "@")
+		word = strings.TrimRight(word, `.,;:!?)"'`)
+		if isMention && word != "" && !seen[word] {
+			seen[word] = true
+			mentions = append(mentions, word)
+		}
 	}
-	prompt, found := named(offers, name)
-	if !found && strings.Contains(name, "/") {
-		return nil, nil
-	} else if !found {
-		return nil, fault.New(fault.ToolNotFound, "there is no prompt %q", name).Detail("prompts: %s", cmp.Or(text.JoinFirst(c.Completions(ctx, "/")), "none"))
-	}
-	parser := shellwords.NewParser()
-	words, err := parser.Parse(rest)
-	if err != nil || parser.Position >= 0 { // It is prose.
-		words = strings.Fields(rest)
-	}
-	result, err := c.Tools.Box.Call(ctx, schema.Prompts, prompt.address(), promptArguments(prompt.Tool, words))
-	for turn := range rawjson.Get(result, "messages").Values() {
-		content := rawjson.Object{}.With("content", rawjson.Bytes(turn.Get("content")))
-		messages = withText(messages, roleOf(turn), c.Printer.Text(content.JSON()))
-	}
-	return messages, err
+	return mentions
 }
 
-// promptArguments gives the last parameter all the words that are left.
-func promptArguments(prompt schema.Tool, words []string) json.RawMessage {
-	var arguments rawjson.Object
-	words = slices.DeleteFunc(words, func(word string) bool {
-		name, value, isSetting := strings.Cut(word, "=")
-		target, _ := prompt.Parameters().Resolve(name)
-		isSetting = isSetting && target.Declared
-		if isSetting {
-			arguments = arguments.With(target.Path[0].Key, value)
-		}
-		return isSetting
-	})
-	unset := slices.DeleteFunc(prompt.Parameters().Properties(), func(parameter schema.Property) bool { return arguments.Get(parameter.Name) != nil })
-	for i, parameter := range unset[:min(len(unset), len(words))] {
-		value := words[i]
-		if i == len(unset)-1 {
-			value = strings.Join(words[i:], " ")
-		}
-		arguments = arguments.With(parameter.Name, value)
+// resolveMention returns the address of a listed resource, of SERVER/URI, or of
+// a bare URI if there is only one server.
+func (c *Conversation) resolveMention(listed []target, mention string) (_ address.Address, found bool) {
+	if resource, found := findTarget(listed, mention); found {
+		return resource.address(), true
 	}
-	return arguments.JSON()
+	servers := c.servers()
+	server, uri, _ := strings.Cut(mention, "/")
+	if slices.Contains(servers, server) && strings.Contains(uri, ":") {
+		return address.Address{Server: server, Tool: uri}, true
+	}
+	if len(servers) == 1 && strings.Contains(mention, "://") {
+		return address.Address{Server: servers[0], Tool: mention}, true
+	}
+	return address.Address{}, false
 }

@@ -19,20 +19,22 @@ import (
 )
 
 const (
-	mostRetries  = 4
-	longestRetry = time.Minute
-	// usualSilence allows for a local model that has to load.
-	usualSilence = 5 * time.Minute
+	maxRetries    = 4
+	maxRetryDelay = time.Minute
+	// defaultReadTimeout allows for a local model that has to load.
+	defaultReadTimeout = 5 * time.Minute
+	// maxErrorBody is how much is read of a response with an error status.
+	maxErrorBody = 64 << 10
 )
 
 // Model is a model at an endpoint.
 type Model struct {
 	Name string
-	// Silence is the longest wait for its next bytes. Zero is no limit.
+	// Silence is the longest wait for the next bytes of a response. Zero is no limit.
 	Silence time.Duration
-	// RetryDelay doubles each time that an answer has no Retry-After.
+	// RetryDelay is the first wait after a response without Retry-After. It doubles with each retry.
 	RetryDelay time.Duration
-	// DumpDir, unless it is empty, gets each request and reply.
+	// DumpDir, unless it is empty, gets each request and response.
 	DumpDir string
 	Warn    func(message string)
 
@@ -42,42 +44,78 @@ type Model struct {
 
 func (m *Model) String() string { return m.Name }
 
-// complete sends a request that lacks only the model, and streams text to show.
-// With an error, the reply is nil or what came before it.
+// complete adds the model's name to a request, sends it, and streams the reply's text
+// to show. It retries temporary errors. With an error, the reply is nil or incomplete.
 func (m *Model) complete(ctx context.Context, request rawjson.Object, show func(string)) (*reply, error) {
 	body := append(rawjson.Object{}.With("model", m.Name).With("stream", true), request...).JSON()
-	for retry := 0; ; retry++ {
-		answer, err := m.attempt(ctx, body, show)
-		busy := refusalIn(err)
-		if busy.status != http.StatusTooManyRequests && busy.status < 500 || retry == mostRetries {
+	for retries := 0; ; retries++ {
+		answer, err := m.post(ctx, body, show)
+		refused := asEndpointError(err)
+		if !refused.isTemporary() || retries == maxRetries {
 			return answer, m.explain(ctx, err)
 		}
-		delay := retryAfter(busy.header, m.RetryDelay<<retry)
-		if delay > longestRetry {
+		delay := retryAfter(refused.header, m.RetryDelay<<retries)
+		if delay > maxRetryDelay {
 			return nil, fault.From(m.explain(ctx, err)).Suggest("try again in %v", delay.Round(time.Second))
 		}
-		m.Warn(fmt.Sprintf("the model's endpoint answered %d; trying again in %v", busy.status, delay.Round(time.Millisecond)))
+		m.Warn(fmt.Sprintf("the model's endpoint answered %d; trying again in %v",
+			refused.status, delay.Round(time.Millisecond)))
 		if wire.Sleep(ctx, delay) != nil {
 			return nil, ctx.Err()
 		}
 	}
 }
 
-func retryAfter(header http.Header, usual time.Duration) time.Duration {
-	if seconds, err := strconv.ParseFloat(header.Get("Retry-After"), 64); err == nil && seconds >= 0 {
-		return time.Duration(min(seconds, 1e6) * float64(time.Second))
-	} else if when, err := http.ParseTime(header.Get("Retry-After")); err == nil {
+// retryAfter returns the delay that a response asks for, in seconds or as a date, or else fallback.
+func retryAfter(header http.Header, fallback time.Duration) time.Duration {
+	const maxSeconds = 1e6 // More could overflow a Duration.
+	value := header.Get("Retry-After")
+	if seconds, err := strconv.ParseFloat(value, 64); err == nil && seconds >= 0 {
+		return time.Duration(min(seconds, maxSeconds) * float64(time.Second))
+	}
+	if when, err := http.ParseTime(value); err == nil {
 		return max(0, time.Until(when))
 	}
-	return usual
+	return fallback
 }
 
-func (m *Model) attempt(ctx context.Context, body []byte, show func(string)) (*reply, error) {
+// post sends a request once, and reads its reply.
+func (m *Model) post(ctx context.Context, requestBody []byte, show func(string)) (*reply, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	silence := cmp.Or(m.Silence, math.MaxInt64)
-	watchdog := time.AfterFunc(silence, func() { cancel(errSilent) })
-	defer watchdog.Stop()
+	timeout := cmp.Or(m.Silence, math.MaxInt64)
+	timer := time.AfterFunc(timeout, func() { cancel(errReadTimeout) })
+	defer timer.Stop()
+
+	request, err := m.newRequest(ctx, requestBody)
+	if err != nil {
+		return nil, err
+	}
+	saveResponse := m.dump(requestBody)
+	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	response, err := client.Do(request)
+	if err != nil {
+		return nil, cmp.Or(context.Cause(ctx), err)
+	}
+	defer response.Body.Close()
+	body := &responseBody{source: response.Body, timer: timer, timeout: timeout, isDumped: m.DumpDir != ""}
+	defer func() { saveResponse(response.Status, body.dump()) }()
+
+	if response.StatusCode/100 != 2 {
+		start, _ := io.ReadAll(io.LimitReader(body, maxErrorBody))
+		return nil, newEndpointError(response.StatusCode, response.Header, start)
+	}
+	answer, err := readReply(body, show)
+	if body.isTooLarge() { // Its text is too large to keep in the conversation.
+		return nil, rawjson.TooLarge(modelsAnswer)
+	}
+	if err != nil {
+		return answer, cmp.Or(context.Cause(ctx), err)
+	}
+	return answer, nil
+}
+
+func (m *Model) newRequest(ctx context.Context, body []byte) (*http.Request, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, m.url.String(), bytes.NewReader(body))
 	if err != nil {
 		return nil, err
@@ -86,45 +124,5 @@ func (m *Model) attempt(ctx context.Context, body []byte, show func(string)) (*r
 	if m.key != "" {
 		request.Header.Set("Authorization", "Bearer "+m.key)
 	}
-	saveReply := m.dump(body)
-	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	response, err := client.Do(request)
-	if err != nil {
-		return nil, cmp.Or(context.Cause(ctx), err)
-	}
-	defer response.Body.Close()
-	var seen wire.Buffer
-	defer func() { saveReply(response.Status, seen.Bytes()) }()
-	size := 0
-	source := readerFunc(func(p []byte) (int, error) {
-		watchdog.Reset(silence)
-		defer watchdog.Stop() // A slow reader of our output is not the model's silence.
-		n, err := response.Body.Read(p)
-		size += n
-		if size > rawjson.MaxMessage {
-			cancel(rawjson.TooLarge("the model's answer"))
-			seen = wire.Buffer{}
-			seen.Append([]byte("(The body is over the limit, and was not saved.)\n"))
-			return 0, context.Cause(ctx)
-		} else if m.DumpDir != "" {
-			seen.Append(p[:n])
-		}
-		return n, err
-	})
-	if response.StatusCode/100 != 2 {
-		start, _ := io.ReadAll(io.LimitReader(source, 64<<10))
-		return nil, newRefusal(response.StatusCode, response.Header, start)
-	}
-	answer, err := readReply(source, show)
-	if size > rawjson.MaxMessage { // Its text is too large to keep in the conversation.
-		return nil, context.Cause(ctx)
-	}
-	if err != nil {
-		return answer, cmp.Or(context.Cause(ctx), err)
-	}
-	return answer, nil
+	return request, nil
 }
-
-type readerFunc func([]byte) (int, error)
-
-func (f readerFunc) Read(p []byte) (int, error) { return f(p) }

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -18,41 +17,20 @@ import (
 	"mcp-cli/internal/wire"
 )
 
-// mostCalls bounds the tool calls in one reply.
-const mostCalls = 1000
+// maxCalls bounds the tool calls in one reply.
+const maxCalls = 1000
+
+// The members of a choice that hold a whole message, and a part of a streamed one.
+const (
+	messageKey = "message"
+	deltaKey   = "delta"
+)
 
 // reply is one message of the model.
 type reply struct {
-	text   wire.Buffer
-	calls  []*toolCall
-	finish string
-}
-
-type toolCall struct {
-	index           int64
-	id              string
-	name, arguments wire.Buffer
-	// lastByte is the last byte of arguments that is not blank, or 0.
-	lastByte byte
-	// extra is a provider's own data, which it wants back.
-	extra json.RawMessage
-}
-
-// isNamed compares the lengths first, so that a long name is not joined for each piece.
-func (c *toolCall) isNamed(name string) bool {
-	return c.name.Len() == len(name) && c.name.String() == name
-}
-
-func (c *toolCall) addArguments(piece string) {
-	c.arguments.Append([]byte(piece))
-	if trimmed := strings.TrimSpace(piece); trimmed != "" {
-		c.lastByte = trimmed[len(trimmed)-1]
-	}
-}
-
-// hasWholeArguments reports whether the arguments so far are a JSON object.
-func (c *toolCall) hasWholeArguments() bool {
-	return c.lastByte == '}' && rawjson.Check("", bytes.TrimSpace(c.arguments.Bytes())) == nil
+	text         wire.Buffer
+	calls        []*toolCall
+	finishReason string
 }
 
 // textSoFar returns the text of a reply that may be nil.
@@ -63,91 +41,103 @@ func (r *reply) textSoFar() string {
 	return r.text.String()
 }
 
-// readReply takes a stream of events, or one JSON value from an endpoint that
-// does not stream. A reply that was cut off is an error: its calls may be too.
+// readReply reads a stream of events, or one JSON value from an endpoint that does
+// not stream. A reply that was cut off is an error, since its calls may be incomplete.
 // With an error, it returns what it has read so far.
 func readReply(source io.Reader, show func(string)) (*reply, error) {
-	r, stream := new(reply), bufio.NewReader(io.MultiReader(source, strings.NewReader("\n\n")))
+	// The blank line ends a last event that the endpoint has left open.
+	stream := bufio.NewReader(io.MultiReader(source, strings.NewReader("\n\n")))
+	r := new(reply)
 	if startsWithObject(stream) {
-		whole, err := wire.ReadAll(stream, 0, "the model's answer")
-		if err != nil {
-			return r, err
-		}
-		if err = r.take(whole, "message", show); err == nil && !rawjson.Get(whole, "choices.0.message").Exists() {
-			err = errors.New("its answer holds no message")
-		}
-		return r, err
+		return r, r.readWhole(stream, show)
 	}
-	for data := range wire.EventData(stream) {
-		if string(bytes.TrimSpace(data)) == "[DONE]" {
-			return r, nil
-		} else if err := r.take(data, "delta", show); err != nil {
-			return r, err
-		}
-	}
-	if r.finish == "" {
-		return r, errors.New("its answer was cut off, or is no stream of a chat completion")
-	}
-	return r, nil
+	return r, r.readEvents(stream, show)
 }
 
-// startsWithObject skips a byte-order mark, and the blanks that keep a connection alive.
+// startsWithObject skips a byte-order mark and the blanks that keep a connection
+// alive, and reports whether a brace comes next.
 func startsWithObject(stream *bufio.Reader) bool {
 	for {
-		if first, _, err := stream.ReadRune(); err != nil || !strings.ContainsRune("\ufeff \t\r\n", first) {
+		next, _, err := stream.ReadRune()
+		if err != nil {
+			return false
+		}
+		if !strings.ContainsRune("\ufeff \t\r\n", next) {
 			_ = stream.UnreadRune()
-			return first == '{'
+			return next == '{'
 		}
 	}
 }
 
-func (r *reply) take(data []byte, key string, show func(string)) error {
-	if len(bytes.TrimSpace(data)) == 0 {
-		return nil
-	} else if err := rawjson.Check("the model's answer", data); err != nil {
-		return fmt.Errorf("its answer is not valid JSON: %w", err)
-	} else if failureIn(data).Type != gjson.Null {
-		return newRefusal(0, nil, data)
+func (r *reply) readWhole(source io.Reader, show func(string)) error {
+	data, err := wire.ReadAll(source, 0, modelsAnswer)
+	if err != nil {
+		return err
 	}
-	choice := rawjson.Get(data, "choices.0")
-	r.finish = cmp.Or(choice.Get("finish_reason").Str, r.finish)
-	if piece := choice.Get(key+".content").Str + choice.Get(key+".refusal").Str; piece != "" {
-		r.text.Append([]byte(piece))
-		show(piece)
+	if err := r.add(data, messageKey, show); err != nil {
+		return err
 	}
-	for _, piece := range choice.Get(key + ".tool_calls").Array() {
-		call, name := r.continuedBy(piece), piece.Get("function.name").Str
-		if call == nil || key == "message" {
-			call = &toolCall{index: piece.Get("index").Int()}
-			r.calls = append(r.calls, call)
-			if len(r.calls) > mostCalls {
-				return fault.New(fault.TooLarge, "the model's answer is over the limit of %d tool calls", mostCalls)
-			}
-		}
-		call.id = cmp.Or(call.id, piece.Get("id").Str)
-		if !call.isNamed(name) { // Some repeat it in each piece, and some split it.
-			call.name.Append([]byte(name))
-		}
-		call.addArguments(piece.Get("function.arguments").String())
-		if extra := piece.Get("extra_content"); extra.Exists() {
-			call.extra = rawjson.Bytes(extra)
-		}
+	if !rawjson.Get(data, "choices.0.message").Exists() {
+		return errors.New("its answer holds no message")
 	}
 	return nil
 }
 
-// continuedBy returns the call that a piece goes on with, or nil. Providers
-// leave out ids or indexes, or give every call the index 0.
-func (r *reply) continuedBy(piece gjson.Result) *toolCall {
-	index, id := piece.Get("index"), piece.Get("id").Str
-	name, arguments := piece.Get("function.name").Str, piece.Get("function.arguments").String()
+func (r *reply) readEvents(stream *bufio.Reader, show func(string)) error {
+	for data := range wire.EventData(stream) {
+		if string(bytes.TrimSpace(data)) == "[DONE]" {
+			return nil
+		}
+		if err := r.add(data, deltaKey, show); err != nil {
+			return err
+		}
+	}
+	if r.finishReason == "" {
+		return errors.New("its answer was cut off, or is no stream of a chat completion")
+	}
+	return nil
+}
+
+// add takes in a completion, or a chunk of one. The key is messageKey or deltaKey.
+func (r *reply) add(data []byte, key string, show func(string)) error {
+	if len(bytes.TrimSpace(data)) == 0 {
+		return nil
+	}
+	if err := rawjson.Check(modelsAnswer, data); err != nil {
+		return fmt.Errorf("its answer is not valid JSON: %w", err)
+	}
+	if errorMember(data).Type != gjson.Null {
+		return newEndpointError(0, nil, data)
+	}
+	choice := rawjson.Get(data, "choices.0")
+	r.finishReason = cmp.Or(choice.Get("finish_reason").Str, r.finishReason)
+	if piece := choice.Get(key+".content").Str + choice.Get(key+".refusal").Str; piece != "" {
+		r.text.Append([]byte(piece))
+		show(piece)
+	}
+	for _, element := range choice.Get(key + ".tool_calls").Array() {
+		delta := parseCallDelta(element)
+		call := r.callContinuedBy(delta)
+		if call == nil || key == messageKey {
+			call = &toolCall{index: delta.index}
+			r.calls = append(r.calls, call)
+		}
+		if len(r.calls) > maxCalls {
+			return fault.New(fault.TooLarge, "%s is over the limit of %d tool calls", modelsAnswer, maxCalls)
+		}
+		call.add(delta)
+	}
+	return nil
+}
+
+// callContinuedBy returns the call that a delta belongs to, or nil if it starts a new
+// one. Providers leave out ids or indexes, or give every call the index 0.
+func (r *reply) callContinuedBy(delta callDelta) *toolCall {
 	for _, call := range slices.Backward(r.calls) {
-		if index.Type != gjson.Null && call.index != index.Int() || id != "" && call.id != "" && id != call.id {
+		if !call.matches(delta) {
 			continue
 		}
-		isOtherTool := !call.isNamed(name) && call.name.Len() > 0 && call.lastByte != 0
-		opens := strings.HasPrefix(arguments, "{") || arguments == "" && id == ""
-		if name != "" && (isOtherTool || opens && call.hasWholeArguments()) {
+		if call.isEndedBy(delta) {
 			return nil
 		}
 		return call

@@ -11,14 +11,16 @@ import (
 	"mcp-cli/internal/rawjson"
 )
 
-func streamOf(pieces ...string) string {
+// streamOf returns an event stream with one element of tool_calls in each event.
+func streamOf(deltas ...string) string {
 	var stream strings.Builder
-	for _, piece := range pieces {
-		stream.WriteString(`data: {"choices":[{"delta":{"tool_calls":[` + piece + "]}}]}\r\n\r\n")
+	for _, delta := range deltas {
+		stream.WriteString(`data: {"choices":[{"delta":{"tool_calls":[` + delta + "]}}]}\r\n\r\n")
 	}
 	return stream.String() + "data: [DONE]"
 }
 
+// callsOf returns each call as its name followed by its arguments.
 func callsOf(r *reply) (calls []string) {
 	for _, call := range r.calls {
 		calls = append(calls, call.name.String()+call.arguments.String())
@@ -26,21 +28,60 @@ func callsOf(r *reply) (calls []string) {
 	return calls
 }
 
+// layouts are the ways in which providers send tool calls.
 var layouts = map[string]struct {
 	stream string
 	calls  []string
 }{
-	"all repeated in each piece": {streamOf(`{"index":0,"id":"x","function":{"name":"a","arguments":"{\"k\":"}}`, `{"index":0,"id":"x","function":{"name":"a","arguments":"{}}"}}`, `{"index":0,"id":"x","function":{"name":"a","arguments":""}}`), []string{`a{"k":{}}`}},
-	"interleaved by id alone":    {streamOf(`{"id":"x","function":{"name":"a"}}`, `{"id":"y","function":{"name":"b"}}`, `{"id":"x","function":{"arguments":"{}"}}`), []string{"a{}", "b"}},
-	"one id for all":             {streamOf(`{"index":0,"id":"x","function":{"name":"a","arguments":"{}"}}`, `{"index":0,"id":"x","function":{"name":"a","arguments":"{}"}}`), []string{"a{}", "a{}"}},
-	"no ids and all index 0":     {streamOf(`{"index":0,"function":{"name":"a","arguments":"{}"}}`, `{"index":0,"function":{"name":"a"}}`, `{"index":0,"function":{"arguments":"{ }"}}`), []string{"a{}", "a{ }"}},
-	"after malformed arguments":  {streamOf(`{"function":{"name":"a","arguments":"{"}}`, `{"function":{"name":"b","arguments":"{}"}}`), []string{"a{", "b{}"}},
-	"whole, after blanks":        {"\ufeff \n" + `{"choices":[{"message":{"content":"hi","tool_calls":[{"function":{"name":"a"}},{"function":{"name":"a"}}]}}]}`, []string{"a", "a"}},
+	"all repeated in each piece": {
+		streamOf(
+			`{"index":0,"id":"x","function":{"name":"a","arguments":"{\"k\":"}}`,
+			`{"index":0,"id":"x","function":{"name":"a","arguments":"{}}"}}`,
+			`{"index":0,"id":"x","function":{"name":"a","arguments":""}}`,
+		),
+		[]string{`a{"k":{}}`},
+	},
+	"interleaved by id alone": {
+		streamOf(
+			`{"id":"x","function":{"name":"a"}}`,
+			`{"id":"y","function":{"name":"b"}}`,
+			`{"id":"x","function":{"arguments":"{}"}}`,
+		),
+		[]string{"a{}", "b"},
+	},
+	"one id for all": {
+		streamOf(
+			`{"index":0,"id":"x","function":{"name":"a","arguments":"{}"}}`,
+			`{"index":0,"id":"x","function":{"name":"a","arguments":"{}"}}`,
+		),
+		[]string{"a{}", "a{}"},
+	},
+	"no ids and all index 0": {
+		streamOf(
+			`{"index":0,"function":{"name":"a","arguments":"{}"}}`,
+			`{"index":0,"function":{"name":"a"}}`,
+			`{"index":0,"function":{"arguments":"{ }"}}`,
+		),
+		[]string{"a{}", "a{ }"},
+	},
+	"after malformed arguments": {
+		streamOf(
+			`{"function":{"name":"a","arguments":"{"}}`,
+			`{"function":{"name":"b","arguments":"{}"}}`,
+		),
+		[]string{"a{", "b{}"},
+	},
+	"whole, after blanks": {
+		"\ufeff \n" + `{"choices":[{"message":{"content":"hi",` +
+			`"tool_calls":[{"function":{"name":"a"}},{"function":{"name":"a"}}]}}]}`,
+		[]string{"a", "a"},
+	},
 }
 
 func TestLayoutsOfCalls(t *testing.T) {
 	for name, layout := range layouts {
-		if r, err := readReply(strings.NewReader(layout.stream), func(string) {}); err != nil {
+		r, err := readReply(strings.NewReader(layout.stream), func(string) {})
+		if err != nil {
 			t.Errorf("%s: %v", name, err)
 		} else if !slices.Equal(callsOf(r), layout.calls) {
 			t.Errorf("%s: got %q", name, callsOf(r))
@@ -49,7 +90,7 @@ func TestLayoutsOfCalls(t *testing.T) {
 }
 
 func TestTooManyCalls(t *testing.T) {
-	stream := streamOf(slices.Repeat([]string{`{"function":{"name":"a","arguments":"{}"}}`}, mostCalls+1)...)
+	stream := streamOf(slices.Repeat([]string{`{"function":{"name":"a","arguments":"{}"}}`}, maxCalls+1)...)
 	if _, err := readReply(strings.NewReader(stream), func(string) {}); !fault.Is(err, fault.TooLarge) {
 		t.Errorf("got %v", err)
 	}
@@ -60,7 +101,8 @@ func FuzzReply(f *testing.F) {
 	for _, layout := range layouts {
 		f.Add(layout.stream)
 	}
-	f.Add(`data: {"choices":[{"delta":{"content":"é\ud83d","tool_calls":[{"extra_content":{"a":1}},7]},"finish_reason":"stop"}]}`)
+	f.Add(`data: {"choices":[{"delta":{"content":"é\ud83d",` +
+		`"tool_calls":[{"extra_content":{"a":1}},7]},"finish_reason":"stop"}]}`)
 	f.Add("data: {\"error\":{\"message\":\"no\"}}\n\n")
 	f.Fuzz(func(t *testing.T, stream string) {
 		var shown strings.Builder
@@ -68,21 +110,26 @@ func FuzzReply(f *testing.F) {
 		slow, slowErr := readReply(iotest.OneByteReader(strings.NewReader(stream)), func(string) {})
 		if (err == nil) != (slowErr == nil) {
 			t.Fatalf("at once: %v; byte by byte: %v", err, slowErr)
-		} else if err != nil {
+		}
+		if err != nil {
 			return
 		}
 		if shown.String() != slow.text.String() || !slices.Equal(callsOf(r), callsOf(slow)) {
-			t.Fatalf("at once: %q %q; byte by byte: %q %q", shown.String(), callsOf(r), slow.text.String(), callsOf(slow))
+			t.Fatalf("at once: %q %q; byte by byte: %q %q",
+				shown.String(), callsOf(r), slow.text.String(), callsOf(slow))
 		}
-		message, taken := r.message(), map[string]bool{"": true}
+		message := r.message()
 		if !json.Valid(message) {
 			t.Fatalf("not JSON: %s", message)
 		}
+		usedIDs := map[string]bool{}
 		for _, call := range rawjson.Get(message, "tool_calls").Array() {
-			if taken[call.Get("id").Str] || !json.Valid([]byte(call.Get("function.arguments").Str)) {
+			id := call.Get("id").Str
+			hasValidArguments := json.Valid([]byte(call.Get("function.arguments").Str))
+			if id == "" || usedIDs[id] || !hasValidArguments {
 				t.Fatalf("an endpoint would refuse %s", message)
 			}
-			taken[call.Get("id").Str] = true
+			usedIDs[id] = true
 		}
 	})
 }

@@ -13,36 +13,62 @@ import (
 	"mcp-cli/internal/protocol"
 )
 
-// NewModel takes each setting from the first of the layers that has it. It
-// passes over a key that stands beside another endpoint.
-func NewModel(layers ...config.Chat) (*Model, error) {
-	providers := map[string]string{
-		"ollama": "http://localhost:11434/v1", "lmstudio": "http://localhost:1234/v1", "openai": "https://api.openai.com/v1",
-		"groq": "https://api.groq.com/openai/v1", "github": "https://models.github.ai/inference",
+// ErrNoModel is the cause of NewModel's error if no layer names a model.
+var ErrNoModel = errors.New("no model")
+
+// providerURLs returns the base URL that each provider's name stands for.
+func providerURLs() map[string]string {
+	return map[string]string{
+		"ollama":   "http://localhost:11434/v1",
+		"lmstudio": "http://localhost:1234/v1",
+		"openai":   "https://api.openai.com/v1",
+		"groq":     "https://api.groq.com/openai/v1",
+		"github":   "https://models.github.ai/inference",
 	}
-	m, base := &Model{Silence: usualSilence}, ""
+}
+
+// NewModel takes each setting from the first of the layers that has it. It
+// ignores the API key of a layer that names another endpoint.
+func NewModel(layers ...config.Chat) (*Model, error) {
+	m := &Model{Silence: defaultReadTimeout}
+	var baseURL string
 	for _, layer := range layers {
-		shorthand, known := providers[strings.ToLower(strings.TrimSpace(layer.Provider))]
-		own := cmp.Or(strings.TrimRight(strings.TrimSpace(layer.BaseURL), "/"), shorthand)
-		if base = cmp.Or(base, own); base == "" && layer.Provider != "" && !known {
+		layerURL := baseURLOf(layer)
+		baseURL = cmp.Or(baseURL, layerURL)
+		if baseURL == "" && layer.Provider != "" {
+			known := slices.Sorted(maps.Keys(providerURLs()))
 			return nil, fault.New(fault.Usage, "there is no provider %q", layer.Provider).
-				Suggest("use one of %s, or set LLM_BASE_URL", strings.Join(slices.Sorted(maps.Keys(providers)), ", "))
+				Suggest("use one of %s, or set LLM_BASE_URL", strings.Join(known, ", "))
 		}
 		m.Name = cmp.Or(m.Name, strings.TrimSpace(layer.Model))
-		if own == "" || own == base {
+		if layerURL == "" || layerURL == baseURL {
 			m.key = cmp.Or(m.key, strings.TrimSpace(layer.APIKey))
 		}
 	}
-	base = cmp.Or(base, providers["ollama"])
 	if m.Name == "" {
-		return nil, fault.New(fault.Usage, "no model is set").Because(ErrNoModel).Suggest("export LLM_MODEL=NAME; for one beyond a local Ollama, see: mcp-cli help chat")
-	} else if err := protocol.CheckEndpoint(base, map[string]string{"Authorization": m.key}); err != nil {
-		return nil, fault.New(fault.Usage, "the model's settings are at fault: %v", err).Suggest("correct LLM_BASE_URL or LLM_API_KEY")
+		return nil, fault.New(fault.Usage, "no model is set").Because(ErrNoModel).
+			Suggest("export LLM_MODEL=NAME; for one beyond a local Ollama, see: mcp-cli help chat")
 	}
-	m.url, _ = url.Parse(base)
-	m.url.Path = strings.TrimSuffix(strings.TrimSuffix(m.url.Path, "/"), "/chat/completions") + "/chat/completions"
+	baseURL = cmp.Or(baseURL, providerURLs()["ollama"])
+	if err := protocol.CheckEndpoint(baseURL, map[string]string{"Authorization": m.key}); err != nil {
+		return nil, fault.New(fault.Usage, "the model's settings are at fault: %v", err).
+			Suggest("correct LLM_BASE_URL or LLM_API_KEY")
+	}
+	m.url = completionsURL(baseURL)
 	return m, nil
 }
 
-// ErrNoModel is the cause of NewModel's error if no layer names one.
-var ErrNoModel = errors.New("no model")
+// baseURLOf returns a layer's URL, or else its provider's, or else "".
+func baseURLOf(layer config.Chat) string {
+	own := strings.TrimRight(strings.TrimSpace(layer.BaseURL), "/")
+	provider := strings.ToLower(strings.TrimSpace(layer.Provider))
+	return cmp.Or(own, providerURLs()[provider])
+}
+
+// completionsURL adds the path of chat completions to a valid URL, unless that ends in it.
+func completionsURL(baseURL string) *url.URL {
+	const path = "/chat/completions"
+	address, _ := url.Parse(baseURL)
+	address.Path = strings.TrimSuffix(strings.TrimSuffix(address.Path, "/"), path) + path
+	return address
+}
