@@ -103,7 +103,8 @@ func TestLargeReadsStopAtTheLimit(t *testing.T) {
 
 			cmd := exec.Command("launch", strings.Fields(fmt.Sprint("-most-mb ", c.maxMB, " mcp-cli ", c.command))...)
 			cmd.Dir = f.dir
-			cmd.Env = append(f.environ, "MCP_NO_DAEMON=1", "LLM_MODEL=m", "LLM_BASE_URL="+peer.URL)
+			f.environ = append(f.environ, "MCP_NO_DAEMON=1", "LLM_MODEL=m", "LLM_BASE_URL="+peer.URL)
+			cmd.Env = f.environ
 			if name == "stdin" {
 				response := f.fetch(t.Context(), http.MethodGet, peer.URL, "")
 				defer response.Body.Close()
