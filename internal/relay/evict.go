@@ -58,7 +58,7 @@ func trimIdleRelays(ctx context.Context, dir string) {
 			others = append(others, status)
 		}
 	}
-	idle := append(stateful, others...)
+	idle := slices.Concat(stateful, others)
 	stopIdlest(idle, len(idle)-maxIdleRelays, fmt.Sprintf("it was the idlest of over %d warm servers", maxIdleRelays))
 }
 
