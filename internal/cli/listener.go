@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -104,8 +103,7 @@ func (l *listener) onNotification(notification *jsonrpc.Request) {
 		l.console.Warn(l.server + " asked a question while several calls were running, so it was refused; " +
 			"if it was for this call, make the call alone")
 	case session.UnansweredNotification:
-		l.console.Warn(fmt.Sprintf("%s sent too many requests at once; %d were dropped or refused",
-			l.server, params.Get("count").Int()))
+		l.console.Warn(session.UnansweredWarning(l.server, notification))
 	case session.TaskNotification:
 		l.onTask(params)
 	default:

@@ -23,7 +23,7 @@ type callFunc func(context.Context) (json.RawMessage, error)
 // runForClient makes a call whose notifications and questions go to the client.
 func (g *Gateway) runForClient(ctx context.Context, req *clientRequest, run callFunc) (json.RawMessage, error) {
 	if !req.isModern() {
-		caller := req.caller(req.forwardNotification)
+		caller := g.callerFor(req, req.forwardNotification)
 		caller.Ask = req.client.ask
 		return run(session.WithCaller(ctx, caller))
 	}

@@ -60,9 +60,9 @@ func (req *clientRequest) checkModern() *jsonrpc.Error {
 	return nil
 }
 
-// caller describes the client to a server's session. Of its _meta, only the keys
+// callerFor describes a client to a server's session. Of its _meta, only the keys
 // that are not MCP's own go on to the server.
-func (req *clientRequest) caller(notify func(*jsonrpc.Request)) session.Caller {
+func (g *Gateway) callerFor(req *clientRequest, notify func(*jsonrpc.Request)) session.Caller {
 	var custom rawjson.Object
 	for _, member := range req.meta {
 		if member.Key != "progressToken" && !strings.HasPrefix(member.Key, protocol.MetaPrefix) {
@@ -70,7 +70,12 @@ func (req *clientRequest) caller(notify func(*jsonrpc.Request)) session.Caller {
 		}
 	}
 	listener := &session.Listener{
-		Notify:        notify,
+		Notify: func(notification *jsonrpc.Request) {
+			if notification.Method == session.UnansweredNotification {
+				g.losses.warn(session.UnansweredWarning("a server", notification))
+			}
+			notify(notification)
+		},
 		LogLevel:      req.logLevel(),
 		WantsProgress: req.meta.Get("progressToken") != nil,
 	}

@@ -85,7 +85,7 @@ func (g *Gateway) startCall(ctx context.Context, req *clientRequest, run callFun
 	ctx, call.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	call.request.Store(req)
 	capabilities := req.meta.Get(mcp.MetaKeyClientCapabilities)
-	caller := req.caller(call.notify)
+	caller := g.callerFor(req, call.notify)
 	caller.Rounds = &session.Rounds{Capabilities: capabilities, Answers: req.answersForServer()}
 	caller.Ask = func(ctx context.Context, question session.Question) (json.RawMessage, error) {
 		if err := checkCanAnswer(capabilities, question); err != nil {

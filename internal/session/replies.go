@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -15,6 +16,12 @@ import (
 // UnansweredNotification is the method under which a Listener is told, at the end
 // of a call, that a server's requests were dropped. Its params hold their count.
 const UnansweredNotification = "notifications/mcp-cli/unanswered"
+
+// UnansweredWarning puts an UnansweredNotification in words.
+func UnansweredWarning(server string, notification *jsonrpc.Request) string {
+	count := rawjson.Get(notification.Params, "count").Int()
+	return fmt.Sprintf("%s sent too many requests at once; %d were dropped or refused", server, count)
+}
 
 const (
 	// maxQueuedReplyBytes bounds the responses that wait for a server to take them.
