@@ -26,7 +26,7 @@ func newResultPrinter(cmd cmdline.Command, console *term.Console) (resultPrinter
 	output := cmd.Output
 	p := resultPrinter{cmd, console, result.Printer{
 		Raw: output.Raw || output.File == "-", Terminal: console.Out.Terminal, Color: console.Out.Color,
-		Dir: output.Dir, Notes: console.Notes(),
+		Dir: output.Dir, Notes: console.Notes(), Warn: console.Warn,
 	}}
 	if output.Raw && cmd.JSON {
 		return p, fault.New(fault.Usage, "--raw and --json are two forms of output").Suggest("keep one of them")
@@ -60,7 +60,8 @@ func (p resultPrinter) deliver(address string, produce func() (toolbox.Result, e
 	if p.cmd.JSON {
 		p.console.Answer(outcome.JSON)
 	}
-	if err := (result.Printer{Raw: true, Notes: p.console.Notes()}).Print(file, outcome.JSON); err != nil {
+	raw := result.Printer{Raw: true, Notes: p.content.Notes, Warn: p.content.Warn}
+	if err := raw.Print(file, outcome.JSON); err != nil {
 		return err
 	}
 	return file.commit()

@@ -119,7 +119,7 @@ func runLogs(ctx context.Context, cmd cmdline.Command, console *term.Console, op
 	case !found:
 		console.Notef("%s is not running, and has left no log.", chosen.Name)
 	case log != "":
-		console.Out.Line(log)
+		console.Out.Line(text.QuoteLabels(log))
 	}
 	return nil
 }

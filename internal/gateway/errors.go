@@ -9,6 +9,7 @@ import (
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/protocol"
 	"mcp-cli/internal/rawjson"
+	"mcp-cli/internal/text"
 )
 
 // codeNoResource is for legacy clients. The modern revision uses invalid params.
@@ -50,10 +51,11 @@ func rpcErrorIn(err error) *jsonrpc.Error {
 // protocolError passes on a server's own error, and gives ours a code.
 func protocolError(err error, isModern bool) *jsonrpc.Error {
 	if refusal := rpcErrorIn(err); refusal != nil {
+		passed := &jsonrpc.Error{Code: refusal.Code, Message: text.QuoteLabels(refusal.Message), Data: refusal.Data}
 		if refusal.Code == codeNoResource && isModern {
-			return &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: refusal.Message, Data: refusal.Data}
+			passed.Code = jsonrpc.CodeInvalidParams
 		}
-		return refusal
+		return passed
 	}
 	failure := fault.From(err)
 	code := int64(jsonrpc.CodeInternalError)
@@ -61,5 +63,5 @@ func protocolError(err error, isModern bool) *jsonrpc.Error {
 	case fault.ToolNotFound, fault.InvalidArguments, fault.InvalidJSONArguments, fault.Usage:
 		code = jsonrpc.CodeInvalidParams
 	}
-	return &jsonrpc.Error{Code: code, Message: failure.Message, Data: rawjson.Marshal(failure)}
+	return &jsonrpc.Error{Code: code, Message: text.QuoteLabels(failure.Message), Data: rawjson.Marshal(failure)}
 }

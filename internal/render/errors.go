@@ -5,18 +5,25 @@ import (
 
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/rawjson"
+	"mcp-cli/internal/text"
 )
 
 // Error prints a failure with its details and suggestion.
 func (s *Stream) Error(failure *fault.Error) {
-	out := s.Paint(Red, "Error ["+string(failure.Code)+"]:") + " " + s.Safe(failure.Message) + "\n"
+	out := s.styled(Red, "Error ["+string(failure.Code)+"]:") + " " + s.afterLabel(failure.Message, text.QuoteLabels) + "\n"
 	if failure.Details != "" {
-		out += "  Details: " + s.Safe(strings.ReplaceAll(failure.Details, "\n", "\n    ")) + "\n"
+		out += "  Details: " + strings.ReplaceAll(s.afterLabel(failure.Details, text.QuoteLabels), "\n", "\n    ") + "\n"
 	}
 	if failure.Suggestion != "" { // Not indented, since it may be a command to copy.
-		out += "  Suggestion: " + s.Paint(Cyan, failure.Suggestion) + "\n"
+		out += "  Suggestion: " + s.styled(Cyan, s.afterLabel(failure.Suggestion, text.QuoteLabelsInCommand)) + "\n"
 	}
 	s.Print(out)
+}
+
+// afterLabel prepares text that follows one of our labels, on any stream. Its later lines go through quote.
+func (s *Stream) afterLabel(untrusted string, quote func(string) string) string {
+	first, rest := text.CutLine(s.escape(untrusted))
+	return text.EscapeRedraws(first) + quote(rest)
 }
 
 // ErrorLine prints only the first line of a failure.
@@ -32,7 +39,7 @@ func (s *Stream) ErrorJSON(failure *fault.Error) {
 
 // Warning prints a problem that did not stop the command.
 func (s *Stream) Warning(message string) {
-	s.Print(s.Paint(Yellow, "Warning:") + " " + s.Safe(message) + "\n")
+	s.Print(s.styled(Yellow, "Warning:") + " " + s.afterLabel(message, text.QuoteLabels) + "\n")
 }
 
 // Findings prints what a check found out about one thing, and then its faults.
@@ -42,17 +49,17 @@ func (s *Stream) Findings(name, facts string, faults []*fault.Error) {
 		verdict = s.Paint(Red, "FAIL")
 	}
 	s.Print(verdict + " " + s.Paint(Bold, lineEndEscaper.Replace(name)) + ": ")
-	s.Entry(facts, "")
+	s.Entry(s.afterLabel(lineEndEscaper.Replace(facts), text.QuoteLabels), "")
 	for _, failure := range faults {
-		s.findingLine(string(failure.Code), failure.Message)
-		s.findingLine("  Details", failure.Details)
-		s.findingLine("  Fix", failure.Suggestion)
+		s.findingLine(string(failure.Code), s.afterLabel(failure.Message, text.QuoteLabels))
+		s.findingLine("  Details", s.afterLabel(failure.Details, text.QuoteLabels))
+		s.findingLine("  Fix", s.afterLabel(failure.Suggestion, text.QuoteLabelsInCommand))
 	}
 }
 
 // findingLine prints labelled text under a finding, unless the text is empty.
-func (s *Stream) findingLine(label, untrusted string) {
-	if untrusted != "" {
-		s.Line("     " + label + ": " + strings.ReplaceAll(untrusted, "\n", "\n         "))
+func (s *Stream) findingLine(label, prepared string) {
+	if prepared != "" {
+		s.Print("     " + label + ": " + strings.ReplaceAll(prepared, "\n", "\n         ") + "\n")
 	}
 }

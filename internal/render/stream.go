@@ -21,6 +21,8 @@ type Stream struct {
 	Terminal bool
 	Color    bool
 	Width    int
+	// QuotesLabels keeps untrusted lines from passing for our errors and warnings. It is for stderr.
+	QuotesLabels bool
 	// Err is the first failure to write.
 	Err error
 
@@ -66,8 +68,16 @@ func (s *Stream) Print(prepared string) {
 	}
 }
 
-// Safe returns a server's or a user's text, with control characters escaped if it goes to a terminal.
+// Safe returns a server's or a user's text, with control characters escaped if it goes to a terminal,
+// and our labels quoted if the stream does that.
 func (s *Stream) Safe(untrusted string) string {
+	if s.QuotesLabels {
+		return text.QuoteLabels(s.escape(untrusted))
+	}
+	return s.escape(untrusted)
+}
+
+func (s *Stream) escape(untrusted string) string {
 	if s.Terminal {
 		return text.EscapeControls(untrusted)
 	}
@@ -76,10 +86,14 @@ func (s *Stream) Safe(untrusted string) string {
 
 // Paint is Safe with a style.
 func (s *Stream) Paint(style Style, untrusted string) string {
-	if !s.Color || untrusted == "" {
-		return s.Safe(untrusted)
+	return s.styled(style, s.Safe(untrusted))
+}
+
+func (s *Stream) styled(style Style, prepared string) string {
+	if !s.Color || prepared == "" {
+		return prepared
 	}
-	return "\x1b[" + string(style) + "m" + s.Safe(untrusted) + "\x1b[0m"
+	return "\x1b[" + string(style) + "m" + prepared + "\x1b[0m"
 }
 
 // Line prints any text, and ends its last line.

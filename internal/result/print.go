@@ -21,17 +21,23 @@ type Printer struct {
 	Dir string
 	// Notes gets warnings, and with Raw the text that comes with binary content. It may be nil.
 	Notes io.Writer
+	// Warn, if set, gets the warnings in place of Notes.
+	Warn func(message string)
 }
 
 // Print writes a result's content to w.
 func (p Printer) Print(w io.Writer, result json.RawMessage) error {
 	out := &render.Stream{Writer: w, Terminal: p.Terminal, Color: p.Color}
-	notes := &render.Stream{Writer: cmp.Or(p.Notes, io.Discard), Terminal: true}
+	notes := &render.Stream{Writer: cmp.Or(p.Notes, io.Discard), Terminal: true, QuotesLabels: true}
+	warn := p.Warn
+	if warn == nil {
+		warn = notes.Warning
+	}
 	var err error
 	if p.Raw && !p.Terminal {
-		err = writeRaw(out, notes, blocksOf(result))
+		err = writeRaw(out, notes, warn, blocksOf(result))
 	} else {
-		err = writeText(out, notes, blocksOf(result), p.Dir)
+		err = writeText(out, warn, blocksOf(result), p.Dir)
 	}
 	return cmp.Or(out.Err, err)
 }
@@ -39,7 +45,7 @@ func (p Printer) Print(w io.Writer, result json.RawMessage) error {
 // Text returns a result's content for a message. If a part cannot be shown, the text ends with the reason.
 func (p Printer) Text(result json.RawMessage) string {
 	var out strings.Builder
-	if err := (Printer{Dir: p.Dir, Notes: p.Notes}).Print(&out, result); err != nil {
+	if err := (Printer{Dir: p.Dir, Notes: p.Notes, Warn: p.Warn}).Print(&out, result); err != nil {
 		out.WriteString(err.Error())
 	}
 	return strings.TrimSuffix(out.String(), "\n")
@@ -47,7 +53,7 @@ func (p Printer) Text(result json.RawMessage) string {
 
 // writeText prints every block that it can, and then reports the first that
 // it could not: the call has run, so the rest must not be lost.
-func writeText(out, notes *render.Stream, blocks []block, dir string) (failure error) {
+func writeText(out *render.Stream, warn func(string), blocks []block, dir string) (failure error) {
 	for _, b := range blocks {
 		switch b.kind {
 		case plain, link:
@@ -61,25 +67,25 @@ func writeText(out, notes *render.Stream, blocks []block, dir string) (failure e
 				failure = err
 			}
 		case unknown:
-			notes.Warning(b.body)
+			warn(b.body)
 		}
 	}
 	return failure
 }
 
-func writeRaw(out, notes *render.Stream, blocks []block) error {
+func writeRaw(out, notes *render.Stream, warn func(string), blocks []block) error {
 	count := map[kind]int{}
 	for _, b := range blocks {
 		count[b.kind]++
 	}
 	hasBinary, hasText := count[binary] > 0, count[plain]+count[structured] > 0
 	if count[binary] > 1 {
-		notes.Warning("the result has several binary blocks, which are written one after another")
+		warn("the result has several binary blocks, which are written one after another")
 	}
 	for _, b := range blocks {
 		switch {
 		case b.kind == unknown:
-			notes.Warning(b.body)
+			warn(b.body)
 		case b.kind == binary:
 			data, err := b.decode()
 			if err != nil {

@@ -10,6 +10,7 @@ import (
 	"mcp-cli/internal/address"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/hub"
+	"mcp-cli/internal/result"
 	"mcp-cli/internal/schema"
 )
 
@@ -68,7 +69,7 @@ func (s *Shared) Call(
 	if err != nil {
 		return nil, err
 	}
-	return outcome.Limited(), nil
+	return result.QuoteLabels(outcome.Limited()), nil
 }
 
 // Inspect returns a tool's definition.

@@ -15,6 +15,7 @@ import (
 	"mcp-cli/internal/ask"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/render"
+	"mcp-cli/internal/text"
 )
 
 // Console is the standard streams of one command. Stderr may be used from any goroutine.
@@ -35,6 +36,7 @@ type Console struct {
 // NewConsole returns a console. A stream that is a terminal gets colour and layout.
 func NewConsole(in *os.File, out, err io.Writer) *Console {
 	c := &Console{In: in, Out: newStream(out), err: newStream(err), Started: time.Now()}
+	c.err.QuotesLabels = true
 	c.keyboard.console = c
 	return c
 }
@@ -118,12 +120,12 @@ func (c *Console) Status(line string) {
 // ClearStatus removes the line of status or progress, if there is one.
 func (c *Console) ClearStatus() { c.Note((*render.Stream).ClearStatus) }
 
-// Notes returns stderr as a writer.
+// Notes returns stderr as a writer, for text that is not ours.
 func (c *Console) Notes() io.Writer { return noteWriter{c} }
 
 type noteWriter struct{ console *Console }
 
 func (w noteWriter) Write(p []byte) (int, error) {
-	w.console.Note(func(s *render.Stream) { s.Print(s.Safe(string(p))) })
+	w.console.Note(func(s *render.Stream) { s.Print(text.QuoteLabelsInPart(s.Safe(string(p)))) })
 	return len(p), nil
 }

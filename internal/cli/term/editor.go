@@ -111,7 +111,7 @@ func knownEquivalent(sequence string) string {
 
 // printAbove prints above the line that is being edited.
 func (e *Editor) printAbove(untrusted string) {
-	_, _ = e.terminal.Write([]byte(text.EscapeControls(untrusted) + "\n"))
+	_, _ = e.terminal.Write([]byte(e.console.err.Safe(untrusted) + "\n"))
 }
 
 // onKey sees each key that x/term would insert, and returns the new line and cursor if it handles the key itself.
