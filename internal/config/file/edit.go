@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/adrg/xdg"
 	"github.com/tidwall/gjson"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -22,30 +21,52 @@ import (
 // Edit changes the config at an absolute path, or creates it, under a lock.
 // If anything changed, check gets the path of a draft, which then takes the
 // place of the file that path leads to. Any error leaves that file as it was.
+// Change may run twice, each time on a new document.
 func Edit(ctx context.Context, path string, change func(*Document) error, check func(draft string) error) error {
 	target := Target(path)
-	unlock, err := store.Lock(ctx, filepath.Join(xdg.StateHome, "mcp-cli", "locks", store.Digest(target)))
+	dir := filepath.Dir(target)
+	if _, err := os.Stat(dir); err != nil { // An edit that is refused, or changes nothing, makes no folder.
+		if data, _, err := edited(path, change); err != nil || data == nil {
+			return err
+		}
+		if err := os.MkdirAll(dir, 0o700); err != nil {
+			return cannotWrite(target, err)
+		}
+	}
+	// The lock is on the folder, since the file may not exist, and each edit replaces it.
+	unlock, err := store.LockDir(ctx, dir)
 	if err != nil {
-		return err
+		return cannotWrite(target, err)
 	}
 	defer unlock()
-	old, mode, err := readForEdit(path)
-	if err != nil {
-		return err
-	}
-	document, codec, err := decode(path, old)
-	if err != nil {
-		return err
-	}
-	before := document.text
-	if err := change(document); err != nil || document.text == before {
-		return err
-	}
-	data, err := codec.NewEncoder().Bytes([]byte(document.text))
-	if err != nil {
+	data, mode, err := edited(path, change)
+	if err != nil || data == nil {
 		return err
 	}
 	return replace(target, data, mode, check)
+}
+
+// edited returns a config's bytes after a change, and its permissions. The bytes are nil if nothing changed.
+func edited(path string, change func(*Document) error) ([]byte, fs.FileMode, error) {
+	old, mode, err := readForEdit(path)
+	if err != nil {
+		return nil, 0, err
+	}
+	document, codec, err := decode(path, old)
+	if err != nil {
+		return nil, 0, err
+	}
+	before := document.text
+	if err := change(document); err != nil || document.text == before {
+		return nil, 0, err
+	}
+	data, err := codec.NewEncoder().Bytes([]byte(document.text))
+	return data, mode, err
+}
+
+func cannotWrite(target string, err error) error {
+	return fault.New(fault.ConfigInvalid, "cannot write %s: %v", target, fault.Reason(err)).
+		Suggest("choose another config with -c, --user or --project")
 }
 
 // readForEdit returns a config's bytes and permissions. A missing one is empty and private, since
@@ -104,22 +125,15 @@ func decode(path string, data []byte) (*Document, encoding.Encoding, error) {
 
 // replace writes data beside target, has it checked, and renames it to target.
 func replace(target string, data []byte, mode fs.FileMode, check func(draft string) error) error {
-	cannotWrite := func(err error) error {
-		return fault.New(fault.ConfigInvalid, "cannot write %s: %v", target, fault.Reason(err)).
-			Suggest("choose another config with -c, --user or --project")
-	}
 	// A rename would also replace a file that is read-only.
 	if file, err := os.OpenFile(target, os.O_WRONLY, 0); err == nil {
 		_ = file.Close()
 	} else if !IsMissing(err) {
-		return cannotWrite(err)
-	}
-	if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {
-		return cannotWrite(err)
+		return cannotWrite(target, err)
 	}
 	draft, err := store.NewDraft(target, 0o600)
 	if err != nil {
-		return cannotWrite(err)
+		return cannotWrite(target, err)
 	}
 	defer draft.Discard()
 	draft.KeepOwner()
@@ -127,7 +141,7 @@ func replace(target string, data []byte, mode fs.FileMode, check func(draft stri
 		err = errors.Join(draft.Chmod(mode), draft.Sync())
 	}
 	if err != nil {
-		return cannotWrite(err)
+		return cannotWrite(target, err)
 	}
 	if err := check(draft.Name()); err != nil {
 		failure := fault.From(err)
@@ -135,7 +149,7 @@ func replace(target string, data []byte, mode fs.FileMode, check func(draft stri
 		return failure
 	}
 	if err := draft.Commit(); err != nil {
-		return cannotWrite(err)
+		return cannotWrite(target, err)
 	}
 	return nil
 }
