@@ -11,7 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/adrg/xdg"
@@ -120,8 +119,6 @@ func readHead(head []byte) *Record {
 	return record
 }
 
-var prune sync.Once
-
 // Save replaces the record.
 func (f File) Save(record Record) {
 	if f.Key == "" {
@@ -136,7 +133,7 @@ func (f File) Save(record Record) {
 	for placeholder, secret := range f.placeholders {
 		body = bytes.ReplaceAll(body, secret, placeholder)
 	}
-	prune.Do(func() { store.Prune(filepath.Dir(f.path()), maxAge, maxBytes) })
+	store.Prune(filepath.Dir(f.path()), maxAge, maxBytes)
 	if store.Write(f.path(), append(checksumLine(body), body...)) != nil {
 		f.Forget() // On a full disk, the outdated record would stay.
 	}

@@ -36,3 +36,19 @@ func TestPrune(t *testing.T) {
 		}
 	}
 }
+
+func TestPruneLooksOnceAMinute(t *testing.T) {
+	dir := t.TempDir()
+	Prune(dir, 0, 0)
+	path := filepath.Join(dir, "surplus")
+	if err := os.WriteFile(path, nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if Prune(dir, -time.Hour, 0); !IsFile(path) {
+		t.Fatal("the folder was pruned again at once")
+	}
+	lastPruned.Store(dir, time.Now().Add(-pruneInterval))
+	if Prune(dir, -time.Hour, 0); IsFile(path) {
+		t.Fatal("the folder was not pruned after a minute")
+	}
+}
