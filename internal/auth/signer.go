@@ -117,18 +117,23 @@ func (s *Signer) renew(ctx context.Context, stale string, challenge []string) (s
 	defer s.renewing.RUnlock()
 	// A refresh token may be good only once, so the answer must not be lost to a cancellation.
 	ctx = context.WithoutCancel(ctx)
-	switch {
-	case s.machineSecret() != "":
-		err = s.clientCredentialsGrant(ctx, &stored, challenge)
-	case stored.RefreshToken == "":
+	if !s.canRenew(stored) {
 		return "", s.signInRequired("its token has run out")
-	default:
+	}
+	room, err := s.reserve(stored) // Nor must it be lost to a full disk.
+	if err != nil {
+		return "", err
+	}
+	defer room.Release()
+	if s.machineSecret() != "" {
+		err = s.clientCredentialsGrant(ctx, &stored, challenge)
+	} else {
 		err = s.refresh(ctx, &stored)
 	}
 	if err != nil {
 		return "", err
 	}
-	return stored.AccessToken, s.save(stored)
+	return stored.AccessToken, s.storeFault(room.Commit(s.encode(stored)))
 }
 
 // WaitForRenewal waits up to two seconds for a renewal that is under way to reach the
@@ -153,7 +158,7 @@ func (s *Signer) addSecrets(r record) {
 	}
 }
 
-// Redact hides every token that this process has recorder, and the entry's secrets.
+// Redact hides every token that this process has seen, and the entry's secrets.
 func (s *Signer) Redact(message string) string {
 	for secret := range s.secrets.Range {
 		message = strings.ReplaceAll(message, secret.(string), "***")

@@ -96,9 +96,21 @@ func (s *Signer) load() (record, error) {
 }
 
 func (s *Signer) save(r record) error {
+	return s.storeFault(store.WriteDurably(s.path(".json"), s.encode(r)))
+}
+
+// encode returns the file for a record, whose secrets are hidden from then on.
+func (s *Signer) encode(r record) []byte {
 	r.Version = version
 	s.addSecrets(r)
-	return s.storeFault(store.WriteDurably(s.path(".json"), rawjson.Marshal(r)))
+	return rawjson.Marshal(r)
+}
+
+// reserve secures the room for the record that will replace r, whose tokens may be longer. It needs the lock.
+func (s *Signer) reserve(r record) (store.Reservation, error) {
+	const spare = 8 << 10
+	room, err := store.Reserve(s.path(".json"), 2*len(s.encode(r))+spare)
+	return room, s.storeFault(err)
 }
 
 // lock guards a change of the token file, in this process and in others.
@@ -115,7 +127,10 @@ func (s *Signer) storeFault(err error) error {
 		return nil
 	}
 	dir := filepath.Dir(s.path(""))
-	return fault.New(fault.AuthRequired,
-		"cannot store the token of %s in %s: %v", s.server.Name, dir, fault.Reason(err)).
-		Suggest("set XDG_STATE_HOME to a folder that you can write")
+	failure := fault.New(fault.AuthRequired,
+		"cannot store the token of %s in %s: %v", s.server.Name, dir, fault.Reason(err))
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		return failure.Suggest("free some space there, and try again")
+	}
+	return failure.Suggest("set XDG_STATE_HOME to a folder that you can write")
 }
