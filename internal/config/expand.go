@@ -110,6 +110,9 @@ func (r *entryReader) lookup(name string) (string, bool) {
 }
 
 func (r *entryReader) fileValue(path string) string {
+	if r.err != nil { // The entry has failed, and each further pipe would add its wait.
+		return ""
+	}
 	data, err := configfile.ReadText(r.absolute(path))
 	if err != nil {
 		r.fail("%v", err)

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"os"
 	"path/filepath"
 	"strings"
 	"unicode/utf8"
@@ -18,6 +17,7 @@ import (
 	"mcp-cli/internal/config"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/rawjson"
+	"mcp-cli/internal/store"
 	"mcp-cli/internal/text"
 	"mcp-cli/internal/wire"
 )
@@ -42,17 +42,13 @@ func withoutCredentials(address *url.URL) *url.URL {
 }
 
 func readFile(ctx context.Context, path string) ([]byte, error) {
-	file, err := os.Open(path)
+	file, size, err := store.OpenInput(path)
 	if err != nil {
 		return nil, fault.Reason(err)
 	}
 	defer file.Close()
 	defer context.AfterFunc(ctx, func() { _ = file.Close() })() // It may be a pipe.
-	info, err := file.Stat()
-	if err != nil {
-		return nil, fault.Reason(err)
-	}
-	data, err := wire.ReadAll(text.Decoded(file), info.Size(), "it")
+	data, err := wire.ReadAll(text.Decoded(file), size, "it")
 	return data, fault.Reason(err)
 }
 

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"os"
 	"strings"
 	"unicode/utf8"
 
@@ -13,6 +12,7 @@ import (
 
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/rawjson"
+	"mcp-cli/internal/store"
 	"mcp-cli/internal/text"
 )
 
@@ -26,12 +26,10 @@ func ReadText(path string) ([]byte, error) { return read(path, text.Decoded) }
 
 func read(path string, decode func(io.Reader) io.Reader) ([]byte, error) {
 	var data bytes.Buffer
-	file, err := os.Open(path)
+	file, size, err := store.OpenInput(path)
 	if err == nil {
 		defer file.Close()
-		if info, err := file.Stat(); err == nil {
-			data.Grow(int(min(info.Size(), maxSize)) + bytes.MinRead)
-		}
+		data.Grow(int(min(size, maxSize)) + bytes.MinRead)
 		_, err = data.ReadFrom(io.LimitReader(decode(file), maxSize+1))
 	}
 	if err != nil {
