@@ -153,7 +153,9 @@ func say(
 		endLine()
 		console.Warn(message)
 	}
+	hasCalled := false
 	conversation.OnCall = func(name, arguments string) {
+		hasCalled = true
 		endLine()
 		line := text.Clip(text.OneLine("→ "+name+" "+arguments), 200)
 		console.Note(func(s *render.Stream) { s.Print(s.Paint(render.Dim, line) + "\n") })
@@ -164,6 +166,9 @@ func say(
 	if err == nil && cmd.JSON {
 		messages := rawjson.Array(conversation.Messages)
 		console.Answer(rawjson.Object{}.With("answer", answer).With("messages", messages).JSON())
+	}
+	if out.Err != nil && hasCalled {
+		return outputFailure("the model's calls may have run, but its answer", "stdout", out.Err)
 	}
 	return cmp.Or(out.Err, err)
 }

@@ -24,6 +24,7 @@ func chatOnTerminal(
 ) error {
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
+	limitWaits(ctx, cmd, console)
 	signal.Notify(make(chan os.Signal, 1), os.Interrupt) // Ctrl-C must not end us between turns either.
 	console.Notef("Chatting with %s.\n%s", conversation.Model, chatHelp)
 	editor := console.NewEditor(ctx, conversation.Completions)

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"syscall"
 
 	"mcp-cli/internal/cli/term"
 	"mcp-cli/internal/fault"
@@ -72,16 +71,26 @@ func callEach(ctx context.Context, p plan, printer resultPrinter, listener *list
 		if err == nil {
 			err = printer.print(p.server.Address(p.cmd.Tool()), call.result)
 		}
-		switch {
-		case errors.Is(err, syscall.EPIPE) || printer.console.Out.Err != nil:
-			return err
-		case err != nil:
+		if err != nil && printer.console.Out.Err == nil {
 			failures.add(call, err)
-		default:
+		} else {
 			failures.endRange()
+		}
+		if printer.console.Out.Err != nil {
+			return lineNotWritten(call.number, cap(slots), printer.console.Out.Err)
 		}
 		<-slots
 	}
+}
+
+// lineNotWritten is the error that ends the calls when stdout fails. It says which of them ran.
+func lineNotWritten(number, parallel int, err error) error {
+	what := fmt.Sprintf("the calls up to line %d ran, unless they were refused, but that line's outcome", number)
+	failure := outputFailure(what, "stdout", err)
+	if parallel > 1 {
+		return failure.Detail("the next %s may have run too, and no later one did", counted(parallel-1, "call"))
+	}
+	return failure.Detail("no later one ran")
 }
 
 // startLines starts a call for each line that is not blank, and closes calls at the end of the input.

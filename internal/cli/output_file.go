@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"mcp-cli/internal/cli/term"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/store"
 )
@@ -16,11 +17,11 @@ type outputFile struct {
 	discard func()
 }
 
-func openOutput(path string) (outputFile, error) {
+func openOutput(path string, console *term.Console) (outputFile, error) {
 	if path == "" || path == "-" {
 		return outputFile{discard: func() {}}, nil
 	}
-	file, err := openForWriting(path)
+	file, err := openForWriting(path, console)
 	if err != nil {
 		return file, fault.New(fault.Usage, "cannot write %s: %v", path, fault.Reason(err)).
 			Suggest("give -o a file in a folder that you can write")
@@ -28,11 +29,11 @@ func openOutput(path string) (outputFile, error) {
 	return file, nil
 }
 
-func openForWriting(path string) (outputFile, error) {
+func openForWriting(path string, console *term.Console) (outputFile, error) {
 	info, err := os.Stat(path)
 	if err == nil && !info.Mode().IsRegular() { // A device or a pipe cannot be replaced.
-		file, err := os.OpenFile(path, os.O_WRONLY, 0)
-		return outputFile{file, file.Close, func() { _ = file.Close() }}, err
+		device, closeDevice, err := console.OpenDevice(path)
+		return outputFile{device, closeDevice, func() { _ = closeDevice() }}, err
 	}
 	mode := os.FileMode(0o666)
 	if target, err := filepath.EvalSymlinks(path); err == nil {

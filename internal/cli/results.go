@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -45,7 +46,7 @@ func newResultPrinter(cmd cmdline.Command, console *term.Console) (resultPrinter
 
 // deliver prints the result that produce returns, or writes it to the file of -o, which it opens first.
 func (p resultPrinter) deliver(address string, produce func() (toolbox.Result, error)) error {
-	file, err := openOutput(p.cmd.Output.File)
+	file, err := openOutput(p.cmd.Output.File, p.console)
 	if err != nil {
 		return err
 	}
@@ -61,14 +62,51 @@ func (p resultPrinter) deliver(address string, produce func() (toolbox.Result, e
 		p.console.Answer(outcome.JSON)
 	}
 	raw := result.Printer{Raw: true, Notes: p.content.Notes, Warn: p.content.Warn}
-	if err := raw.Print(file, outcome.JSON); err != nil {
-		return err
+	if err = raw.Print(file, outcome.JSON); err == nil {
+		err = file.commit()
 	}
-	return file.commit()
+	if err != nil {
+		return p.writeFailure(p.cmd.Output.File, outcome, err)
+	}
+	return p.writeFailure("stdout", outcome, p.console.Out.Err)
 }
 
 // print prints a result on stdout. One with isError becomes the error that it returns.
 func (p resultPrinter) print(address string, outcome toolbox.Result) error {
+	err := p.printOutcome(address, outcome)
+	if _, isExplained := errors.AsType[*fault.Error](err); isExplained {
+		return err
+	}
+	out := p.console.Out
+	out.Err = cmp.Or(out.Err, err) // Content is printed past the stream, which must stop as well.
+	return p.writeFailure("stdout", outcome, out.Err)
+}
+
+// writeFailure explains an error in writing an outcome, if there is one. It says that the call ran, so that
+// nobody repeats it unawares.
+func (p resultPrinter) writeFailure(destination string, outcome toolbox.Result, err error) error {
+	if _, isExplained := errors.AsType[*fault.Error](err); isExplained || err == nil {
+		return err
+	}
+	switch {
+	case p.cmd.DryRun:
+		return outputFailure("nothing was sent, and the preview", destination, err)
+	case p.cmd.Call.Background:
+		id := rawjson.Get(outcome.JSON, "id").Str
+		return outputFailure("the call runs as job "+id+", but that id", destination, err).
+			Suggest("%s", p.cmd.Related("jobs", "wait", id))
+	}
+	return outputFailure("the call ran, but its result", destination, err).
+		Suggest("repeat it only if it may safely run twice")
+}
+
+// outputFailure returns the error for something that was not written, or not all of it.
+func outputFailure(what, destination string, err error) *fault.Error {
+	cause := fault.From(fault.Reason(err))
+	return fault.New(cause.Code, "%s could not be written to %s: %v", what, destination, cause).Because(err)
+}
+
+func (p resultPrinter) printOutcome(address string, outcome toolbox.Result) error {
 	if p.cmd.JSON {
 		p.console.Answer(outcome.JSON)
 	}

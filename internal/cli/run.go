@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,6 +18,7 @@ import (
 	"mcp-cli/internal/hub"
 	"mcp-cli/internal/links"
 	"mcp-cli/internal/relay"
+	"mcp-cli/internal/store"
 )
 
 // Run runs a command line, which starts with the program's name, and returns its exit code.
@@ -54,6 +56,7 @@ func (r runner) run(ctx context.Context, program string, args []string) (cmdline
 	}
 
 	ctx = catchSignals(ctx)
+	limitWaits(ctx, cmd, r.console)
 	if cmd.MayYield() {
 		cmd, err = yieldToTool(ctx, cmd, err, r.scope.open)
 	}
@@ -75,11 +78,22 @@ func catchSignals(ctx context.Context) context.Context {
 	return ctx
 }
 
+// limitWaits keeps pipes from holding up a command: those that it writes once ctx ends, and those that its
+// config names also past its timeout.
+func limitWaits(ctx context.Context, cmd cmdline.Command, console *term.Console) {
+	console.InterruptOn(ctx)
+	byVariable, _ := durationVariable("MCP_TIMEOUT") // A bad value is reported when the servers are opened.
+	store.LimitInputs(ctx, cmp.Or(cmd.Servers.Timeout, byVariable))
+}
+
 // finish prints a command's error, and returns its exit code.
 func (r runner) finish(ctx context.Context, cmd cmdline.Command, err error) int {
 	out := r.console.Out
 	if err == nil && out.Err != nil {
 		err = fmt.Errorf("cannot write the output: %w", fault.Reason(out.Err))
+	}
+	if err == nil && r.console.WasInterrupted() {
+		err = context.Canceled
 	}
 	if err == nil || errors.Is(err, syscall.EPIPE) {
 		return 0
@@ -91,6 +105,9 @@ func (r runner) finish(ctx context.Context, cmd cmdline.Command, err error) int 
 		out.ErrorJSON(failure)
 	}
 	r.console.Report(cmd.JSON, failure)
+	if r.console.WasInterrupted() {
+		return exitCode(fault.Interrupted)
+	}
 	return exitCode(failure.Code)
 }
 

@@ -21,7 +21,7 @@ func runScan(ctx context.Context, cmd cmdline.Command, console *term.Console) er
 	if len(program) == 0 {
 		return fault.New(fault.Usage, "scan needs a program").Suggest("mcp-cli scan wc -o wc.tools.json")
 	}
-	target, err := openOutput(path)
+	target, err := openOutput(path, console)
 	if err != nil {
 		return err
 	}

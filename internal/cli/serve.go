@@ -48,7 +48,7 @@ func runServe(ctx context.Context, cmd cmdline.Command, console *term.Console, o
 		if console.Person() != nil {
 			console.Notef("Serving MCP on stdin and stdout. For HTTP: %s", cmd.WithFlag("--http", "8080"))
 		}
-		return served.ServeStdio(ctx, console.In, console.Out.Writer)
+		return served.ServeStdio(ctx, console.In, console.Stdout())
 	}
 	httpServer := &gateway.HTTPServer{Token: token, Hosts: cmd.Serve.AllowedHosts}
 	address, err := httpServer.Listen(cmd.Serve.HTTP)

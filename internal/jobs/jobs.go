@@ -86,10 +86,19 @@ func (j *Job) Save() error {
 	}
 	data := slices.Concat(rawjson.Marshal(saved), []byte("\n"), pretty.Ugly(j.Task.Result))
 	if err := store.Write(path(j.ID), data); err != nil {
-		return fault.New(fault.Usage, "cannot store the job in %s: %v", dir(), fault.Reason(err)).
-			Suggest("set XDG_STATE_HOME to a folder that you can write")
+		return j.cannotStore(err)
 	}
 	return nil
+}
+
+// cannotStore says whether the call ran, since only one that did not may be repeated.
+func (j *Job) cannotStore(err error) error {
+	failure := fault.New(fault.Usage, "cannot store the job in %s: %v", dir(), fault.Reason(err))
+	if j.Task.Status == "" {
+		return failure.Suggest("set XDG_STATE_HOME to a folder that you can write")
+	}
+	failure.Message += "; the call ran, or is still running"
+	return failure.Suggest("make room in that folder, and repeat the call only if it may safely run twice")
 }
 
 // Remove forgets the job.

@@ -98,8 +98,15 @@ func (s *Stream) styled(style Style, prepared string) string {
 
 // Line prints any text, and ends its last line.
 func (s *Stream) Line(untrusted string) {
-	s.Print(s.Safe(untrusted))
-	if !strings.HasSuffix(untrusted, "\n") {
+	const maxCopied = 4 << 10 // Up to here, a copy costs less than a second write.
+	line := s.Safe(untrusted)
+	switch {
+	case strings.HasSuffix(line, "\n"):
+		s.Print(line)
+	case len(line) <= maxCopied:
+		s.Print(line + "\n")
+	default:
+		s.Print(line)
 		s.Print("\n")
 	}
 }
@@ -107,8 +114,7 @@ func (s *Stream) Line(untrusted string) {
 // JSON prints one value: compact in a pipe, and indented on a terminal.
 func (s *Stream) JSON(value []byte) {
 	if !s.Terminal {
-		s.Bytes(pretty.Ugly(value))
-		s.Print("\n")
+		s.Bytes(append(pretty.Ugly(value), '\n'))
 		return
 	}
 	value = []byte(text.EscapeControls(string(rawjson.Indent(value, nil))))

@@ -28,14 +28,18 @@ type Console struct {
 	// HasAnswered is set once stdout has the value of --json, so that an error adds no second one.
 	HasAnswered bool
 
-	keyboard Keyboard
-	errMu    sync.Mutex
-	err      *render.Stream
+	stdout    io.Writer
+	interrupt interrupt
+	keyboard  Keyboard
+	errMu     sync.Mutex
+	err       *render.Stream
 }
 
 // NewConsole returns a console. A stream that is a terminal gets colour and layout.
 func NewConsole(in *os.File, out, err io.Writer) *Console {
-	c := &Console{In: in, Out: newStream(out), err: newStream(err), Started: time.Now()}
+	c := &Console{In: in, Out: newStream(out), err: newStream(err), stdout: out, Started: time.Now()}
+	c.Out.Writer = c.interruptible(out)
+	c.err.Writer = c.interruptible(err)
 	c.err.QuotesLabels = true
 	c.keyboard.console = c
 	return c

@@ -9,6 +9,7 @@ import (
 
 	xterm "golang.org/x/term"
 
+	"mcp-cli/internal/render"
 	"mcp-cli/internal/text"
 )
 
@@ -40,7 +41,7 @@ func (c *Console) NewEditor(ctx context.Context, completions func(context.Contex
 	e.terminal = xterm.NewTerminal(struct {
 		io.Reader
 		io.Writer
-	}{keyReader{e}, c.err.Writer}, "> ")
+	}{keyReader{e}, rawStderr{c}}, "> ")
 	e.terminal.AutoCompleteCallback = e.onKey
 	return e
 }
@@ -60,9 +61,17 @@ func (e *Editor) ReadLine() (string, error) {
 	defer e.terminal.SetBracketedPasteMode(false)
 	line, err := e.terminal.ReadLine()
 	if err != nil {
-		_, _ = io.WriteString(e.console.err.Writer, "\r\n")
+		_, _ = io.WriteString(rawStderr{e.console}, "\r\n")
 	}
 	return strings.NewReplacer(pastedNewline, "\n", pastedTab, "\t").Replace(line), err
+}
+
+// rawStderr writes the editor's own escape sequences, in turn with other writers of stderr.
+type rawStderr struct{ console *Console }
+
+func (w rawStderr) Write(p []byte) (n int, err error) {
+	w.console.Note(func(s *render.Stream) { n, err = s.Writer.Write(p) })
+	return n, err
 }
 
 // keyReader gives x/term its keys, less those that it would misread.
