@@ -22,7 +22,7 @@ func Lock(ctx context.Context, path string) (unlock func(), err error) {
 	case <-ctx.Done():
 		go func() {
 			<-locked
-			unlock()
+			_ = lock.Close()
 		}()
 		return nil, context.Cause(ctx)
 	}
