@@ -69,9 +69,6 @@ func (c *connection) rejoin(ctx context.Context, options session.Options) (*open
 	if isGone && !last.IsReported {
 		return nil, &lossError{last}
 	}
-	if last.isEndingRelay() { // The caller was promised a fresh start, and a stop may not have reached it yet.
-		relay.StopInstance(last.Socket, last.Instance, last.Ended)
-	}
 	return nil, nil
 }
 
@@ -190,6 +187,9 @@ func (c *connection) reportLoss(last *record) error { return c.refuse(c.records(
 
 // refuse returns SESSION_LOST for an instance, and lets the next call start afresh.
 func (c *connection) refuse(records *recordStore, lost *record) error {
+	if lost.isEndingRelay() { // A stop may not have reached it yet, and the next call must not find it.
+		relay.StopInstance(lost.Socket, lost.Instance, lost.Ended)
+	}
 	err := records.update(func(last *record) *record {
 		if last != nil && last.Instance == lost.Instance {
 			last.IsReported = true
