@@ -5,9 +5,12 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"path/filepath"
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/adrg/xdg"
 
 	"mcp-cli/internal/config"
 	"mcp-cli/internal/fault"
@@ -20,6 +23,8 @@ type Signer struct {
 	server *config.Server
 	// login returns the command that signs in.
 	login func() string
+	// dir holds the tokens.
+	dir string
 
 	// renewing is held for reading while a new token is on its way to the file.
 	renewing sync.RWMutex
@@ -29,7 +34,7 @@ type Signer struct {
 
 // New returns the signer of an HTTP server.
 func New(server *config.Server, login func() string) *Signer {
-	return &Signer{server: server, login: login}
+	return &Signer{server: server, login: login, dir: filepath.Join(xdg.StateHome, "mcp-cli", "tokens")}
 }
 
 // machineSecret returns the client's secret if that alone signs in, or else "".

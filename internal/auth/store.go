@@ -13,7 +13,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/adrg/xdg"
 	"golang.org/x/oauth2"
 
 	"mcp-cli/internal/fault"
@@ -75,7 +74,7 @@ func (s *Signer) path(suffix string) string {
 	if s.machineSecret() != "" { // Such a client never runs auth login, which would pick up new scopes.
 		key = append(key, s.server.OAuth.Scopes...)
 	}
-	return filepath.Join(xdg.StateHome, "mcp-cli", "tokens", store.Digest(key...)+suffix)
+	return filepath.Join(s.dir, store.Digest(key...)+suffix)
 }
 
 // load returns an empty record if there is no file, or only a damaged one.

@@ -117,7 +117,9 @@ func (r *relay) run(listener net.Listener) {
 		current, err := os.Lstat(r.Socket)
 		return err == nil && os.SameFile(own, current)
 	}
+	r.mu.Lock()
 	r.statusFile = createStatusFile(r.Socket, r.status)
+	r.mu.Unlock()
 	go r.accept(listener)
 	r.awaitEnd(hasSocket)
 
