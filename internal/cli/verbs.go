@@ -53,15 +53,15 @@ func (r runner) plan(ctx context.Context, cmd cmdline.Command) (plan, error) {
 		}
 		return makePlan(ctx, cmd, box, r.input)
 	}
-	// A --header there may be the tool's, and must then not be sent. So it is used to find the tool only if the
-	// catalog says that it is ours, or if the tool cannot be found without it.
-	withHeaders, hasHeaders := cmd.AssumingOurHeaders()
-	if hasHeaders && isConfirmedByCatalog(ctx, withHeaders) {
-		cmd, hasHeaders = withHeaders, false
+	// A --header or --root there may be the tool's, and must then not be sent. So it is used to find the tool only
+	// if the catalog says that it is ours, or if the tool cannot be found without it.
+	assumed, canAssume := cmd.AssumingOurFlags()
+	if canAssume && isConfirmedByCatalog(ctx, assumed) {
+		cmd, canAssume = assumed, false
 	}
 	planned, err := attempt(cmd)
-	if hasHeaders && err != nil && planned.cmd.Tool().Name == "" && ctx.Err() == nil {
-		planned, err = attempt(withHeaders)
+	if canAssume && err != nil && planned.cmd.Tool().Name == "" && ctx.Err() == nil {
+		planned, err = attempt(assumed)
 	}
 	if errors.Is(err, errOtherConnection) {
 		return attempt(planned.cmd)

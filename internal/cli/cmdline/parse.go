@@ -93,21 +93,19 @@ func (c *Command) guessTailFlag(args []string) part {
 	return guessed
 }
 
-// AssumingOurHeaders returns the command as if each --header after the address were ours, which a server may need
-// before it lists the tool that would tell. It reports false if that changes nothing.
-func (c Command) AssumingOurHeaders() (Command, bool) {
-	if c.Servers.URL == "" && c.Servers.OpenAPI == "" {
-		return c, false
-	}
-	known := len(c.Servers.Headers)
+// AssumingOurFlags returns the command as if each --header and --root after the address were ours, which a server
+// may need before it lists the tool that would tell. It reports false if that changes nothing.
+func (c Command) AssumingOurFlags() (Command, bool) {
+	before := c.Servers
+	takesHeaders := c.Servers.URL != "" || c.Servers.OpenAPI != ""
 	c.Options = new(*c.Options)
 	for tail := c.Tail(); len(tail) > 0 && tail[0] != "--" && !c.FlagsEnded; tail = tail[1:] {
-		if f := LongFlagIn(tail[0]); f != nil && f.Long == "header" {
+		if f := LongFlagIn(tail[0]); f != nil && (f.Long == "root" || f.Long == "header" && takesHeaders) {
 			_, _ = c.readFlag(tail)
 		}
 	}
 	_, err := c.Servers.HeaderList()
-	return c, len(c.Servers.Headers) > known && err == nil
+	return c, !c.Servers.ConnectsLike(before) && err == nil
 }
 
 // checkFlagsSuitVerb refuses a flag that the verb would ignore.
