@@ -38,8 +38,7 @@ func (g *Gateway) dispatch(ctx context.Context, req *clientRequest) (json.RawMes
 			return g.callTool(ctx, req)
 		})
 	case req.Method == "tools/list":
-		tools, err := g.tools.Tools(ctx)
-		return rawjson.Object{}.With("tools", rawjson.Array(tools)).JSON(), err
+		return g.listTools(ctx, req)
 	case req.Method == "server/discover":
 		return g.describeServer(ctx, req).With("supportedVersions", protocol.Revisions).JSON(), nil
 	case req.Method == "subscriptions/listen" && !isLegacy:
@@ -115,7 +114,7 @@ func withModernFields(result json.RawMessage, method string) json.RawMessage {
 func defaultTTL(method string) (_ time.Duration, isCacheable bool) {
 	switch method {
 	case "server/discover", "tools/list", "prompts/list", "resources/list", "resources/templates/list":
-		return time.Minute, true
+		return maxListTTL, true
 	case "resources/read":
 		return 0, true
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -25,6 +24,9 @@ func (g *Gateway) callTool(ctx context.Context, req *clientRequest) (json.RawMes
 	if err != nil && !g.isProtocolError(err) {
 		return toolset.ErrorResult(err), nil
 	}
+	if err == nil && !req.isModern() {
+		result = withLegacyStructuredContent(result)
+	}
 	return result, err
 }
 
@@ -42,11 +44,11 @@ func (g *Gateway) forward(ctx context.Context, req *clientRequest) (json.RawMess
 	switch req.Method {
 	case "prompts/list":
 		prompts, err := g.tools.List(ctx, schema.Prompts)
-		return rawjson.Object{}.With("prompts", rawjson.Array(prompts)).JSON(), err
+		return listResult(req, "prompts", prompts), err
 	case "resources/list":
-		return g.listResources(ctx, "resources", "uri")
+		return g.listResources(ctx, req, "resources", "uri")
 	case "resources/templates/list":
-		return g.listResources(ctx, "resourceTemplates", "uriTemplate")
+		return g.listResources(ctx, req, "resourceTemplates", "uriTemplate")
 	case "prompts/get":
 		return g.fetch(ctx, req, schema.Prompts, req.param("name"))
 	case "resources/read":
@@ -68,15 +70,6 @@ func (g *Gateway) route(ctx context.Context, kind schema.Kind, name string) (add
 		return at, &jsonrpc.Error{Code: codeNoResource, Message: "Resource not found", Data: data}
 	}
 	return at, nil
-}
-
-// listResources returns, under the key list, the resources whose URI is under uriKey.
-func (g *Gateway) listResources(ctx context.Context, list, uriKey string) (json.RawMessage, error) {
-	entries, err := g.tools.List(ctx, schema.Resources)
-	entries = slices.DeleteFunc(entries, func(entry json.RawMessage) bool {
-		return toolset.URIKey(rawjson.Members(entry)) != uriKey
-	})
-	return rawjson.Object{}.With(list, rawjson.Array(entries)).JSON(), err
 }
 
 // fetch gets a prompt, or reads a resource.

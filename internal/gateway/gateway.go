@@ -55,6 +55,7 @@ func New(ctx context.Context, servers *hub.Hub, options Options) *Gateway {
 	settings.OwnsServers = true // Its servers end with it, and share nothing with another replica.
 	if len(options.Servers) > 0 {
 		settings.OnChange = g.notifyListChanged
+		options.Rules.ListsAppTools = true
 	}
 	g.tools = toolset.Toolset{Box: toolbox.NewShared(servers.With(settings), options.Rules), Servers: options.Servers}
 	g.losses.warn = g.tools.Box.Warn

@@ -19,6 +19,8 @@ type Listing struct {
 	Tools        []schema.Tool
 	// Dropped says why each unusable entry was left out.
 	Dropped []string
+	// Expires is when the list's time to live ends.
+	Expires time.Time
 }
 
 // listSource is the server behind a set of lists.
@@ -143,7 +145,7 @@ func (l *Lists) endFetch(kind schema.Kind, record *catalog.Record, changesBefore
 func (l *Lists) listing(kind schema.Kind, record *catalog.Record) Listing {
 	return Listing{
 		Entry: l.entry, Kind: kind, Instructions: record.Handshake.Instructions(),
-		Tools: record.Tools, Dropped: record.Dropped,
+		Tools: record.Tools, Dropped: record.Dropped, Expires: record.Fetched.Add(record.TTL),
 	}
 }
 

@@ -23,6 +23,10 @@ func FuzzArguments(f *testing.F) {
 		}
 		for _, kind := range Kinds {
 			tool := kind.Wrap(json.RawMessage(definition))
+			if repaired, _ := Repair(tool); tool.Name != "" && !json.Valid(repaired) {
+				t.Fatalf("the repair is %s", repaired)
+			}
+			Lint("", tool.Input())
 			parameters := tool.Parameters()
 			_, _, _ = tool.Signature(), parameters.Outline(), parameters.ExampleWords()
 			if example := parameters.Example(); !json.Valid(example) || !json.Valid(tool.JSON) {

@@ -2,6 +2,7 @@
 package schema
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"slices"
@@ -79,6 +80,15 @@ func (t Tool) Description() string { return t.Get("description").Str }
 
 // IsReadOnly reports whether the tool declares that it changes nothing.
 func (t Tool) IsReadOnly() bool { return t.Get("annotations.readOnlyHint").Type == gjson.True }
+
+// IsAppOnly reports whether the tool is only for the buttons of an MCP App, and to be kept from a model.
+func (t Tool) IsAppOnly() bool {
+	if !bytes.Contains(t.JSON, []byte(`"visibility"`)) { // Each listing asks this of every tool.
+		return false
+	}
+	visibility := t.Get("_meta.ui.visibility")
+	return visibility.IsArray() && !slices.Contains(rawjson.Strings(visibility), "model")
+}
 
 // Input returns the input schema, which may be absent or malformed.
 func (t Tool) Input() gjson.Result { return t.Get("inputSchema") }

@@ -14,6 +14,8 @@ import (
 type Policy struct {
 	// ReadOnly rules out the tools that do not declare readOnlyHint.
 	ReadOnly bool
+	// ListsAppTools keeps the tools that are only for MCP Apps in listings, for a client that sorts them out itself.
+	ListsAppTools bool
 }
 
 // errNotReadOnly is the cause of a TOOL_DISABLED that rests on the tool's definition.
@@ -37,6 +39,9 @@ func (p Policy) Check(entry *config.Server, tool schema.Tool) error {
 // visible returns a listing as it is shown: with the entry's aliases, and without what is ruled out or hidden.
 func (p Policy) visible(listing hub.Listing) hub.Listing {
 	isLeftOut := func(tool schema.Tool) bool {
+		if !p.ListsAppTools && tool.IsAppOnly() {
+			return true
+		}
 		return p.Check(listing.Entry, tool) != nil || listing.Entry.Hides(tool.Name)
 	}
 	listing.Tools = withAliases(listing)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"time"
 
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/hub"
@@ -12,9 +13,16 @@ import (
 	"mcp-cli/internal/schema"
 )
 
+// List is the entries of several servers.
+type List struct {
+	Entries []json.RawMessage
+	// Expires is when the first of the servers' lists does.
+	Expires time.Time
+}
+
 // List returns the servers' own tools, prompts or resources, under the names that tell them apart.
 // It fails only if every server does.
-func (t *Toolset) List(ctx context.Context, kind schema.Kind) (entries []json.RawMessage, _ error) {
+func (t *Toolset) List(ctx context.Context, kind schema.Kind) (list List, _ error) {
 	err := t.withSurvey(ctx, t.Servers, kind, func(listed []hub.Listing, failures []*fault.Error) error {
 		if listed == nil {
 			return failures[0]
@@ -22,10 +30,11 @@ func (t *Toolset) List(ctx context.Context, kind schema.Kind) (entries []json.Ra
 		for _, failure := range failures {
 			t.Box.Warn(failure.Message)
 		}
-		entries = t.entriesOf(listed, kind)
+		first := slices.MinFunc(listed, func(a, b hub.Listing) int { return a.Expires.Compare(b.Expires) })
+		list = List{Entries: t.entriesOf(listed, kind), Expires: first.Expires}
 		return nil
 	})
-	return entries, err
+	return list, err
 }
 
 func (t *Toolset) entriesOf(listed []hub.Listing, kind schema.Kind) (entries []json.RawMessage) {
@@ -33,7 +42,8 @@ func (t *Toolset) entriesOf(listed []hub.Listing, kind schema.Kind) (entries []j
 	for _, listing := range listed {
 		server := listing.Entry.Name
 		for _, tool := range listing.Tools {
-			entry := rawjson.Members(tool.Listed())
+			repaired, _ := schema.Repair(tool)
+			entry := rawjson.Members(repaired)
 			entry = entry.With("name", t.prefix(server)+cmp.Or(rawjson.Parse(entry.Get("name")).Str, tool.Name))
 			if kind == schema.Tools {
 				entry = t.forStrictClients(entry)
@@ -47,19 +57,15 @@ func (t *Toolset) entriesOf(listed []hub.Listing, kind schema.Kind) (entries []j
 	return entries
 }
 
-// forStrictClients corrects what would make a client drop the whole list, or refuse a result.
+// forStrictClients removes what would make a client drop the whole list, or refuse a result.
 func (t *Toolset) forStrictClients(tool rawjson.Object) rawjson.Object {
-	if input := tool.Get("inputSchema"); rawjson.Get(input, "type").Str != "object" {
-		tool = tool.With("inputSchema", rawjson.Members(input).With("type", "object").JSON())
-	}
 	return slices.DeleteFunc(tool, func(member rawjson.Member) bool {
 		switch member.Key {
 		case "execution": // We wait for a task ourselves.
 			return true
-		case "outputSchema": // A result that was cut has no structuredContent to fit it.
-			if t.Box.CutsResults() {
-				return true
-			}
+		case "outputSchema":
+			// A result that was cut has no structuredContent to fit it. And clients compile it as they list.
+			return t.Box.CutsResults() || schema.Lint(member.Key, rawjson.Parse(member.Value)).Invalid != nil
 		}
 		return string(member.Value) == "null"
 	})

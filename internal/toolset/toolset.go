@@ -35,7 +35,8 @@ func (t *Toolset) Tools(ctx context.Context) ([]json.RawMessage, error) {
 	if t.IsLazy() {
 		return lazyTools(), nil
 	}
-	return t.List(ctx, schema.Tools)
+	list, err := t.List(ctx, schema.Tools)
+	return list.Entries, err
 }
 
 // Call runs one of those tools. It also returns what was called, as an address where there is one.
