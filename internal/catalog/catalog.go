@@ -41,6 +41,8 @@ type Record struct {
 	Tools     []schema.Tool      `json:"-"`
 	// Dropped says why each other entry was left out.
 	Dropped []string `json:"dropped,omitempty"`
+	// Duplicates has the name of each entry that an earlier one has too. It is not stored.
+	Duplicates []string `json:"-"`
 	// Failure is why there is no list. It holds only for callers with the same Setting.
 	Failure *fault.Error `json:"failure,omitempty"`
 	// Setting stands for the circumstances of the failure that the key does not cover.

@@ -76,6 +76,7 @@ func requestList(ctx context.Context, connected *session.Session, kind schema.Ki
 	}
 	return catalog.Record{
 		Fetched: time.Now(), TTL: list.TTL, Handshake: connected.Handshake(), Tools: list.Tools, Dropped: list.Dropped,
+		Duplicates: list.Duplicates,
 	}, err
 }
 

@@ -28,6 +28,8 @@ type List struct {
 	Tools []schema.Tool
 	// Dropped says why each other entry was left out.
 	Dropped []string
+	// Duplicates has the name of each entry that was left out because an earlier one has it.
+	Duplicates []string
 	// TTL is how long the list may be kept.
 	TTL time.Duration
 }
@@ -60,7 +62,9 @@ func (s *Session) List(ctx context.Context, kind schema.Kind) (List, error) {
 			list.Dropped = append(list.Dropped, "a "+kind.Singular()+" without a name")
 		case headerErr != nil:
 			list.Dropped = append(list.Dropped, fmt.Sprintf("tool %q: %v", tool.Name, headerErr))
-		case !seen[tool.Name]:
+		case seen[tool.Name]:
+			list.Duplicates = append(list.Duplicates, tool.Name)
+		default:
 			seen[tool.Name] = true
 			list.Tools = append(list.Tools, tool)
 		}

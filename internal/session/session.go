@@ -133,6 +133,14 @@ func (s *Session) PID() int {
 	return 0
 }
 
+// Noise returns what the server's process has printed on stdout besides messages, with secrets masked.
+func (s *Session) Noise() string {
+	if process, ok := s.current.Load().transport.(*wire.Process); ok {
+		return s.redactText(process.Noise())
+	}
+	return ""
+}
+
 func isClosed(event <-chan struct{}) bool {
 	select {
 	case <-event:

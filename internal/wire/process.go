@@ -40,6 +40,7 @@ type Process struct {
 	stdin  trackedStdin
 	stdout *os.File
 	log    Tail
+	noise  Tail
 
 	exited  chan struct{} // closed once the server's own process has ended
 	drained chan struct{} // closed once no process of the group holds stderr
@@ -91,7 +92,7 @@ func (t *Stdio) Connect(context.Context) (mcp.Connection, error) {
 		log = io.MultiWriter(log, t.Echo)
 	}
 	p.stdin.pipe = stdin
-	p.Stream = NewStream(stdout, &p.stdin, log)
+	p.Stream = NewStream(stdout, &p.stdin, io.MultiWriter(log, &p.noise))
 	go func() {
 		_, _ = io.Copy(log, stderr)
 		closeAll(stderr)
@@ -158,6 +159,9 @@ func (p *Process) exitError() error {
 
 // Log returns the end of the server's stderr, with the noise from its stdout.
 func (p *Process) Log() string { return p.log.String() }
+
+// Noise returns the last lines on the server's stdout that were no messages.
+func (p *Process) Noise() string { return p.noise.String() }
 
 // PID returns the id of the server's process.
 func (p *Process) PID() int { return p.cmd.Process.Pid }
