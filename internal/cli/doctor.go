@@ -36,6 +36,7 @@ func runDoctor(ctx context.Context, cmd cmdline.Command, console *term.Console, 
 	files, faults := checkFiles(cmd, console, box)
 	view := rawjson.Object{}.With("files", rawjson.Array(files)).With("faults", append([]*fault.Error{}, faults...))
 	var servers []json.RawMessage
+	var warnings int
 	for _, report := range reports {
 		console.Status("Checking " + report.Name)
 		checkup, _ := report.Wait()
@@ -44,26 +45,29 @@ func runDoctor(ctx context.Context, cmd cmdline.Command, console *term.Console, 
 			return ctx.Err()
 		}
 		faults = append(faults, checkup.Faults...)
+		warnings += len(checkup.Warnings)
 		source := "the command line"
 		if box.Config() != nil {
 			source = box.Config().Source(report.Name)
 		}
 		if cmd.JSON {
-			servers = append(servers, checkupView(report.Name, source, checkup))
+			servers = append(servers, checkupView(report.Name, source, checkup, cmd.Strict))
 		} else {
-			console.Out.Findings(report.Name, checkupFacts(source, checkup), checkup.Faults)
-			if checkup.Hint != "" {
-				console.Out.Line("     Hint: " + checkup.Hint)
+			console.Out.Findings(report.Name, checkupFacts(source, checkup), checkup.Faults, checkup.Warnings)
+			for _, hint := range checkup.Hints {
+				console.Out.Line("     Hint: " + hint)
 			}
 		}
 	}
-	if cmd.JSON {
-		console.Answer(view.With("servers", rawjson.Array(servers)).With("ok", len(faults) == 0).JSON())
-	}
 	if len(faults) > 0 {
-		return fault.New(faults[0].Code, "doctor found %s", counted(len(faults), "fault"))
+		err = fault.New(faults[0].Code, "doctor found %s", counted(len(faults), "fault"))
+	} else if cmd.Strict && warnings > 0 {
+		err = fault.New(fault.ServerError, "doctor found %s", counted(warnings, "warning"))
 	}
-	return nil
+	if cmd.JSON {
+		console.Answer(view.With("servers", rawjson.Array(servers)).With("ok", err == nil).JSON())
+	}
+	return err
 }
 
 // checkFiles reports on the config and its imports.
@@ -85,7 +89,7 @@ func checkFiles(
 		view := rawjson.Object{}.With("path", file.Path).With("dialect", dialect).With("read", file.Err == nil)
 		views = append(views, view.JSON())
 		if !cmd.JSON {
-			console.Out.Findings("config", fmt.Sprintf("%s (%s)", file.Path, dialect), own)
+			console.Out.Findings("config", fmt.Sprintf("%s (%s)", file.Path, dialect), own, nil)
 		}
 	}
 	return views, faults
@@ -110,9 +114,14 @@ func checkupFacts(source string, checkup hub.Checkup) string {
 	return strings.Join(facts, "; ")
 }
 
-func checkupView(name, source string, checkup hub.Checkup) json.RawMessage {
+func checkupView(name, source string, checkup hub.Checkup, isStrict bool) json.RawMessage {
+	failsForWarnings := isStrict && len(checkup.Warnings) > 0
 	view := rawjson.Object{}.With("name", name).With("source", source).
-		With("ok", len(checkup.Faults) == 0).With("faults", append([]*fault.Error{}, checkup.Faults...))
+		With("ok", len(checkup.Faults) == 0 && !failsForWarnings).
+		With("faults", append([]*fault.Error{}, checkup.Faults...))
+	if len(checkup.Warnings) > 0 {
+		view = view.With("warnings", checkup.Warnings)
+	}
 	if handshake := checkup.Handshake; checkup.Transport != "" {
 		view = view.With("transport", checkup.Transport).With("protocolVersion", handshake.Revision).
 			With("startMs", checkup.StartUp.Milliseconds()).

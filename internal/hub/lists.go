@@ -38,6 +38,8 @@ type Lists struct {
 	// followsDocument is set if the catalog's key changes when a document is edited.
 	followsDocument bool
 	ignoresCatalog  bool
+	// storesNothing keeps the server's answers out of the catalog.
+	storesNothing bool
 
 	// mu guards the rest. It is never held while the server is asked.
 	mu     sync.Mutex
@@ -122,7 +124,7 @@ func (l *Lists) Fetch(ctx context.Context, kind schema.Kind) (Listing, error) {
 	if err != nil {
 		return Listing{}, err
 	}
-	if mayStore {
+	if mayStore && !l.storesNothing {
 		l.file(kind).Save(record)
 	}
 	return l.listing(kind, &record), nil

@@ -42,19 +42,28 @@ func (s *Stream) Warning(message string) {
 	s.Print(s.styled(Yellow, "Warning:") + " " + s.afterLabel(message, text.QuoteLabels) + "\n")
 }
 
-// Findings prints what a check found out about one thing, and then its faults.
-func (s *Stream) Findings(name, facts string, faults []*fault.Error) {
+// Findings prints what a check found out about one thing, and then its faults and warnings.
+func (s *Stream) Findings(name, facts string, faults, warnings []*fault.Error) {
 	verdict := s.Paint(Cyan, "ok  ")
 	if len(faults) > 0 {
 		verdict = s.Paint(Red, "FAIL")
+	} else if len(warnings) > 0 {
+		verdict = s.Paint(Yellow, "warn")
 	}
 	s.Print(verdict + " " + s.Paint(Bold, lineEndEscaper.Replace(name)) + ": ")
 	s.Entry(s.afterLabel(lineEndEscaper.Replace(facts), text.QuoteLabels), "")
 	for _, failure := range faults {
-		s.findingLine(string(failure.Code), s.afterLabel(failure.Message, text.QuoteLabels))
-		s.findingLine("  Details", s.afterLabel(failure.Details, text.QuoteLabels))
-		s.findingLine("  Fix", s.afterLabel(failure.Suggestion, text.QuoteLabelsInCommand))
+		s.finding(string(failure.Code), failure)
 	}
+	for _, warning := range warnings {
+		s.finding("Warning", warning)
+	}
+}
+
+func (s *Stream) finding(label string, found *fault.Error) {
+	s.findingLine(label, s.afterLabel(found.Message, text.QuoteLabels))
+	s.findingLine("  Details", s.afterLabel(found.Details, text.QuoteLabels))
+	s.findingLine("  Fix", s.afterLabel(found.Suggestion, text.QuoteLabelsInCommand))
 }
 
 // findingLine prints labelled text under a finding, unless the text is empty.

@@ -30,8 +30,8 @@ func (t *Toolbox) Examine(ctx context.Context, names []string) (_ []*hub.Report[
 				checkup.Faults = append(checkup.Faults, t.aliasFaults(server)...)
 			}
 			if listing, isKnown := server.Lists.Known(schema.Tools); isKnown && looksStateful(listing) {
-				checkup.Hint = `it looks like a database or a browser. With "stateful": true in its entry, ` +
-					`a call never lands on other state without SESSION_LOST`
+				checkup.Hints = append(checkup.Hints, `it looks like a database or a browser. `+
+					`With "stateful": true in its entry, a call never lands on other state without SESSION_LOST`)
 			}
 			report.Finish(checkup, nil)
 		}

@@ -80,6 +80,7 @@ var Flags = []*Flag{
 	{Long: "project", verbs: editing, target: func(o *Options) any { return &o.Edit.Project }},
 	{Long: "force", verbs: "add", target: func(o *Options) any { return &o.Edit.Force }},
 	{Long: "env", Short: 'e', verbs: "add", target: func(o *Options) any { return &o.Edit.Env }},
+	{Long: "strict", verbs: "doctor", isRecent: true, target: func(o *Options) any { return &o.Strict }},
 	{Long: "http", verbs: "serve", target: func(o *Options) any { return &o.Serve.HTTP }},
 	{Long: "allow-host", verbs: "serve", target: func(o *Options) any { return &o.Serve.AllowedHosts }},
 	{Long: "audit", verbs: "serve", target: func(o *Options) any { return &o.Serve.Audit }},

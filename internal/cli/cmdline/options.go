@@ -13,7 +13,7 @@ import (
 // Options are the values of our flags, in groups by who uses them.
 type Options struct {
 	JSON, Descriptions, Help, Version bool
-	ReadOnly, DryRun                  bool
+	ReadOnly, DryRun, Strict          bool
 
 	Servers ServerOptions
 	Output  OutputOptions
