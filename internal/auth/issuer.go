@@ -7,144 +7,139 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
-	"time"
 
 	"github.com/tidwall/gjson"
-	"golang.org/x/oauth2"
 
-	"mcp-cli/internal/fault"
-	"mcp-cli/internal/protocol"
-	"mcp-cli/internal/text"
-	"mcp-cli/internal/wire"
+	"mcp-cli/internal/rawjson"
 )
 
-const issuerTimeout = 30 * time.Second
-
-func issuerClient(transport http.RoundTripper) *http.Client {
-	return &http.Client{Transport: transport, Timeout: issuerTimeout, CheckRedirect: checkRedirect}
+// issuer is an authorization server.
+type issuer struct {
+	name                                                       string
+	authorizationURL, tokenURL, registrationURL, revocationURL string
+	// metadata (RFC 8414) does not exist if the endpoints are only the usual ones.
+	metadata gjson.Result
 }
 
-func checkRedirect(next *http.Request, via []*http.Request) error {
-	if len(via) >= 10 || !mayFollow(via[0], next) {
-		return http.ErrUseLastResponse
+func (i issuer) list(key string) []string { return rawjson.Strings(i.metadata.Get(key)) }
+
+func isSameIssuer(a, b string) bool { return strings.TrimSuffix(a, "/") == strings.TrimSuffix(b, "/") }
+
+// findIssuer returns the issuer that the entry names if the server lists it, and otherwise the server's first.
+// A server that lists none is its own issuer, as in revision 2025-03-26.
+func (s *Signer) findIssuer(ctx context.Context, g guard, listed []string) (issuer, error) {
+	configured := s.server.OAuth.Issuer
+	name := s.origin()
+	if len(listed) > 0 {
+		index := slices.IndexFunc(listed, func(name string) bool { return isSameIssuer(name, configured) })
+		name = listed[max(index, 0)]
 	}
-	return nil
-}
-
-// mayFollow reports whether a redirect is safe. A GET may go anywhere over HTTPS.
-// Anything else stays with its origin, since it may carry credentials.
-func mayFollow(first, next *http.Request) bool {
-	if first.Method == http.MethodGet && next.URL.Scheme == "https" {
-		return true
+	expected := cmp.Or(configured, name)
+	for _, candidate := range union([]string{name, expected}) {
+		metadata, err := fetchIssuerMetadata(ctx, g, candidate)
+		if err != nil {
+			return issuer{}, err
+		}
+		if metadata.Exists() {
+			return readIssuer(g, metadata, expected)
+		}
 	}
-	return next.Method == first.Method && wire.SameOrigin(next.URL, first.URL)
-}
-
-// isConfidential reports whether nobody on the network can read a request to address.
-func isConfidential(address *url.URL) bool {
-	return address.Scheme == "https" || protocol.IsLoopback(address.Hostname())
-}
-
-type authorizer interface {
-	Authorize(context.Context, *http.Request, *http.Response) error
-}
-
-// authorize runs one of the SDK's flows, whose HTTP client must use recorder.
-// Without scopes, the flow takes those in the server's metadata.
-func (s *Signer) authorize(
-	ctx context.Context, flow authorizer, recorder *flowRecorder, challenge, scopes []string,
-) error {
-	resource, document, err := s.findResource(ctx, issuerClient(recorder), parameter(challenge, "resource_metadata"))
-	if err != nil {
-		return s.explain(cmp.Or(context.Cause(ctx), recorder.outage, err))
+	if len(listed) > 0 || !isSameIssuer(name, expected) {
+		return issuer{}, fmt.Errorf("its issuer %s publishes no metadata", expected)
 	}
-	recorder.learned.Resource = resource.String()
-	// A flow starts from a 401, so it gets one that names the document that we checked.
-	bearer := fmt.Sprintf("Bearer resource_metadata=%q, scope=%q", document, strings.Join(scopes, " "))
-	err = flow.Authorize(ctx, &http.Request{URL: resource}, &http.Response{
-		StatusCode: http.StatusUnauthorized,
-		Header:     http.Header{"Www-Authenticate": {bearer}},
-		Body:       http.NoBody,
+	return issuer{
+		name:             name,
+		authorizationURL: name + "/authorize",
+		tokenURL:         name + "/token",
+		registrationURL:  name + "/register",
+	}, nil
+}
+
+// fetchIssuerMetadata returns the first metadata at an issuer's well-known addresses, or the zero value. Any
+// other answer counts as missing, since many sites answer every path with a page.
+func fetchIssuerMetadata(ctx context.Context, g guard, name string) (gjson.Result, error) {
+	if err := g.check(name); err != nil {
+		return gjson.Result{}, err
+	}
+	var unusable error
+	for _, address := range issuerMetadataURLs(name) {
+		response, err := g.sendJSON(ctx, address, nil)
+		if err != nil {
+			return gjson.Result{}, err
+		}
+		isMetadata := response.json.Get("issuer").Exists() || response.json.Get("token_endpoint").Exists()
+		if response.StatusCode != http.StatusOK || !isMetadata {
+			continue
+		}
+		if unusable = checkContentType(response); unusable == nil {
+			return response.json, nil
+		}
+	}
+	return gjson.Result{}, unusable
+}
+
+// issuerMetadataURLs returns the addresses in the order that MCP gives. The name must be a valid URL.
+func issuerMetadataURLs(name string) []string {
+	address, _ := url.Parse(name)
+	tenant := strings.TrimRight(address.Path, "/")
+	at := func(path string) string {
+		address.Path = path
+		return address.String()
+	}
+	return union([]string{
+		at("/.well-known/oauth-authorization-server" + tenant),
+		at("/.well-known/openid-configuration" + tenant),
+		at(tenant + "/.well-known/openid-configuration"),
 	})
-	s.addSecrets(*recorder.learned)
+}
+
+func readIssuer(g guard, metadata gjson.Result, expected string) (issuer, error) {
+	found := issuer{
+		name:             metadata.Get("issuer").Str,
+		authorizationURL: metadata.Get("authorization_endpoint").Str,
+		tokenURL:         metadata.Get("token_endpoint").Str,
+		registrationURL:  metadata.Get("registration_endpoint").Str,
+		revocationURL:    metadata.Get("revocation_endpoint").Str,
+		metadata:         metadata,
+	}
+	if found.name == "" || found.tokenURL == "" {
+		return issuer{}, errors.New("its issuer's metadata lacks an issuer or a token_endpoint")
+	}
+	if !isSameIssuer(found.name, expected) {
+		return issuer{}, &advisedError{
+			reason: fmt.Sprintf("its issuer's metadata is that of %s, which does not match %s", found.name, expected),
+			advice: fmt.Sprintf(issuerAdvice, found.name),
+		}
+	}
+	for _, endpoint := range []string{found.authorizationURL, found.tokenURL, found.registrationURL} {
+		if err := g.check(endpoint); endpoint != "" && err != nil {
+			return issuer{}, err
+		}
+	}
+	return found, nil
+}
+
+// checkPKCE refuses an issuer whose metadata does not promise S256, as MCP demands.
+func (i issuer) checkPKCE(isAssumed bool) error {
+	methods := i.list("code_challenge_methods_supported")
 	switch {
-	case err == nil:
-	case ctx.Err() != nil:
-		err = context.Cause(ctx)
-	case recorder.outage != nil:
-		err = recorder.outage
-	case s.hasIssuerChanged(recorder, resource, document):
-		return s.cannotSignIn(fault.AuthRequired,
-			`it names another issuer than the one that its "clientId" was used with`,
-			`put the new issuer's "clientId" in its entry; if it takes the same, run auth logout first`)
-	case s.lacksClient(recorder.metadata):
-		return s.cannotSignIn(fault.AuthRequired, "its issuer does not register clients by itself",
-			`register one there, and add "oauth": {"clientId": "ID", "callbackPort": PORT} to the server's entry`)
-	case document == "" && !recorder.metadata.Exists():
-		err = fmt.Errorf("it publishes no OAuth metadata, and the usual endpoints did not work: %w", err)
+	case !i.metadata.Exists() || slices.Contains(methods, "S256"):
+		return nil
+	case len(methods) > 0:
+		return fmt.Errorf("its issuer %s does not support the S256 method of PKCE", i.name)
+	case isAssumed:
+		return nil
 	}
-	return s.explain(err)
+	reason := fmt.Sprintf("its issuer %s does not say that it implements PKCE", i.name)
+	return &advisedError{reason: reason, advice: pkceAdvice}
 }
 
-// hasIssuerChanged reports whether the entry's client was last used with another
-// issuer than the one that the flow found. The SDK then refuses to send it.
-func (s *Signer) hasIssuerChanged(recorder *flowRecorder, resource *url.URL, document string) bool {
-	found := recorder.learned.Issuer
-	if found == "" && document == "" { // Without metadata, the server counts as its own issuer.
-		found = resource.Scheme + "://" + resource.Host
+// isSenderOf checks the iss of a redirect (RFC 9207).
+func (i issuer) isSenderOf(redirect url.Values) bool {
+	if iss := redirect.Get("iss"); iss != "" {
+		return iss == i.name
 	}
-	if s.server.OAuth.ClientID == "" || recorder.earlier.Issuer == "" || found == "" {
-		return false
-	}
-	return strings.TrimSuffix(found, "/") != strings.TrimSuffix(recorder.earlier.Issuer, "/")
-}
-
-// lacksClient reports whether neither the entry nor the issuer with this
-// metadata offers a way to get a client id.
-func (s *Signer) lacksClient(metadata gjson.Result) bool {
-	settings := s.server.OAuth
-	if settings.ClientID != "" || !metadata.Exists() {
-		return false
-	}
-	if settings.ClientMetadataURL != "" && metadata.Get("client_id_metadata_document_supported").Bool() {
-		return false
-	}
-	return metadata.Get("registration_endpoint").Str == ""
-}
-
-// explain turns an error of signing in into a fault: SERVER_CONNECTION_FAILED if
-// trying again may help, and otherwise AUTH_REQUIRED.
-func (s *Signer) explain(err error) error {
-	if known, isExplained := errors.AsType[*fault.Error](err); isExplained {
-		return known
-	}
-	if err == nil || errors.Is(err, context.Canceled) {
-		return err
-	}
-	reason := err.Error()
-	_, mayRetry := errors.AsType[*url.Error](err)
-	if refusal, refused := errors.AsType[*oauth2.RetrieveError](err); refused {
-		reason = fmt.Sprintf("its issuer answered %s %s %s",
-			refusal.Response.Status, refusal.ErrorCode, refusal.ErrorDescription)
-		mayRetry = mayRetry || isTemporary(refusal)
-	}
-	if mayRetry {
-		return s.cannotSignIn(fault.ConnectionFailed, reason, "try again; any stored token was kept")
-	}
-	advice := `check "oauth" in its entry, or store a token with: ` + s.login() + " --token-stdin"
-	return s.cannotSignIn(fault.AuthRequired, reason, advice)
-}
-
-func (s *Signer) cannotSignIn(code fault.Code, reason, advice string) error {
-	reason = text.Clip(text.OneLine(s.Redact(reason)), 400)
-	return fault.New(code, "cannot sign in to %s: %s", s.server.Name, reason).Suggest("%s", advice)
-}
-
-func isTemporary(refusal *oauth2.RetrieveError) bool {
-	return isOutage(refusal.Response.StatusCode) || refusal.ErrorCode == "temporarily_unavailable"
-}
-
-func isOutage(status int) bool {
-	return status >= 500 || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout
+	return !i.metadata.Get("authorization_response_iss_parameter_supported").Bool()
 }

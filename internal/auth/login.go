@@ -4,21 +4,13 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"io/fs"
-	"net/url"
 	"os"
 	"slices"
 	"strings"
 	"time"
 
-	sdk "github.com/modelcontextprotocol/go-sdk/auth"
-	"github.com/modelcontextprotocol/go-sdk/oauthex"
-	"golang.org/x/oauth2"
-
-	"mcp-cli/internal/build"
 	"mcp-cli/internal/fault"
-	"mcp-cli/internal/rawjson"
 )
 
 // Login signs in. The challenge is the WWW-Authenticate headers of the server's
@@ -49,95 +41,6 @@ func (s *Signer) scopes(proposed, granted, challenge []string) []string {
 		return parameter([]string{header}, "error") != "insufficient_scope"
 	})
 	return union(granted, s.server.OAuth.Scopes, scopesOf(lacking))
-}
-
-// authorizationCodeGrant gets tokens by sending the user to the issuer's page.
-func (s *Signer) authorizationCodeGrant(
-	ctx context.Context, earlier record, challenge []string, openPage PageOpener,
-) (record, error) {
-	redirect, err := s.listen(earlier.RedirectURL)
-	if err != nil {
-		return record{}, err
-	}
-	defer redirect.close()
-	learned := record{Account: rand.Text(), RedirectURL: redirect.url}
-	recorder := &flowRecorder{earlier: earlier, learned: &learned}
-	registration := &oauthex.ClientRegistrationMetadata{
-		ClientName:              build.Name,
-		RedirectURIs:            []string{redirect.url},
-		TokenEndpointAuthMethod: "none",
-		GrantTypes:              []string{"authorization_code", "refresh_token"},
-		ResponseTypes:           []string{"code"},
-	}
-	settings := &sdk.AuthorizationCodeHandlerConfig{
-		RedirectURL:                     redirect.url,
-		RequestRefreshToken:             true,
-		AcceptUnadvertisedIss:           true,
-		Client:                          issuerClient(recorder),
-		PreregisteredClient:             s.configuredClient(earlier),
-		DynamicClientRegistrationConfig: &sdk.DynamicClientRegistrationConfig{Metadata: registration},
-		ScopeFilter: func(proposed []string) []string {
-			if learned.Issuer != "" && learned.Issuer != earlier.Issuer {
-				return s.scopes(proposed, nil, challenge)
-			}
-			return s.scopes(proposed, earlier.Scopes, challenge)
-		},
-		AuthorizationCodeFetcher: func(
-			ctx context.Context, args *sdk.AuthorizationArgs,
-		) (*sdk.AuthorizationResult, error) {
-			return fetchCode(ctx, args.URL, redirect, openPage, recorder)
-		},
-		NewTokenSource: func(
-			_ context.Context, client *oauth2.Config, token *oauth2.Token,
-		) (oauth2.TokenSource, error) {
-			learned.ClientID = client.ClientID
-			learned.TokenURL = client.Endpoint.TokenURL
-			learned.Scopes = client.Scopes
-			learned.setToken(token)
-			return oauth2.StaticTokenSource(token), nil
-		},
-	}
-	// The specification prefers a client that the user registered, and the SDK a document.
-	if document := s.server.OAuth.ClientMetadataURL; document != "" && settings.PreregisteredClient == nil {
-		settings.ClientIDMetadataDocumentConfig = &sdk.ClientIDMetadataDocumentConfig{URL: document}
-	}
-	recorder.onIssuer = func() {
-		methods := rawjson.Strings(recorder.metadata.Get("token_endpoint_auth_methods_supported"))
-		if len(methods) > 0 && !slices.Contains(methods, "none") { // The issuer then chooses, and gives a secret.
-			registration.TokenEndpointAuthMethod = ""
-		}
-	}
-	flow, err := sdk.NewAuthorizationCodeHandler(settings)
-	if err != nil {
-		return learned, s.explain(err)
-	}
-	err = s.authorize(ctx, flow, recorder, challenge, scopesOf(challenge))
-	if err != nil && recorder.outage == nil && recorder.isRegistered() {
-		s.dropRegistration(context.WithoutCancel(ctx))
-	}
-	return learned, err
-}
-
-// fetchCode sends the user to the sign-in page, and returns the code that the
-// browser brings back.
-func fetchCode(
-	ctx context.Context, address string, redirect *callback, openPage PageOpener, recorder *flowRecorder,
-) (*sdk.AuthorizationResult, error) {
-	page, err := url.Parse(address)
-	if err != nil || page.Scheme != "https" && page.Scheme != "http" {
-		return nil, errors.New("its issuer's sign-in page is no web address")
-	}
-	query, err := redirect.await(ctx, page, openPage)
-	if err != nil {
-		return nil, err
-	}
-	if code := query.Get("code"); code != "" { // The SDK checks its iss.
-		return &sdk.AuthorizationResult{Code: code, State: query.Get("state"), Iss: query.Get("iss")}, nil
-	}
-	if !recorder.isFromIssuer(query.Get("iss")) {
-		return nil, errors.New("the browser came back from another issuer")
-	}
-	return nil, fmt.Errorf("its issuer said: %s %s", query.Get("error"), query.Get("error_description"))
 }
 
 // dropRegistration makes the next sign-in register again, since the issuer may
@@ -177,6 +80,7 @@ func (s *Signer) replace(ctx context.Context, learned record) error {
 	}
 	defer unlock()
 	_ = os.Remove(s.path(".challenge"))
+	s.WarnIfUnencrypted()
 	return s.save(learned)
 }
 

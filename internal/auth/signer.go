@@ -20,6 +20,9 @@ import (
 
 // Signer is the sign-in to one server. As a wire.Signer it never involves a person.
 type Signer struct {
+	// Warn tells the user of a risk or of a setting without effect. By default it does nothing.
+	Warn func(message string)
+
 	server *config.Server
 	// login returns the command that signs in.
 	login func() string
@@ -30,11 +33,24 @@ type Signer struct {
 	renewing sync.RWMutex
 	// secrets has every token that this process has seen as a key.
 	secrets sync.Map
+	// unencryptedWarning is given once.
+	unencryptedWarning sync.Once
 }
 
 // New returns the signer of an HTTP server.
 func New(server *config.Server, login func() string) *Signer {
-	return &Signer{server: server, login: login, dir: filepath.Join(xdg.StateHome, "mcp-cli", "tokens")}
+	dir := filepath.Join(xdg.StateHome, "mcp-cli", "tokens")
+	return &Signer{Warn: func(string) {}, server: server, login: login, dir: dir}
+}
+
+// WarnIfUnencrypted warns, once, if others on the network can read a token that is sent to the server.
+func (s *Signer) WarnIfUnencrypted() {
+	s.unencryptedWarning.Do(func() {
+		if !isConfidential(s.resource()) {
+			s.Warn("its token is sent unencrypted over http://, where others on the network can read it; " +
+				"use an https:// URL")
+		}
+	})
 }
 
 // machineSecret returns the client's secret if that alone signs in, or else "".
@@ -63,6 +79,9 @@ func (s *Signer) signInRequired(format string, args ...any) *fault.Error {
 // file each time, since another process may have changed it.
 func (s *Signer) Token(ctx context.Context) (string, error) {
 	stored, err := s.load()
+	if stored.AccessToken != "" {
+		s.WarnIfUnencrypted()
+	}
 	if err != nil || !stored.isDue() || !s.canRenew(stored) {
 		return stored.AccessToken, err
 	}

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -73,8 +74,18 @@ func (s *Signer) path(suffix string) string {
 	key := []string{s.server.Name, s.server.URL, s.server.OAuth.ClientID, s.machineSecret()}
 	if s.machineSecret() != "" { // Such a client never runs auth login, which would pick up new scopes.
 		key = append(key, s.server.OAuth.Scopes...)
+		key = append(key, s.tokenSettings()...)
 	}
 	return filepath.Join(s.dir, store.Digest(key...)+suffix)
+}
+
+// tokenSettings returns the entry's keys that change whom a token is from or for. It is empty if none is set.
+func (s *Signer) tokenSettings() []string {
+	settings := s.server.OAuth
+	if settings.Issuer == "" && settings.Resource == "" && !settings.OmitResource {
+		return nil
+	}
+	return []string{settings.Issuer, settings.Resource, strconv.FormatBool(settings.OmitResource)}
 }
 
 // load returns an empty record if there is no file, or only a damaged one.

@@ -147,10 +147,10 @@ func login(ctx context.Context, cmd cmdline.Command, console *term.Console, acco
 	if err != nil {
 		return err
 	}
-	return account.Signer().Login(ctx, challenge, func(page string) <-chan string {
+	return account.Signer().Login(ctx, challenge, func(page string, needsPaste bool) <-chan string {
 		console.Notef("To sign in to %s, open:\n%s", account.Entry.Name, page)
 		hasOpened := !cmd.Auth.NoBrowser && proc.OpenBrowser(page) == nil
-		if hasOpened && console.Person() == nil {
+		if hasOpened && !needsPaste && console.Person() == nil {
 			return nil
 		}
 		console.Notef("If the page that the browser ends at does not load, paste its address here:")

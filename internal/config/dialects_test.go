@@ -104,9 +104,12 @@ func describe(path string) string {
 }
 
 func fields(s *config.Server) []string {
+	o := s.OAuth
+	client := fmt.Sprintf("{%s %s %s %v %d %s}",
+		o.ClientID, o.ClientSecret, o.ClientMetadataURL, o.Scopes, o.CallbackPort, o.GrantType)
 	return []string{
 		s.Type, s.Command, fmt.Sprintf("%q", s.Args), fmt.Sprint(s.Env), "in " + s.Dir,
-		s.URL, fmt.Sprint(s.Headers), fmt.Sprint(s.OAuth),
+		s.URL, fmt.Sprint(s.Headers), client, o.RedirectURI,
 		"call " + s.Timeout.String(), "start " + s.StartTimeout.String(), fmt.Sprint(s.Events),
 	}
 }

@@ -23,7 +23,15 @@ func (r *entryReader) readOAuth() {
 		Scopes:            strings.Fields(strings.Join(r.oneOrMore("scopes"), " ")),
 		CallbackPort:      r.port("callbackPort"),
 		GrantType:         r.literal("grantType"),
+		RedirectURI:       r.text("redirectUri"),
+		Issuer:            r.text("issuer"),
+		AuthorizeParams:   r.stringMap("authorizeParams"),
 	}
+	r.boolean("assumePkce", &oauth.AssumePKCE)
+	isName := func(value gjson.Result) bool { return value.Type == gjson.String || value.IsBool() }
+	resource, _ := r.value("resource", "a string or false", isName)
+	oauth.Resource = r.expand(resource.Str)
+	oauth.OmitResource = resource.Type == gjson.False
 	switch oauth.GrantType {
 	case "", "authorization_code":
 	case "client_credentials":

@@ -93,6 +93,17 @@ type OAuth struct {
 	CallbackPort int
 	// GrantType is "client_credentials" if no person takes part.
 	GrantType string
+	// RedirectURI is the address that the client is registered with.
+	RedirectURI string
+	// Issuer is the name that the issuer's metadata must have, in place of the one that the server gives.
+	Issuer string
+	// AssumePKCE takes an issuer whose metadata says nothing of PKCE.
+	AssumePKCE bool
+	// Resource names the server to its issuer, in place of its URL. With OmitResource it is not named at all.
+	Resource     string
+	OmitResource bool
+	// AuthorizeParams are added to the address of the sign-in page.
+	AuthorizeParams map[string]string
 }
 
 // NewServer returns a server with the default settings and no address yet.

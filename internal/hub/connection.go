@@ -83,6 +83,7 @@ func newConnection(h *Hub, entry *config.Server) *connection {
 	c.state.inMemory = new(recordStore)
 	if entry.URL != "" {
 		c.signer = auth.New(entry, func() string { return h.options.LoginCommand(entry.Name) })
+		c.signer.Warn = c.warn
 		c.account = c.signer.Account()
 		c.definition = store.Digest(c.definition, c.account)
 	}

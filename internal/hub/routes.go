@@ -124,6 +124,9 @@ func (c *connection) openRelayed(ctx context.Context, options session.Options, s
 	}
 	transport.Spec = spec // If the relay ends later, admit tells of it.
 	open.relay = transport
+	if c.account != "" { // The relay sends the token, and has no terminal to warn on.
+		c.signer.WarnIfUnencrypted()
+	}
 	return open, nil
 }
 

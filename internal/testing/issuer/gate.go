@@ -13,17 +13,15 @@ import (
 	"strings"
 )
 
-const resourceDocument = "/.well-known/oauth-protected-resource/mcp"
-
 // gate passes requests with a good token on to the MCP server. It repeats a token that it refuses,
 // as careless servers do.
 func (s *servers) gate(w http.ResponseWriter, r *http.Request, o options) {
 	token := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
 	record("gate %s %s %v %s", r.Method, r.URL.Path, headerNames(r), token)
-	if r.URL.Path == resourceDocument {
+	if r.URL.Path == o.metadataPath {
 		w.Header().Set("Content-Type", o.metadataType)
 		_ = json.NewEncoder(w).Encode(object{
-			"resource":              s.gateURL + o.resource,
+			"resource":              cmp.Or(o.claim, s.gateURL+o.resource),
 			"authorization_servers": []string{s.issuerURL + o.tenant},
 			"scopes_supported":      []string{"basic"},
 		})
@@ -42,7 +40,7 @@ func (s *servers) gate(w http.ResponseWriter, r *http.Request, o options) {
 	refuse := func(status int, code, scope string) {
 		challenge := fmt.Sprintf(`Bearer error=%q, error_description="no good: %s", scope=%q`, code, token, scope)
 		if !o.omitMetadata {
-			challenge += fmt.Sprintf(", resource_metadata=%q", s.gateURL+resourceDocument)
+			challenge += fmt.Sprintf(", resource_metadata=%q", s.gateURL+o.metadataPath)
 		}
 		w.Header().Set("WWW-Authenticate", challenge)
 		http.Error(w, "no good: "+token, status)

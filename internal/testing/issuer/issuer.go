@@ -40,8 +40,12 @@ func (s *servers) issuer(w http.ResponseWriter, r *http.Request, o options) {
 	record("issuer %s %s %s %v", r.Method, r.URL.Path, r.Form.Encode(), headerNames(r))
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	metadataPath := "/.well-known/oauth-authorization-server" + o.tenant
+	if o.hasPages {
+		metadataPath = o.tenant + "/.well-known/openid-configuration"
+	}
 	switch r.URL.Path {
-	case "/.well-known/oauth-authorization-server" + o.tenant:
+	case metadataPath:
 		reply(w, http.StatusOK, s.metadata(o))
 	case o.tenant + "/register":
 		s.register(w, r, o)
@@ -52,14 +56,25 @@ func (s *servers) issuer(w http.ResponseWriter, r *http.Request, o options) {
 	case o.tenant + "/revoke":
 		s.revoke(w, r, o)
 	default:
-		http.NotFound(w, r)
+		if !o.hasPages {
+			w.WriteHeader(http.StatusNotFound)
+		}
+		_, _ = w.Write([]byte("<html>Welcome</html>"))
 	}
+}
+
+// isTarget reports whether a request names the resource as the issuer wants it.
+func (s *servers) isTarget(r *http.Request, o options) bool {
+	if o.target == "none" {
+		return !r.Form.Has("resource")
+	}
+	return r.Form.Get("resource") == cmp.Or(o.target, s.gateURL+o.resource)
 }
 
 func (s *servers) metadata(o options) object {
 	base := s.issuerURL + o.tenant
 	metadata := object{
-		"issuer":                 base,
+		"issuer":                 cmp.Or(o.name, base),
 		"authorization_endpoint": base + "/authorize",
 		"token_endpoint":         base + "/token",
 		"revocation_endpoint":    base + "/revoke",
@@ -122,10 +137,13 @@ func (s *servers) authorize(w http.ResponseWriter, r *http.Request, o options) {
 		http.Error(w, "unknown client or redirect", http.StatusBadRequest)
 		return
 	}
-	answer := url.Values{"state": {form("state")}, "iss": {cmp.Or(o.iss, s.issuerURL+o.tenant)}}
+	answer := url.Values{"state": {form("state")}, "iss": {cmp.Or(o.iss, o.name, s.issuerURL+o.tenant)}}
+	name, value, _ := strings.Cut(o.parameter, "=")
 	switch {
-	case form("code_challenge_method") != "S256" || form("resource") != s.gateURL+o.resource:
+	case form("code_challenge_method") != "S256" || form(name) != value:
 		answer.Set("error", "invalid_request")
+	case !s.isTarget(r, o):
+		answer.Set("error", "invalid_target")
 	case o.deny:
 		answer.Set("error", "access_denied")
 	default:
@@ -186,7 +204,7 @@ func (s *servers) token(w http.ResponseWriter, r *http.Request, o options) {
 	case !isValid || granted.client != id:
 		reply(w, http.StatusBadRequest,
 			object{"error": "invalid_grant", "error_description": "no good: " + form("refresh_token")})
-	case form("resource") != s.gateURL+o.resource:
+	case !s.isTarget(r, o):
 		reply(w, http.StatusBadRequest, object{"error": "invalid_target"})
 	default:
 		s.issue(w, r, o, granted)

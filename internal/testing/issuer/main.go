@@ -39,12 +39,15 @@ type options struct {
 	tenant, iss, upstream, authMethod       string
 	noRegistration, documents, deny, noPKCE bool
 	keepRefresh, refuseRefresh, forgot      bool
+	name, target, parameter                 string
+	hasPages                                bool
 
 	// These shape the gate.
 	epoch                      int
 	resource, metadataType     string
 	scope, neededScope, accept string
 	onlyCalls, omitMetadata    bool
+	claim, metadataPath        string
 }
 
 func readOptions() (o options) {
@@ -74,6 +77,13 @@ func readOptions() (o options) {
 	flags.BoolVar(&o.refuseRefresh, "ended", false, "refuse every refresh token")
 	flags.BoolVar(&o.forgot, "forgot", false, "forget the clients that registered without this flag")
 	flags.BoolVar(&o.noPKCE, "no-pkce", false, "do not advertise PKCE")
+	flags.StringVar(&o.name, "name", "", "the issuer's name for itself, if that is not its URL")
+	flags.StringVar(&o.target, "target", "", "the only `resource` that the issuer takes, or none")
+	flags.StringVar(&o.parameter, "parameter", "", "a `NAME=VALUE` that the sign-in page demands")
+	flags.BoolVar(&o.hasPages, "pages", false, "publish metadata only as OpenID does, and a page at unknown paths")
+	flags.StringVar(&o.claim, "claim", "", "the `name` by which the metadata names the server, in place of a URL")
+	flags.StringVar(&o.metadataPath, "metadata", "/.well-known/oauth-protected-resource/mcp",
+		"the `path` of the server's metadata")
 	lines, _ := os.ReadFile(FlagsFile)
 	_ = flags.Parse(strings.FieldsFunc(string(lines), func(r rune) bool { return r == '\n' }))
 	return o
