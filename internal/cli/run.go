@@ -48,6 +48,8 @@ func (r runner) run(ctx context.Context, program string, args []string) (cmdline
 	}
 	cmd, err = cmdline.Parse(link, args)
 	switch {
+	case fault.Is(err, fault.NotAllowed):
+		return cmd, err
 	case cmd.MayYield(): // Whether the line has a mistake depends on the server's tools.
 	case err != nil:
 		return cmd, err

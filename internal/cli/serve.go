@@ -18,6 +18,9 @@ import (
 )
 
 func runServe(ctx context.Context, cmd cmdline.Command, console *term.Console, open opener) error {
+	if cmd.Audit != nil && *cmd.Audit == "" {
+		return fault.New(fault.Usage, "--audit needs a value").Suggest("mcp-cli help flags")
+	}
 	box, err := open(cmd)
 	if err != nil {
 		return err
@@ -35,8 +38,8 @@ func runServe(ctx context.Context, cmd cmdline.Command, console *term.Console, o
 	if err := markServing(box.ConfigPath(), cmd.Servers.Stdio, options.Servers); err != nil {
 		return err
 	}
-	if cmd.Serve.Audit != "" {
-		if options.Audit, err = gateway.OpenAudit(cmd.Serve.Audit, console.Warn); err != nil {
+	if cmd.Audit != nil {
+		if options.Audit, err = gateway.OpenAudit(*cmd.Audit, console.Warn); err != nil {
 			return err
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"time"
 
 	"mcp-cli/internal/cli/cmdline"
@@ -25,11 +24,11 @@ const minGuessedStart = 5 * time.Second
 // hubOptions returns how servers are reached, from the flags and the environment.
 func hubOptions(cmd cmdline.Command, console *term.Console) (settings hub.Options, err error) {
 	settings = hub.Options{
-		Direct: isOn("MCP_NO_DAEMON"), Refresh: cmd.Servers.Refresh, Warn: console.Warn,
+		Direct: cmdline.IsOn("MCP_NO_DAEMON"), Refresh: cmd.Servers.Refresh, Warn: console.Warn,
 		Session:      sessionName(cmd),
 		LoginCommand: func(server string) string { return loginCommand(cmd, server) },
 	}
-	if cmd.Servers.Debug || isOn("MCP_DEBUG") {
+	if cmd.Servers.Debug || cmdline.IsOn("MCP_DEBUG") {
 		settings.Debug = console.Notes()
 	}
 	if settings.Concurrency, err = numberVariable("MCP_CONCURRENCY", 0); err != nil {
@@ -61,7 +60,7 @@ func sessionName(cmd cmdline.Command) string {
 }
 
 func policyOf(cmd cmdline.Command) toolbox.Policy {
-	return toolbox.Policy{ReadOnly: cmd.ReadOnly || isOn("MCP_READ_ONLY")}
+	return toolbox.Policy{ReadOnly: cmd.ReadOnly || cmdline.IsOn("MCP_READ_ONLY"), Agent: cmd.Agent}
 }
 
 // callOptions returns the rules for a command's calls, from the flags and the environment.
@@ -111,11 +110,6 @@ func absoluteRoots(typed []string) (paths []string, _ error) {
 		paths = append(paths, path)
 	}
 	return paths, nil
-}
-
-func isOn(variable string) bool {
-	value := strings.ToLower(os.Getenv(variable))
-	return value != "" && value != "0" && value != "false"
 }
 
 func numberVariable(name string, byDefault int) (int, error) {

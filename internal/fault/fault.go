@@ -26,6 +26,10 @@ const (
 	InvalidArguments     Code = "INVALID_ARGUMENTS"
 	InputRequired        Code = "INPUT_REQUIRED"
 	TooLarge             Code = "TOO_LARGE"
+	NotAllowed           Code = "NOT_ALLOWED"
+	ConfigUntrusted      Code = "CONFIG_UNTRUSTED"
+	ApprovalRequired     Code = "APPROVAL_REQUIRED"
+	ToolChanged          Code = "TOOL_CHANGED"
 
 	ToolExecutionFailed Code = "TOOL_EXECUTION_FAILED"
 	ServerError         Code = "SERVER_ERROR"

@@ -16,6 +16,8 @@ type Policy struct {
 	ReadOnly bool
 	// ListsAppTools keeps the tools that are only for MCP Apps in listings, for a client that sorts them out itself.
 	ListsAppTools bool
+	// Agent is set if the caller is an agent that a person has left alone.
+	Agent bool
 }
 
 // errNotReadOnly is the cause of a TOOL_DISABLED that rests on the tool's definition.

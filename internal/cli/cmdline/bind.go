@@ -27,7 +27,8 @@ func (c Command) Bind(tool schema.Tool, nameWords int) (Command, error) {
 	if len(bound.Call.Params) > 0 || slices.ContainsFunc(bound.LooseWords(), isJSONWord) {
 		bound, mistake = c.readTail(true)
 	}
-	return bound, cmp.Or(mistake, bound.checkFlagsSuitVerb(), bound.checkLooseWords())
+	refusal := cmp.Or(bound.checkAgent(bound.parts), bound.checkApproved(bound.parts))
+	return bound, cmp.Or(refusal, mistake, bound.checkFlagsSuitVerb(), bound.checkLooseWords())
 }
 
 // Tool returns the tool of Bind, or the zero Tool before it.

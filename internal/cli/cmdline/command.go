@@ -34,6 +34,8 @@ type Command struct {
 	headOptions *Options
 	// isVerbless is set if a verb's name is read as a tool's.
 	isVerbless bool
+	// isAgentByVariable is set under MCP_AGENT.
+	isAgentByVariable bool
 	// binding is nil until Bind.
 	binding *binding
 }

@@ -14,6 +14,10 @@ import (
 type Options struct {
 	JSON, Descriptions, Help, Version bool
 	ReadOnly, DryRun, Strict          bool
+	// Agent is set by --agent or MCP_AGENT. Approved says that the agent's host has asked its person.
+	Agent, Approved bool
+	// Audit is nil without --audit. Its value is a file for serve, and for logs a server or nothing.
+	Audit *string
 
 	Servers ServerOptions
 	Output  OutputOptions
@@ -74,12 +78,14 @@ type SearchOptions struct {
 }
 
 // AuthOptions are those of auth.
-type AuthOptions struct{ NoBrowser, TokenStdin bool }
+type AuthOptions struct{ NoBrowser, TokenStdin, Revoke bool }
 
 // EditOptions are those of add, remove and import.
 type EditOptions struct {
 	User, Project, Force bool
 	Env                  []string
+	// Dir is the value of --cwd.
+	Dir string
 }
 
 // LinkOptions are those of link.
@@ -87,7 +93,7 @@ type LinkOptions struct{ Name, Dir string }
 
 // ServeOptions are those of serve.
 type ServeOptions struct {
-	HTTP, Audit  string
+	HTTP         string
 	AllowedHosts []string
 }
 

@@ -2,6 +2,7 @@ package cmdline
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"mcp-cli/internal/address"
@@ -12,7 +13,8 @@ import (
 // Parse reads a command line, without the program's name, as far as that is possible without a tool's schema.
 // Link is what the program was run as, or nil.
 //
-// It returns the first mistake, but reads on, so that a later --json still shapes the error.
+// It returns the first mistake, but reads on, so that a later --json still shapes the error. What --agent rules
+// out comes before any other mistake.
 func Parse(link *links.Link, args []string) (Command, error) { return parse(link, args, false) }
 
 // VerbAsTool reads the line again with its verb as the name of a tool.
@@ -23,6 +25,8 @@ func (c Command) Reparse() (Command, error) { return parse(c.Link, c.Words(), c.
 
 func parse(link *links.Link, args []string, isVerbless bool) (c Command, mistake error) {
 	c = Command{Options: new(Options), Link: link, Verb: Verb{TakesAddress: true}, isVerbless: isVerbless}
+	c.isAgentByVariable = IsOn("MCP_AGENT")
+	c.Agent = c.isAgentByVariable
 	if link != nil {
 		c.Servers.Config = link.Config
 	}
@@ -45,7 +49,8 @@ func parse(link *links.Link, args []string, isVerbless bool) (c Command, mistake
 		c.parts = append(c.parts, next)
 		args = args[len(next.words):]
 	}
-	return c, mistake
+	head := c.parts[:c.tailStart]
+	return c, cmp.Or(c.checkAgent(head), c.checkApproved(head), mistake)
 }
 
 // readHeadPart reads the part that args start with, before a tool's address.
@@ -89,6 +94,9 @@ func (c *Command) guessTailFlag(args []string) part {
 	case known.awaitsSchema || !known.Suits(c.Verb):
 		return wordPart(roleUnread, args[0])
 	}
+	if unapplied, _ := new(Options).readFlag(args); slices.ContainsFunc(unapplied.flags, c.refuses) {
+		return unapplied
+	}
 	guessed, _ := c.readFlag(args)
 	return guessed
 }
@@ -96,6 +104,9 @@ func (c *Command) guessTailFlag(args []string) part {
 // AssumingOurFlags returns the command as if each --header and --root after the address were ours, which a server
 // may need before it lists the tool that would tell. It reports false if that changes nothing.
 func (c Command) AssumingOurFlags() (Command, bool) {
+	if c.Agent { // It allows neither.
+		return c, false
+	}
 	before := c.Servers
 	takesHeaders := c.Servers.URL != "" || c.Servers.OpenAPI != ""
 	c.Options = new(*c.Options)

@@ -1,6 +1,7 @@
 package cmdline
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -21,7 +22,10 @@ func (c Command) Program() string {
 }
 
 // String returns the line quoted for a shell, with its secrets masked and very long words cut.
-func (c Command) String() string { return c.format(c.Words()) }
+func (c Command) String() string { return c.format(c.wordsWithAgentFirst(), MaxWordLength) }
+
+// Whole is String with no word cut.
+func (c Command) Whole() string { return c.format(c.wordsWithAgentFirst(), math.MaxInt) }
 
 // Related returns another command for the same servers and under the same policy, quoted like String.
 func (c Command) Related(words ...string) string {
@@ -48,7 +52,8 @@ func (c Command) Related(words ...string) string {
 	if c.mayBeReadOnly() {
 		args = append(args, "--read-only")
 	}
-	return c.format(append(args, words...))
+	args = append(args, words...)
+	return c.format(append(c.agentPrefixFor(args), args...), MaxWordLength)
 }
 
 // mayBeReadOnly also counts a --read-only after a tool's address, until Bind says whose that is.
@@ -63,7 +68,7 @@ func (c Command) mayBeReadOnly() bool {
 	return slices.Contains(tail, "--read-only") || slices.Contains(tail, "--read-only=true")
 }
 
-func (c Command) format(args []string) string {
+func (c Command) format(args []string, maxWordLength int) string {
 	words := []string{c.Program()}
 	for i, word := range args {
 		// A word is masked by the flag that it is, or that it follows, even where that is a tool's or a program's.
@@ -74,7 +79,7 @@ func (c Command) format(args []string) string {
 		if IsFlag(word) {
 			_, _ = set.readFlag(args[i : i+1])
 		}
-		words = append(words, text.Clip(set.Servers.Mask(word), MaxWordLength))
+		words = append(words, text.Clip(set.Servers.Mask(word), maxWordLength))
 	}
 	return text.Command(words...)
 }

@@ -59,6 +59,9 @@ func (o *Options) readFlag(args []string) (part, error) {
 func (o *Options) readValue(read part, name, value string, isJoined bool, args []string) (part, error) {
 	target := read.flags[len(read.flags)-1].target(o)
 	_, isSwitch := target.(*bool)
+	if _, isSwitchFunc := target.(func(bool) error); isSwitchFunc {
+		isSwitch = true
+	}
 	_, isOptional := target.(**string)
 	hasNext := !isJoined && len(args) > 1
 	if hasNext && !isSwitch && (!isOptional || !IsFlag(args[1])) {
@@ -96,6 +99,8 @@ func assign(target any, value string) error {
 		*target = &value
 	case *[]string:
 		*target = append(slices.Clip(*target), value) // Copies of the options share the slice.
+	case func(bool) error:
+		return target(value == "true")
 	case func(string) error:
 		return target(value)
 	}

@@ -14,38 +14,40 @@ type Verb struct {
 	TakesAddress bool
 	// Kind is what the verb lists or addresses.
 	Kind schema.Kind
+
+	agent agentRule
 }
 
 // Verbs are all the verbs. Their names and aliases are the reserved words.
 var Verbs = []Verb{
-	{Name: "list", Aliases: []string{"ls", "tools"}, TakesAddress: true},
-	{Name: "info", Aliases: []string{"describe"}, TakesAddress: true},
-	{Name: "call", TakesAddress: true},
-	{Name: "grep"},
-	{Name: "search"},
-	{Name: "resources", Kind: schema.Resources},
-	{Name: "read", Aliases: []string{"get"}, TakesAddress: true, Kind: schema.Resources},
-	{Name: "prompts", Kind: schema.Prompts},
-	{Name: "prompt", TakesAddress: true, Kind: schema.Prompts},
-	{Name: "complete", TakesAddress: true, Kind: schema.Prompts},
-	{Name: "jobs"},
-	{Name: "ping"},
-	{Name: "auth"},
-	{Name: "add"},
-	{Name: "remove"},
-	{Name: "import"},
-	{Name: "link"},
-	{Name: "doctor"},
-	{Name: "serve"},
-	{Name: "chat"},
-	{Name: "scan"},
-	{Name: "skill"},
-	{Name: "completion"},
-	{Name: "ps"},
-	{Name: "logs"},
-	{Name: "stop"},
-	{Name: "help"},
-	{Name: "version"},
+	{Name: "list", Aliases: []string{"ls", "tools"}, TakesAddress: true, agent: allowed},
+	{Name: "info", Aliases: []string{"describe"}, TakesAddress: true, agent: allowed},
+	{Name: "call", TakesAddress: true, agent: allowed},
+	{Name: "grep", agent: allowed},
+	{Name: "search", agent: allowed},
+	{Name: "resources", Kind: schema.Resources, agent: allowed},
+	{Name: "read", Aliases: []string{"get"}, TakesAddress: true, Kind: schema.Resources, agent: allowed},
+	{Name: "prompts", Kind: schema.Prompts, agent: allowed},
+	{Name: "prompt", TakesAddress: true, Kind: schema.Prompts, agent: allowed},
+	{Name: "complete", TakesAddress: true, Kind: schema.Prompts, agent: allowed},
+	{Name: "jobs", agent: allowed},
+	{Name: "ping", agent: allowed},
+	{Name: "auth", agent: refused},
+	{Name: "add", agent: refused},
+	{Name: "remove", agent: refused},
+	{Name: "import", agent: refused},
+	{Name: "link", agent: refused},
+	{Name: "doctor", agent: allowed},
+	{Name: "serve", agent: allowed},
+	{Name: "chat", agent: refused},
+	{Name: "scan", agent: refused},
+	{Name: "skill", agent: allowed},
+	{Name: "completion", agent: refused},
+	{Name: "ps", agent: allowed},
+	{Name: "logs", agent: allowed},
+	{Name: "stop", agent: allowed},
+	{Name: "help", agent: allowed},
+	{Name: "version", agent: allowed},
 }
 
 // VerbNames returns the name of each verb.

@@ -36,6 +36,7 @@ func Finish(cmd cmdline.Command, err error, check func(cmdline.Command) error) *
 	if suggestion := bestSuggestion(cmd, failure, check); suggestion != "" {
 		failure.Suggestion = suggestion
 	}
+	failure.Suggestion = cmd.KeepingAgent(failure.Suggestion)
 	hasMasks := strings.Contains(failure.Suggestion, "***") || strings.Contains(failure.Suggestion, "${")
 	if hasMasks && cmd.Servers.HasSecrets() {
 		const note = "the suggestion masks values that may be secret: put them back"
