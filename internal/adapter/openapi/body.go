@@ -20,6 +20,8 @@ import (
 // body says how the argument "body" is sent.
 type body struct {
 	MediaType string `json:"mediaType"`
+	// FileTypes are the media types that a body which is a file may have in place of MediaType.
+	FileTypes []string `json:"fileTypes,omitempty"`
 	// Fields are those of a form that are not sent in the default way.
 	Fields []parameter `json:"fields,omitempty"`
 }
@@ -39,6 +41,9 @@ func (b *body) encode(v gjson.Result) (data []byte, mediaType string, err error)
 		return pretty.Ugly(rawjson.Bytes(v)), b.MediaType, nil
 	case !isForm(b.MediaType):
 		file := schema.ReadFile(valueText(v))
+		if own := offeredType(b.FileTypes, file.MediaType); own != "" {
+			return file.Data, own, nil
+		}
 		if strings.Contains(b.MediaType, "*") {
 			return file.Data, cmp.Or(file.MediaType, bytesType), nil
 		}
@@ -64,7 +69,8 @@ func (b *body) values(form gjson.Result) iter.Seq2[parameter, gjson.Result] {
 		for name, member := range form.All() {
 			field := b.field(name.Str)
 			each := []gjson.Result{member}
-			if field.Style == "" && member.IsArray() && !isJSON(field.MediaType) {
+			isOneValue := isJSON(field.MediaType) && !field.IsFile
+			if field.Style == "" && member.IsArray() && !isOneValue {
 				each = member.Array()
 			}
 			for _, v := range each {
@@ -87,7 +93,8 @@ func (b *body) multipart(form gjson.Result) ([]byte, string, error) {
 			disposition := "form-data; name=" + quote(pair.name)
 			if field.sendsAsFile(v) {
 				file = schema.ReadFile(v.Str)
-				file.MediaType = cmp.Or(field.MediaType, file.MediaType, bytesType)
+				own := offeredType(field.FileTypes, file.MediaType)
+				file.MediaType = cmp.Or(own, field.MediaType, file.MediaType, bytesType)
 				disposition += "; filename=" + quote(cmp.Or(file.Name, pair.name))
 			} else if field.Style == "" && v.Type == gjson.JSON {
 				file.MediaType = cmp.Or(field.MediaType, jsonType)

@@ -13,6 +13,7 @@ import (
 
 	"mcp-cli/internal/config"
 	"mcp-cli/internal/fault"
+	"mcp-cli/internal/protocol"
 	"mcp-cli/internal/rawjson"
 	"mcp-cli/internal/schema"
 	"mcp-cli/internal/store"
@@ -175,26 +176,38 @@ func (d *document) endpoints() (all []endpoint) {
 		}
 		keys, shared := d.pathItem(path, item)
 		for _, key := range keys {
-			e := endpoint{method: strings.ToUpper(key), path: path, shared: shared}
-			if !slices.Contains(methods, e.method) {
-				continue
+			if method := strings.ToUpper(key); slices.Contains(methods, method) {
+				all = d.appendEndpoint(all, endpoint{method: method, path: path, shared: shared}, shared[key])
 			}
-			operation, err := d.resolve(shared[key])
-			if !operation.IsObject() {
-				d.leaveOut("operation "+e.method+" "+path, cmp.Or(err, errors.New("it is not an object")))
-				continue
-			}
-			e.fields = operation.fields()
-			if id := strings.TrimSpace(e.fields["operationId"].String()); id != "" && taken[id] == 0 {
-				e.name = taken.unique(id)
-			}
-			all = append(all, e)
+		}
+		for method, operation := range shared["additionalOperations"].members() { // OpenAPI 3.2
+			all = d.appendEndpoint(all, endpoint{method: method, path: path, shared: shared}, operation)
+		}
+	}
+	for i, e := range all {
+		if id := strings.TrimSpace(e.fields["operationId"].String()); id != "" && taken[id] == 0 {
+			all[i].name = taken.unique(id)
 		}
 	}
 	for i, e := range all {
 		if e.name == "" {
 			all[i].name = taken.unique(camelCase(strings.ToLower(e.method)+" "+e.path, ""))
 		}
+	}
+	return all
+}
+
+// appendEndpoint adds an endpoint with an operation's fields, or leaves it out with a warning.
+func (d *document) appendEndpoint(all []endpoint, e endpoint, operation value) []endpoint {
+	operation, err := d.resolve(operation)
+	switch {
+	case !protocol.IsToken(e.method):
+		d.leaveOut("an operation of "+e.path, fmt.Errorf("%q cannot be a method", e.method))
+	case !operation.IsObject():
+		d.leaveOut("operation "+e.method+" "+e.path, cmp.Or(err, errors.New("it is not an object")))
+	default:
+		e.fields = operation.fields()
+		return append(all, e)
 	}
 	return all
 }

@@ -147,7 +147,7 @@ func checkRequest(t *testing.T, r *request) *url.URL {
 
 // FuzzValue holds that a value is refused, or arrives as itself and in its own place.
 func FuzzValue(f *testing.F) {
-	for _, seed := range []string{"a", "a/b c", "..", "é&x=1;+", "%2F", "a\r\nb: c"} {
+	for _, seed := range []string{"a", "a/b c", "..", "a...b", "a/..", `..\a`, "é&x=1;+", "%2F", "a\r\nb: c"} {
 		f.Add(seed)
 	}
 	op := operation{Path: "/a/{p}/b", Parameters: []parameter{
@@ -159,7 +159,8 @@ func FuzzValue(f *testing.F) {
 		text = strings.ToValidUTF8(text, "")
 		arguments := rawjson.Object{}.With("p", text).With("q", text).With("h", text).JSON()
 		r, err := op.request(&config.Server{BaseURL: "http://127.0.0.1:1/base"}, nil, arguments, revealed)
-		leavesSegment := strings.ContainsAny(text, "?#%") || strings.Contains(text, "..") || text == "" || text == "."
+		goesUp := regexp.MustCompile(`(^|[/\\])\.\.($|[/\\])`).MatchString(text)
+		leavesSegment := strings.ContainsAny(text, "?#%") || goesUp || strings.Trim(text, ".") == ""
 		isRefused := leavesSegment || hasControl(text)
 		if isRefused != fault.Is(err, fault.InvalidArguments) {
 			t.Fatalf("%q: %v", text, err)

@@ -15,6 +15,10 @@ import (
 	"mcp-cli/internal/store"
 )
 
+// indexFormat must change whenever a document gives other tools or requests than before. The version cannot
+// tell, since all unstamped builds share one.
+const indexFormat = "2"
+
 // index is what calls need of a document, so that they do not read it again.
 // It is kept in the catalog, as a list whose entries are operations.
 type index struct {
@@ -29,7 +33,7 @@ type index struct {
 
 // indexFile returns the catalog's file for an index. Its key covers all in the entry that shapes the tools.
 func indexFile(entry *config.Server) catalog.File {
-	parts := []string{"openapi", build.Version, entry.OpenAPI, entry.BaseURL}
+	parts := []string{"openapi", indexFormat, build.Version, entry.OpenAPI, entry.BaseURL}
 	for _, table := range []map[string]string{entry.Headers, entry.Auth, entry.Env, entry.Variables} {
 		for _, name := range slices.Sorted(maps.Keys(table)) {
 			parts = append(parts, name, table[name])

@@ -44,3 +44,16 @@ func preferredMediaType(offered []string) string {
 	}
 	return offered[0]
 }
+
+// offeredType returns the label for a file whose own media type is among those offered, or else "".
+func offeredType(offered []string, own string) string {
+	base := baseMediaType(own)
+	kind, _, _ := strings.Cut(base, "/")
+	if i := slices.IndexFunc(offered, func(other string) bool { return baseMediaType(other) == base }); i >= 0 {
+		return strings.TrimSpace(offered[i])
+	}
+	if slices.ContainsFunc(offered, func(other string) bool { return baseMediaType(other) == kind+"/*" }) {
+		return own
+	}
+	return ""
+}

@@ -2,6 +2,7 @@ package openapi
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -12,6 +13,7 @@ import (
 
 	"mcp-cli/internal/protocol"
 	"mcp-cli/internal/rawjson"
+	"mcp-cli/internal/schema"
 )
 
 // parameter says where a value goes, and how it is spelled there.
@@ -28,6 +30,12 @@ type parameter struct {
 	IsFile        bool   `json:"isFile,omitempty"`
 	// OrText makes only a data: URL a file.
 	OrText bool `json:"orText,omitempty"`
+	// FileTypes are the media types that a file may have in place of MediaType.
+	FileTypes []string `json:"fileTypes,omitempty"`
+	// Steps is the pattern of a value in the path whose slashes are not escaped.
+	Steps string `json:"steps,omitempty"`
+	// Default is sent if a call leaves the parameter out.
+	Default json.RawMessage `json:"default,omitempty"`
 }
 
 func (p parameter) argument() string { return cmp.Or(p.Argument, p.Name) }
@@ -50,7 +58,7 @@ func (d *document) parameters(e endpoint, path string) ([]map[string]value, erro
 			return nil, err
 		}
 		fields := resolved.fields()
-		id := parameterID{in: fields["in"].Str, name: fields["name"].String()}
+		id := parameterID{in: fields["in"].Str, name: parameterName(fields)}
 		if err := checkParameter(id.name, id.in); err != nil {
 			if fields["required"].Bool() {
 				return nil, err
@@ -80,6 +88,28 @@ func (d *document) parameters(e endpoint, path string) ([]map[string]value, erro
 	return all, nil
 }
 
+// parameterName drops the pattern that some documents repeat in the name of a path's parameter.
+func parameterName(fields map[string]value) string {
+	name := fields["name"].String()
+	if fields["in"].Str == "path" {
+		name, _ = splitVariable(name)
+	}
+	return name
+}
+
+// impliedValue returns the default or the only choice of a converted schema, or nil.
+func impliedValue(converted json.RawMessage) json.RawMessage {
+	node := schema.NewNode(rawjson.Parse(converted))
+	if fallback := node.Get("default"); fallback.Type != gjson.Null {
+		return rawjson.Bytes(fallback)
+	}
+	choices := node.Choices()
+	if len(node.Variants()) == 1 && len(choices) == 1 && choices[0].Type != gjson.Null {
+		return rawjson.Bytes(choices[0])
+	}
+	return nil
+}
+
 func checkParameter(name, in string) error {
 	switch {
 	case name == "" && in != "body":
@@ -94,7 +124,10 @@ func checkParameter(name, in string) error {
 
 // parameter returns how a parameter is sent, and its schema.
 func (d *document) parameter(fields map[string]value) (parameter, value) {
-	p := parameter{Name: fields["name"].String(), In: fields["in"].Str}
+	p := parameter{Name: parameterName(fields), In: fields["in"].Str}
+	if p.In == "path" && fields["x-ms-skip-url-encoding"].Bool() {
+		p.Steps = anySteps
+	}
 	for mediaType, media := range fields["content"].members() {
 		p.MediaType = mediaType
 		return p, media.get("schema")

@@ -48,6 +48,8 @@ func (d *document) payload(e endpoint, parameters []map[string]value, needed def
 	if !isJSON(p.MediaType) && !isForm(p.MediaType) {
 		p.schema = fileSchema(p.schema)
 		p.description = paragraphs(p.description, "Sent as it is, as "+p.MediaType+".")
+	} else {
+		p.FileTypes = nil
 	}
 	return p, nil
 }
@@ -58,7 +60,7 @@ func (d *document) requestBody(fields map[string]value, needed definitionSet) *p
 		offered = append(offered, mediaType)
 	}
 	p := &payload{
-		body:        body{MediaType: preferredMediaType(offered)},
+		body:        body{MediaType: preferredMediaType(offered), FileTypes: offered},
 		description: fields["description"].Str,
 		isRequired:  fields["required"].Bool(),
 	}
@@ -70,7 +72,8 @@ func (d *document) requestBody(fields map[string]value, needed definitionSet) *p
 		if rules["style"].Exists() || rules["explode"].Exists() || rules["allowReserved"].Exists() {
 			field.setStyle(rules)
 		} else {
-			best := preferredMediaType(strings.Split(rules["contentType"].Str, ","))
+			field.FileTypes = strings.Split(rules["contentType"].Str, ",")
+			best := preferredMediaType(field.FileTypes)
 			if !hasControl(best) && !strings.Contains(best, "*") {
 				field.MediaType = strings.TrimSpace(best)
 			}
@@ -88,7 +91,7 @@ func (d *document) swaggerPayload(consumes []string, parameters []map[string]val
 		switch fields["in"].Str {
 		case "body":
 			return &payload{
-				body:        body{MediaType: preferredMediaType(consumes)},
+				body:        body{MediaType: preferredMediaType(consumes), FileTypes: consumes},
 				schema:      d.convert(fields["schema"], needed, 0),
 				description: fields["description"].Str,
 				isRequired:  fields["required"].Bool(),

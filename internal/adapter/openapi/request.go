@@ -108,12 +108,21 @@ func (o *operation) request(
 	r.base = strings.TrimRight(r.base, "/")
 	r.setHeaders(entry.Headers, show)
 	for _, name := range o.Credentials {
+		if schemes[name].needsChallenge(entry.Auth[name]) {
+			return nil, fault.New(fault.ConfigInvalid,
+				"the security scheme %q of %s is %s, which is not supported, so nothing was sent",
+				name, entry.Name, schemes[name].Prefix).
+				Suggest(`remove it from "auth" and use another scheme, or set "baseUrl" to a proxy that signs in`)
+		}
 		schemes[name].apply(r, entry.Auth[name], show)
 	}
 	given := rawjson.Parse(arguments).Map()
 	inPath := map[string]string{}
 	for _, p := range o.Parameters {
-		v := given[p.argument()]
+		v, isGiven := given[p.argument()]
+		if !isGiven {
+			v = rawjson.Parse(p.Default)
+		}
 		delete(given, p.argument())
 		if reason := p.check(v, schemes); reason != "" {
 			return nil, invalidArgument(p.argument(), reason)
@@ -176,11 +185,12 @@ func (p parameter) check(v gjson.Result, schemes map[string]scheme) string {
 		if (p.In == "path" || p.In == "header") && hasControl(whole) {
 			return fmt.Sprintf("goes in the %s, so it cannot hold a line break or another control character", p.In)
 		}
-		for _, banned := range []string{"?", "#", "%", ".."} {
-			if p.In == "path" && strings.Contains(whole, banned) {
-				return fmt.Sprintf("goes in the path, so it cannot hold %q, but is %q; "+
-					"give the plain value, which is then escaped", banned, text.Clip(pair.text, 60))
-			}
+		if reason := cmp.Or(checkInPath(pair.name), checkInPath(pair.text)); p.In == "path" && reason != "" {
+			return reason
+		}
+		if p.Steps != "" && !matchesSteps(p.Steps, pair.text) {
+			return fmt.Sprintf("goes in the path, where it must have the form %s, but is %q",
+				p.Steps, text.Clip(pair.text, 60))
 		}
 		for _, s := range schemes {
 			if s.In == p.In && s.Name == pair.name && p.In != "header" {
@@ -189,33 +199,6 @@ func (p parameter) check(v gjson.Result, schemes map[string]scheme) string {
 		}
 	}
 	return ""
-}
-
-// setPath fills a template, unless the values would make it another path.
-func (r *request) setPath(template string, values map[string]string) error {
-	template, query, hasQuery := strings.Cut(template, "?")
-	fill := func(part string) (filled, lastName string) {
-		for literal, name := range templateParts(part) {
-			filled += text.PercentEncode(literal, "!$&'()*+,;=:@%") + values[name]
-			lastName = cmp.Or(name, lastName)
-		}
-		return filled, lastName
-	}
-	segments := strings.Split(template, "/")
-	for i := range segments {
-		var name string
-		segments[i], name = fill(segments[i])
-		if name != "" && strings.Trim(segments[i], ".") == "" {
-			reason := fmt.Sprintf("would make a step of the path %q, which leads elsewhere", segments[i])
-			return invalidArgument(name, reason)
-		}
-	}
-	r.path = strings.Join(segments, "/")
-	if hasQuery {
-		query, _ = fill(query)
-		r.query = slices.Insert(r.query, 0, query)
-	}
-	return nil
 }
 
 // preview returns a request as text and as JSON.

@@ -62,10 +62,14 @@ func (c *converter) convert(schema value, needed definitionSet, depth int) json.
 	if fields["x-nullable"].Bool() {
 		out = out.With("nullable", true)
 	}
+	converted := out.JSON()
 	if ref := fields["$ref"]; ref.Type == gjson.String {
-		return overlay(c.reference(ref, needed, depth), out)
+		converted = overlay(c.reference(ref, needed, depth), out)
 	}
-	return out.JSON()
+	if isComposed(fields) {
+		return withoutRequired(converted, c.readOnlyNames(schema), needed)
+	}
+	return converted
 }
 
 // keyword returns a keyword's value in JSON Schema 2020-12, or nil to drop it.
@@ -117,22 +121,6 @@ func (c *converter) keyword(
 		return nil
 	}
 	return rawjson.Bytes(member.Result)
-}
-
-// required leaves out the readOnly properties, which only responses must have.
-func (c *converter) required(list value, properties map[string]value) json.RawMessage {
-	var names []json.RawMessage
-	for _, name := range list.elements() {
-		property := properties[name.String()]
-		target, _ := c.resolve(property)
-		if !property.Get("readOnly").Bool() && !target.Get("readOnly").Bool() {
-			names = append(names, rawjson.Marshal(name.String()))
-		}
-	}
-	if names == nil {
-		return nil
-	}
-	return rawjson.Array(names)
 }
 
 // asStrings quotes the choices that a YAML author left bare, such as 1 or true.

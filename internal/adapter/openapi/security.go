@@ -76,6 +76,7 @@ func (d *document) security(alternatives value) (credentials, missing []string) 
 	if !alternatives.IsArray() {
 		return slices.Sorted(maps.Keys(d.entry.Auth)), nil
 	}
+	var unsupported []string
 	for _, alternative := range alternatives.elements() {
 		var has, lacks []string
 		for name := range alternative.members() {
@@ -85,6 +86,10 @@ func (d *document) security(alternatives value) (credentials, missing []string) 
 				lacks = append(lacks, name)
 			}
 		}
+		if slices.ContainsFunc(has, d.isUnsupported) {
+			unsupported = has
+			continue
+		}
 		if has != nil && lacks == nil {
 			return has, nil
 		}
@@ -92,7 +97,26 @@ func (d *document) security(alternatives value) (credentials, missing []string) 
 			credentials, missing = has, lacks
 		}
 	}
+	if credentials == nil && unsupported != nil { // A call then says why it cannot be made.
+		return unsupported, nil
+	}
 	return credentials, missing
+}
+
+func (d *document) isUnsupported(name string) bool {
+	return d.schemes[name].needsChallenge(d.entry.Auth[name])
+}
+
+// needsChallenge reports whether a credential works only in answer to a server's challenge, which we do not
+// give. To send it as it is would give the password away.
+func (s scheme) needsChallenge(credential string) bool {
+	switch s.Prefix {
+	case "Digest", "Mutual", "Scram-sha-1", "Scram-sha-256":
+		return strings.TrimSpace(credential) != ""
+	case "Negotiate", "Ntlm": // A ticket that the user has obtained is base64, and may be sent.
+		return strings.Contains(credential, ":")
+	}
+	return false
 }
 
 // apply adds a credential to a request.

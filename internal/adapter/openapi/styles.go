@@ -1,7 +1,6 @@
 package openapi
 
 import (
-	"iter"
 	"strconv"
 	"strings"
 	"unicode"
@@ -18,25 +17,6 @@ func hasControl(s string) bool { return strings.ContainsFunc(s, unicode.IsContro
 func escape(s string) string { return text.PercentEncode(s, "") }
 
 func verbatim(s string) string { return s }
-
-// templateParts yields each literal part of a path with the name in braces after it,
-// which is "" at the end.
-func templateParts(path string) iter.Seq2[string, string] {
-	return func(yield func(literal, name string) bool) {
-		for {
-			literal, rest, _ := strings.Cut(path, "{")
-			name, rest, isClosed := strings.Cut(rest, "}")
-			if !isClosed {
-				yield(path, "")
-				return
-			}
-			if !yield(literal, name) {
-				return
-			}
-			path = rest
-		}
-	}
-}
 
 // valueText returns a string's text, and any other value's JSON.
 func valueText(v gjson.Result) string {
@@ -71,6 +51,9 @@ func (p parameter) pairs(v gjson.Result, escape func(string) string) (all []pair
 		case member.Type == gjson.Null:
 		case p.Explode && v.IsArray():
 			all = append(all, pair{name, text})
+		case p.Explode && p.Style == "form" && member.IsArray():
+			list := parameter{Name: key.Str, Style: p.Style, Explode: true}
+			all = append(all, list.pairs(member, escape)...)
 		case p.Explode:
 			all = append(all, pair{escape(key.Str), text})
 		case v.IsArray():
@@ -129,6 +112,9 @@ func (p parameter) serialize(v gjson.Result) string {
 		prefix, separator = ".", "."
 	case p.In == "path" && p.Style == "matrix":
 		prefix, separator = ";", ";"
+	case p.In == "path" && p.Steps != "":
+		encode = func(s string) string { return text.PercentEncode(s, "/") }
+		separator = ","
 	case p.In == "path":
 		separator = ","
 	case p.AllowReserved: // Those that would end the value or change it are still escaped.

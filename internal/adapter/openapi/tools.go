@@ -28,6 +28,7 @@ type operation struct {
 // tool returns how to call an endpoint, and its definition as a tool.
 func (d *document) tool(e endpoint, defsBudget int) (*operation, json.RawMessage, error) {
 	path, _, _ := strings.Cut(e.path, "#") // Some documents tell operations apart by it.
+	path, patterns := cutPatterns(path)
 	op := &operation{
 		Method: e.method,
 		Server: d.server(e),
@@ -59,9 +60,15 @@ func (d *document) tool(e endpoint, defsBudget int) (*operation, json.RawMessage
 		} else {
 			taken.unique(p.Name)
 		}
-		op.Parameters = append(op.Parameters, p)
 		converted := withDescription(d.convert(schema, needed, 0), fields["description"].Str)
-		arguments.Add(p.argument(), converted, p.In == "path" || fields["required"].Bool())
+		isRequired := p.In == "path" || fields["required"].Bool()
+		if p.In == "path" {
+			p.Steps = cmp.Or(patterns[p.Name], p.Steps)
+		} else if isRequired {
+			p.Default = impliedValue(converted)
+		}
+		op.Parameters = append(op.Parameters, p)
+		arguments.Add(p.argument(), converted, isRequired && p.Default == nil)
 	}
 	if payload != nil {
 		op.Body = &payload.body
