@@ -12,7 +12,7 @@ import (
 // topLevelKeys are the known keys at the top of our own files. An entry needs no such list, since
 // its known keys are those that entryReader looks up.
 var topLevelKeys = []string{"mcpServers", "imports", "logLevel", "events", "$schema",
-	"chat", "chat.model", "chat.provider", "chat.baseUrl", "chat.apiKey", "chat.envFile"}
+	"chat", "chat.model", "chat.provider", "chat.baseUrl", "chat.apiKey", "chat.envFile", "chat.reasoningEffort"}
 
 // UnknownKey is a key that has no effect.
 type UnknownKey struct {

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"encoding/json"
 	"net/url"
 	"slices"
 	"strings"
@@ -49,6 +50,9 @@ func (n Node) resolve(ref string) gjson.Result {
 	}
 	return n.root.At(pointer)
 }
+
+// JSON returns the subschema as it is written. The node must not be the zero Node.
+func (n Node) JSON() json.RawMessage { return rawjson.Bytes(n.parts[0]) }
 
 // Get returns a keyword's value from the first part that has it.
 func (n Node) Get(keyword string) gjson.Result {

@@ -54,11 +54,11 @@ func (t *Toolset) callLazy(
 		return result, name, err
 	}
 	called = given.Get("tool").Str
-	at := address.ParseText(called, t.Box.Has)
+	at := address.ParseText(called, t.reaches)
 	switch {
-	case !t.Box.Has(at.Server):
+	case !t.reaches(at.Server):
 		err = fault.New(fault.ServerNotFound, "there is no server %q", at.Server).
-			Detail("servers: %s", text.JoinFirst(t.Box.Names())).
+			Detail("servers: %s", text.JoinFirst(t.Names())).
 			Suggest("give the address as search prints it: SERVER/TOOL")
 	case tool == "inspect":
 		called = name
@@ -93,7 +93,7 @@ func checkLazyCall(name string, arguments json.RawMessage) (string, gjson.Result
 }
 
 func (t *Toolset) search(ctx context.Context, query string) (result json.RawMessage, _ error) {
-	err := t.withSurvey(ctx, t.Box.Names(), schema.Tools, func(listed []hub.Listing, failures []*fault.Error) error {
+	err := t.withSurvey(ctx, t.Names(), schema.Tools, func(listed []hub.Listing, failures []*fault.Error) error {
 		result = searchResult(query, listed, failures)
 		return nil
 	})

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"math"
+	"slices"
 	"strings"
 	"sync"
 
@@ -23,12 +24,26 @@ type Toolset struct {
 	Box *toolbox.Shared
 	// Servers offer their own tools. Without any, the three tools stand for all.
 	Servers []string
+	// ForcesLazy offers the three tools even with Servers. They then reach only those.
+	ForcesLazy bool
 
 	surveyQueues sync.Map // surveyKey → *surveyQueue
 }
 
 // IsLazy reports whether the three tools are offered.
-func (t *Toolset) IsLazy() bool { return len(t.Servers) == 0 }
+func (t *Toolset) IsLazy() bool { return len(t.Servers) == 0 || t.ForcesLazy }
+
+// Names returns the servers that the tools reach.
+func (t *Toolset) Names() []string {
+	if len(t.Servers) > 0 {
+		return t.Servers
+	}
+	return t.Box.Names()
+}
+
+func (t *Toolset) reaches(server string) bool {
+	return t.Box.Has(server) && (len(t.Servers) == 0 || slices.Contains(t.Servers, server))
+}
 
 // Tools returns the definitions on offer.
 func (t *Toolset) Tools(ctx context.Context) ([]json.RawMessage, error) {
@@ -58,7 +73,8 @@ func (t *Toolset) Call(
 func (t *Toolset) Survey(
 	ctx context.Context, names []string, kind schema.Kind,
 ) (listed []hub.Listing, failures []*fault.Error) {
-	survey := hub.PoolSurvey{Servers: names, Kind: kind, MaxWait: toolbox.MaxListWait, KeepsServers: !t.IsLazy()}
+	survey := hub.PoolSurvey{Servers: names, Kind: kind, MaxWait: toolbox.MaxListWait}
+	survey.KeepsServers = len(t.Servers) > 0
 	if len(names) == 1 {
 		survey.MaxWait = math.MaxInt64
 	}
