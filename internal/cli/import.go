@@ -56,6 +56,7 @@ func runImport(ctx context.Context, cmd cmdline.Command, console *term.Console) 
 		return err
 	}
 	printImports(cmd, console, path, found)
+	warnOfEnvironment(console, found)
 	if !cmd.DryRun {
 		warnOfShadowed(console, path, found)
 	}
@@ -144,6 +145,20 @@ func printImports(cmd cmdline.Command, console *term.Console, path string, found
 	lines = append(lines, fmt.Sprintf("%s %s to %s", deed, counted(added, "import"), path))
 	view := rawjson.Object{}.With("config", path).With("imports", rawjson.Array(views))
 	console.AnswerOr(cmd.JSON, view.JSON(), strings.Join(lines, "\n"))
+}
+
+// warnOfEnvironment names the tools that would pass their servers fewer variables than we do.
+func warnOfEnvironment(console *term.Console, found []foundImport) {
+	var tools []string
+	for _, one := range found {
+		if d := dialect.Named(one.Tool); d != nil && d.LimitsEnv && !slices.Contains(tools, d.Name) {
+			tools = append(tools, d.Name)
+		}
+	}
+	if len(tools) > 0 {
+		console.Warn(strings.Join(tools, " and ") + " would pass a server only part of your environment. " +
+			`Here it gets all of it, secrets included, except under --agent or with "inheritEnv": false`)
+	}
 }
 
 // warnOfShadowed names the imported servers that lose to another of the same name.

@@ -127,10 +127,20 @@ func (e entry) disabledIn() string {
 	if gjson.Get(e.json, "disabled").Type == gjson.True {
 		return e.source.Path
 	}
-	if e.foreign != nil {
+	if e.foreign == nil {
+		return ""
+	}
+	if e.foreign.DisabledIn != "" || !e.foreign.HasTargetRules() {
 		return e.foreign.DisabledIn
 	}
-	return ""
+	r := newEntryReader(e.foreign.Name, e)
+	r.readTarget()
+	command := append([]string{r.server.Command}, r.server.Args...)
+	expand := func(s string) string { return configfile.ExpandHome(r.expand(s)) }
+	for i, word := range command { // A rule may spell the program with a ~ too.
+		command[i] = configfile.ExpandHome(word)
+	}
+	return e.foreign.DeniedIn(dialect.Target{Command: command, URL: r.server.URL, Expand: expand})
 }
 
 // Server checks the named entry and expands its variables. Each call returns a new Server, which

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"testing"
@@ -45,21 +46,25 @@ func TestDialects(t *testing.T) {
 // unpack makes ROOT/home the home folder, and ROOT/work the working one.
 func unpack(t *testing.T, archive *txtar.Archive) string {
 	root, _ := filepath.EvalSymlinks(t.TempDir())
+	placeholder := regexp.MustCompile(`\bROOT\b`)
 	for _, file := range append(archive.Files, txtar.File{Name: "work/.keep"}) {
 		path := filepath.Join(root, strings.ReplaceAll(file.Name, "want ", "want/want/"))
 		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 			t.Fatal(err)
 		}
-		if err := os.WriteFile(path, []byte(strings.ReplaceAll(string(file.Data), "ROOT", root)), 0o600); err != nil {
+		if err := os.WriteFile(path, placeholder.ReplaceAllLiteral(file.Data, []byte(root)), 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
 	t.Cleanup(xdg.Reload)
-	const cleared = "XDG_CONFIG_HOME CLAUDE_CONFIG_DIR CODEX_HOME COPILOT_HOME GEMINI_CLI_HOME MCP_STRICT_ENV"
+	const cleared = "XDG_CONFIG_HOME CLAUDE_CONFIG_DIR CODEX_HOME COPILOT_HOME GEMINI_CLI_HOME MCP_STRICT_ENV " +
+		"OPENCODE_CONFIG CLAUDE_PROJECT_DIR"
 	for name := range strings.FieldsSeq(cleared) {
-		t.Setenv(name, "")
+		t.Setenv(name, "") // This restores it afterwards.
+		_ = os.Unsetenv(name)
 	}
 	t.Setenv("HOME", filepath.Join(root, "home"))
+	t.Setenv("CLAUDE_PLUGIN_ROOT", "/another/plugin")
 	t.Setenv("TOKEN", "s3cret")
 	t.Setenv("MCP_INPUT_API_KEY", "typed")
 	t.Chdir(filepath.Join(root, "work"))

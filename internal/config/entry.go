@@ -9,7 +9,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	configfile "mcp-cli/internal/config/file"
 	"mcp-cli/internal/protocol"
 	"mcp-cli/internal/rawjson"
 	"mcp-cli/internal/text"
@@ -65,19 +64,11 @@ func (r *entryReader) readServer(root *source) (*Server, error) {
 // readKeys fills in the server. Of several errors, the one for the key that is read first is kept.
 func (r *entryReader) readKeys(root *source) {
 	s := r.server
-	r.readEnvFile() // Every other key may use its variables.
+	r.readTarget()
 	s.Description = r.literal("description")
 	s.Type = r.transportType()
 	s.ProtocolVersion = r.literal("protocolVersion")
 
-	s.Command = configfile.ExpandHome(r.text("command"))
-	s.Args = r.list("args")
-	s.Dir = r.path("cwd")
-	env := r.stringMap("env")
-	s.Env = maps.Clone(r.fileVariables) // Later keys still expand from the original.
-	maps.Copy(s.Env, env)
-
-	s.URL = strings.TrimSpace(r.text("url"))
 	s.Headers = r.stringMap("headers")
 
 	s.AllowedTools = r.globs("allowedTools")
@@ -97,6 +88,37 @@ func (r *entryReader) readKeys(root *source) {
 	r.readOpenAPI()
 	s.CLI = r.path("cli")
 	r.readNames()
+}
+
+// readTarget reads what the entry runs or contacts. It starts with the variables, which every other key may use.
+func (r *entryReader) readTarget() {
+	s := r.server
+	r.readEnvFile()
+	r.readEnv()
+	s.Dir = r.path("cwd")
+	r.readCommand()
+	s.URL = strings.TrimSpace(r.text("url"))
+	if s.URL == "" && s.Command == "" && !r.keys["openapi"].Exists() && !r.keys["cli"].Exists() {
+		s.URL = strings.TrimSpace(r.text("baseUrl")) // That is mcporter's word.
+	}
+}
+
+// readEnv lets a value use those of the others that have no variables themselves.
+func (r *entryReader) readEnv() {
+	s := r.server
+	s.Env = map[string]string{}
+	for name, value := range r.keys["env"].Map() {
+		if value.Type != gjson.Null && !strings.Contains(value.Raw, "${") {
+			s.Env[name] = value.String()
+		}
+	}
+	own := r.stringMap("env")
+	s.Env = maps.Clone(r.fileVariables) // Later keys still expand from the original.
+	if foreign := r.entry.foreign; foreign != nil {
+		maps.Copy(s.Env, foreign.Env)
+		s.PassedVariables = foreign.PassedVariables
+	}
+	maps.Copy(s.Env, own)
 }
 
 // inherit runs read where key is set: in the entry, or else at the top level of the entry's file,

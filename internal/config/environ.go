@@ -20,7 +20,8 @@ func (s *Server) Environ() []string {
 	variables := map[string]string{}
 	for _, pair := range os.Environ() {
 		name, value, _ := strings.Cut(pair, "=")
-		if s.InheritEnv || slices.Contains(basicVariables, strings.ToUpper(name)) {
+		isBasic := slices.Contains(basicVariables, strings.ToUpper(name))
+		if s.InheritEnv || isBasic || slices.Contains(s.PassedVariables, name) {
 			variables[name] = value
 		}
 	}

@@ -97,15 +97,20 @@ func isVariableName(name string) bool {
 	return strings.IndexAny(name, letters) == 0 && strings.Trim(name, letters+"0123456789") == ""
 }
 
-// lookup takes a variable from the envFile, or else the environment, or else the entry's own "env".
+// lookup takes a variable from the envFile, or else the environment, or else the tool that the entry is imported
+// from, or else the entry's own "env".
 func (r *entryReader) lookup(name string) (string, bool) {
 	if value, found := r.fileVariables[name]; found {
 		return value, true
 	}
-	if value, found := os.LookupEnv(name); found {
+	lookUp := os.LookupEnv
+	if r.entry.foreign != nil {
+		lookUp = r.entry.foreign.LookupEnv
+	}
+	if value, found := lookUp(name); found {
 		return value, true
 	}
-	value, found := r.server.Env[name] // It is empty until "command", "args", "cwd" and "env" have been read.
+	value, found := r.server.Env[name]
 	return value, found
 }
 

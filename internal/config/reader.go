@@ -38,8 +38,12 @@ type entryReader struct {
 // fail records an error, unless there is one already.
 func (r *entryReader) fail(format string, args ...any) {
 	if r.err == nil {
+		file := r.entry.source.Path
+		if r.entry.foreign != nil && r.entry.foreign.Path != "" {
+			file = r.entry.foreign.Path
+		}
 		r.err = fault.New(fault.ConfigInvalid, "%s: %s", r.describe(), fmt.Sprintf(format, args...)).
-			Suggest("correct its entry in %s", r.entry.source.Path)
+			Suggest("correct its entry in %s", file)
 	}
 }
 

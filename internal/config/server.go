@@ -24,6 +24,8 @@ type Server struct {
 	// InheritEnv passes on all the caller's variables, not only PATH, HOME
 	// and the like.
 	InheritEnv bool
+	// PassedVariables names more of the caller's variables that are passed on without InheritEnv.
+	PassedVariables []string
 
 	URL     string
 	Headers map[string]string

@@ -69,6 +69,8 @@ func (s *Session) connectFault(err error, failed *connection) *fault.Error {
 		failure.Suggest(`remove "protocolVersion": %q from its entry`, s.server.ProtocolVersion)
 	case s.server.URL != "":
 		failure.Suggest("check that the url is an MCP endpoint; they often end in /mcp or /sse")
+	case s.server.TildeAdvice() != "":
+		failure.Suggest("%s", s.server.TildeAdvice())
 	default:
 		failure.Suggest("check its command, arguments and variables; --debug shows all its stderr")
 	}

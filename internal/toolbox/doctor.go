@@ -28,6 +28,9 @@ func (t *Toolbox) Examine(ctx context.Context, names []string) (_ []*hub.Report[
 				checkup.Faults = append(checkup.Faults, fault.From(err))
 			} else {
 				checkup.Faults = append(checkup.Faults, t.aliasFaults(server)...)
+				if advice := server.Entry.TildeAdvice(); advice != "" { // A failure to start says so itself.
+					checkup.Hints = append(checkup.Hints, advice)
+				}
 			}
 			if listing, isKnown := server.Lists.Known(schema.Tools); isKnown && looksStateful(listing) {
 				checkup.Hints = append(checkup.Hints, `it looks like a database or a browser. `+

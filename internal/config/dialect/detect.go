@@ -18,9 +18,11 @@ func ByPath(path string) *Dialect {
 	if isTOML(path) {
 		return Named("codex")
 	}
-	return find(func(d *Dialect) bool {
-		return d.isUserFile(path) || cutPathSuffix(path, d.projectFiles+" "+d.pathSuffixes) != ""
-	})
+	return find(func(d *Dialect) bool { return !d.extendsOurs && d.hasPath(path) })
+}
+
+func (d *Dialect) hasPath(path string) bool {
+	return d.isUserFile(path) || cutPathSuffix(path, d.projectFiles+" "+d.pathSuffixes) != ""
 }
 
 func isOurName(path string) bool { return strings.HasSuffix(path, configfile.Name) }
@@ -49,7 +51,9 @@ func byContent(top gjson.Result) *Dialect {
 }
 
 func (d *Dialect) holdsServers(top gjson.Result) bool {
-	return slices.ContainsFunc(strings.Fields(d.servers), func(path string) bool { return top.Get(path).IsObject() })
+	return slices.ContainsFunc(strings.Fields(d.servers), func(path string) bool {
+		return top.Get(path).IsObject() && !isEntry(top.Get(path)) // A bare server may be named "mcp".
+	})
 }
 
 // byMarkers returns the first dialect that has a marker in the entry, or nil.

@@ -38,6 +38,18 @@ type Dialect struct {
 	ignored string
 	// disableSettings disable servers and tools from outside their entries.
 	disableSettings []disableSetting
+	// envFiles are the user-level files from which the tool sets variables; see File.variables.
+	envFiles string
+	// projectVariable is one that the tool sets to the project's folder, or "".
+	projectVariable string
+	// extend adds the servers that the tool keeps outside the file. It may be nil.
+	extend func(*File, []rawEntry) ([]rawEntry, error)
+	// LimitsEnv means that the tool passes its servers only part of its environment.
+	LimitsEnv bool
+	// mayBeBare means that a project's file may have its entries at the top level.
+	mayBeBare bool
+	// extendsOurs means that its files are read as ours, with their imports, and only their entries are translated.
+	extendsOurs bool
 	// hasExtensions means that an entry with no command or URL only
 	// configures a server that the tool itself provides.
 	hasExtensions bool

@@ -7,74 +7,35 @@ import (
 	"github.com/gobwas/glob"
 	"github.com/tidwall/gjson"
 
-	configfile "mcp-cli/internal/config/file"
 	"mcp-cli/internal/fault"
-	"mcp-cli/internal/store"
+	"mcp-cli/internal/rawjson"
 )
 
 // disableSetting is a setting that disables servers or tools from outside their entries.
 type disableSetting struct {
-	// files are where it may be set; see expandPaths. ${FILE} is the config that is being read,
-	// and ${PROJECT} is the project's folder.
-	files string
-	// path leads to the setting in those files; see File.lookUp.
-	path string
-	// apply marks the servers or tools that the setting disables.
-	apply func(setting gjson.Result, file string, servers []rawEntry)
-	// projectOnly limits it to the servers of a project's file.
-	projectOnly bool
+	// files are where it may be set, and path leads to it there; see File.settings.
+	files, path string
+	// apply marks the servers or tools that are disabled, given the setting of each file that has it.
+	apply func(found []setting, servers []rawEntry)
+	// projectOnly limits it to the servers of a project's file, and userOnly to the others.
+	projectOnly, userOnly bool
 }
 
 // applyDisableSettings fails on a file that it cannot read, since that may disable anything.
 func (f *File) applyDisableSettings(servers []rawEntry) error {
-	if len(f.Dialect.disableSettings) == 0 {
-		return nil
-	}
-	parsed := map[string]gjson.Result{f.Path: f.Top}
-	projects := []string{f.Dir, repositoryRoot(f.Dir)}
 	for _, s := range f.Dialect.disableSettings {
-		if s.projectOnly && !f.isProject {
+		if s.projectOnly && !f.isProject || s.userOnly && f.isProject {
 			continue
 		}
-		for _, path := range s.paths(f.Path, projects) {
-			top, isParsed := parsed[path]
-			if !isParsed {
-				var err error
-				top, err = parseSettings(path)
-				if err != nil {
-					return fault.From(err).
-						Detail("that file says which servers and tools of %s are disabled", f.Dialect.Name)
-				}
-				parsed[path] = top
-			}
-			if setting, _ := f.lookUp(top, s.path); setting.IsArray() || setting.IsObject() {
-				s.apply(setting, path, servers)
-			}
+		found, err := f.settings(s.files, s.path)
+		if err != nil {
+			return fault.From(err).Detail("that file says which servers and tools of %s are disabled", f.Dialect.Name)
+		}
+		if len(found) > 0 {
+			s.apply(found, servers)
 		}
 	}
 	return nil
-}
-
-// paths returns each file that may have the setting, once.
-func (s disableSetting) paths(config string, projects []string) []string {
-	var paths []string
-	for _, project := range projects {
-		paths = append(paths, expandPaths(s.files, map[string]string{"FILE": config, "PROJECT": project})...)
-	}
-	slices.Sort(paths)
-	return slices.Compact(paths)
-}
-
-// parseSettings takes a missing or empty file for one without settings.
-func parseSettings(path string) (gjson.Result, error) {
-	if !store.IsFile(path) {
-		return gjson.Result{}, nil
-	}
-	data, err := configfile.ReadText(path)
-	if err != nil || strings.TrimSpace(string(data)) == "" {
-		return gjson.Result{}, err
-	}
-	return configfile.Parse(path, data)
 }
 
 // disable marks the servers that are among names, or if ifAmong is false, those that are not.
@@ -83,40 +44,71 @@ func disable(servers []rawEntry, file string, names []gjson.Result, ifAmong bool
 	for _, name := range names {
 		among[strings.ToLower(strings.TrimSpace(name.Str))] = true
 	}
+	isAmong := func(name string) bool { return among[strings.ToLower(name)] }
 	for _, server := range servers {
-		if among[strings.ToLower(server.Name)] == ifAmong {
+		if slices.ContainsFunc(server.names, isAmong) == ifAmong {
 			server.DisabledIn = file
 		}
 	}
 }
 
-func deniedServers(names gjson.Result, file string, servers []rawEntry) {
-	disable(servers, file, names.Array(), true)
+func deniedServers(found []setting, servers []rawEntry) {
+	for _, names := range found {
+		disable(servers, names.file, names.Array(), true)
+	}
 }
 
-func allowedServers(names gjson.Result, file string, servers []rawEntry) {
-	disable(servers, file, names.Array(), false)
+func allowedServers(found []setting, servers []rawEntry) {
+	for _, names := range found {
+		disable(servers, names.file, names.Array(), false)
+	}
 }
 
-// serverStates reads {"NAME": {"enabled": false}}.
-func serverStates(states gjson.Result, file string, servers []rawEntry) {
-	var names []gjson.Result
-	for name, state := range states.All() {
-		if state.Get("enabled").Type == gjson.False {
-			names = append(names, name)
+// overrides reads entries by name, such as {"NAME": {"enabled": false}}, for what they take from the servers of
+// those names. The keys are those of an entry's lists of tools, or "".
+func overrides(deniedKey, allowedKey string) func([]setting, []rawEntry) {
+	return func(found []setting, servers []rawEntry) {
+		for _, entries := range found {
+			byName := map[string]gjson.Result{}
+			for name, entry := range entries.All() {
+				byName[strings.ToLower(strings.TrimSpace(name.Str))] = entry
+			}
+			for _, server := range servers {
+				keys := byName[strings.ToLower(server.Name)].Map()
+				if keys["enabled"].Type == gjson.False || keys["disabled"].Type == gjson.True {
+					server.DisabledIn = entries.file
+				}
+				server.denyTools(rawjson.Strings(keys[deniedKey])...)
+				if keys[allowedKey].IsArray() {
+					server.allowOnly(rawjson.Strings(keys[allowedKey]))
+				}
+			}
 		}
 	}
-	disable(servers, file, names, true)
 }
+
+// denyTools disables the tools of these names.
+func (e *Entry) denyTools(names ...string) {
+	for _, name := range names {
+		e.deniedTools = append(e.deniedTools, glob.QuoteMeta(name))
+	}
+}
+
+// allowOnly disables every tool but those of these names.
+func (e *Entry) allowOnly(names []string) { e.allowedTools = append(e.allowedTools, names) }
 
 // deniedTools reads globs over names of the form PREFIX SERVER SEPARATOR TOOL:
 // an array of those denied, or an object that gives each a verdict. There, one
 // that allows a whole server undoes those before it.
-func deniedTools(prefix, separator string) func(gjson.Result, string, []rawEntry) {
-	return func(rules gjson.Result, _ string, servers []rawEntry) {
-		for _, server := range servers {
-			denied := deniedGlobs(rules, prefix+identifier(server.Name), separator)
-			server.deniedTools = append(server.deniedTools, denied...)
+func deniedTools(prefix, separator string) func([]setting, []rawEntry) {
+	return func(found []setting, servers []rawEntry) {
+		for _, rules := range found {
+			for _, server := range servers {
+				for _, name := range server.names {
+					denied := deniedGlobs(rules.Result, prefix+identifier(name), separator)
+					server.deniedTools = append(server.deniedTools, denied...)
+				}
+			}
 		}
 	}
 }

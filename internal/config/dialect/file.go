@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	configfile "mcp-cli/internal/config/file"
 	"mcp-cli/internal/fault"
+	"mcp-cli/internal/rawjson"
 )
 
 // File is a config file, ours or another tool's.
@@ -25,19 +27,47 @@ type File struct {
 	Dir string
 
 	isProject bool
+	// others are the tool's other files that were read for this one, by path.
+	others map[string]gjson.Result
+	// folders caches projectFolders.
+	folders []string
 }
 
 // Entry is a server of another tool, in our keys.
 type Entry struct {
 	Name, JSON string
 	Dialect    *Dialect
-	// DisabledIn is the file that disables the server from outside its entry.
+	// Path is the file that holds the entry. It may be another than the one that was opened, or "".
+	Path string
+	// DisabledIn is the file that disables the server from outside its entry. See also DeniedIn.
 	DisabledIn string
 	// Refusal says why the server must not run here.
 	Refusal string
+	// Env is what the tool adds to the server's environment, and PassedVariables names what it passes on of its own.
+	Env             map[string]string
+	PassedVariables []string
 
+	// names are those that the tool's settings may call the server.
+	names []string
 	// deniedTools are globs for the tools that settings outside the entry disable.
 	deniedTools []string
+	// allowedTools are lists from such settings. A tool must be in each.
+	allowedTools [][]string
+	lists        serverLists
+	// variables are those that the tool sets if the environment lacks them.
+	variables map[string]string
+}
+
+// LookupEnv is os.LookupEnv with the variables that the entry's tool would set.
+func (e *Entry) LookupEnv(name string) (string, bool) {
+	if value, found := e.Env[name]; found {
+		return value, true
+	}
+	if value, found := os.LookupEnv(name); found {
+		return value, true
+	}
+	value, found := e.variables[name]
+	return value, found
 }
 
 // Open reads the file at an absolute path, in the dialect that the path or
@@ -75,6 +105,10 @@ func parseFile(path string) (gjson.Result, error) {
 	if err != nil {
 		return gjson.Result{}, err
 	}
+	return parse(path, data)
+}
+
+func parse(path string, data []byte) (gjson.Result, error) {
 	if isTOML(path) {
 		return parseTOML(path, data)
 	}
@@ -89,8 +123,16 @@ type rawEntry struct {
 	project string
 }
 
+func (f *File) newRawEntry(name string, value gjson.Result, path string) rawEntry {
+	return rawEntry{Entry: &Entry{Name: name, Dialect: f.Dialect, Path: path, names: []string{name}}, value: value}
+}
+
 func (f *File) readEntries() error {
+	f.others = map[string]gjson.Result{}
 	entries, err := f.rawEntries()
+	if err == nil && f.Dialect.extend != nil {
+		entries, err = f.Dialect.extend(f, entries)
+	}
 	if err != nil || len(entries) == 0 {
 		return err
 	}
@@ -98,7 +140,9 @@ func (f *File) readEntries() error {
 		return err
 	}
 	inputs := inputDefaults(f.Top)
+	variables := f.variables()
 	for _, raw := range entries {
+		raw.variables = variables
 		t := translation{
 			Entry:      raw.Entry,
 			workspace:  cmp.Or(raw.project, f.Dir),
@@ -124,6 +168,9 @@ func (f *File) rawEntries() ([]rawEntry, error) {
 	foundObject := false
 	for path := range strings.FieldsSeq(f.Dialect.servers) {
 		servers, project := f.lookUp(f.Top, path)
+		if f.isProject && f.Dialect.mayBeBare && path == "mcpServers" {
+			servers = serversOrBare(f.Top)
+		}
 		isAlternative := foundObject && project == ""
 		if servers.Type == gjson.Null || isAlternative {
 			continue
@@ -136,7 +183,8 @@ func (f *File) rawEntries() ([]rawEntry, error) {
 			project = f.Dir
 		}
 		for name, value := range servers.All() {
-			entry := rawEntry{Entry: &Entry{Name: name.Str, Dialect: f.Dialect}, value: value, project: project}
+			entry := f.newRawEntry(name.Str, value, f.Path)
+			entry.project = project
 			if i, isRepeated := indexOf[name.Str]; isRepeated {
 				entries[i] = entry
 			} else if !f.Dialect.isExtension(value) {
@@ -146,6 +194,40 @@ func (f *File) rawEntries() ([]rawEntry, error) {
 		}
 	}
 	return entries, nil
+}
+
+// serversOrBare returns a file's "mcpServers", or without that key the entries at its top level.
+func serversOrBare(top gjson.Result) gjson.Result {
+	if servers := top.Get("mcpServers"); servers.Exists() {
+		return servers
+	}
+	isOther := func(member rawjson.Member) bool { return !isEntry(rawjson.Parse(member.Value)) }
+	return rawjson.Parse(slices.DeleteFunc(rawjson.Members(rawjson.Bytes(top)), isOther).JSON())
+}
+
+func isEntry(value gjson.Result) bool {
+	return value.IsObject() && (value.Get("command").Type == gjson.String || value.Get("url").Type == gjson.String)
+}
+
+// withOtherUserFiles adds the servers of the tool's other user-level files to those of one.
+func withOtherUserFiles(f *File, servers []rawEntry) ([]rawEntry, error) {
+	if !f.Dialect.isUserFile(f.Path) {
+		return servers, nil
+	}
+	found, err := f.settings(f.Dialect.userFiles, f.Dialect.servers)
+	isTaken := map[string]bool{}
+	for _, server := range servers {
+		isTaken[server.Name] = true
+	}
+	for _, entries := range found {
+		for name, value := range entries.All() {
+			if entries.IsObject() && !isTaken[name.Str] {
+				isTaken[name.Str] = true
+				servers = append(servers, f.newRawEntry(name.Str, value, entries.file))
+			}
+		}
+	}
+	return servers, err
 }
 
 // isExtension reports whether an entry only configures a server that the tool itself provides.
@@ -184,6 +266,12 @@ func (f *File) TranslateIfForeign(entry string) *Entry {
 	if isOurName(f.Path) {
 		return nil
 	}
+	if d := find(func(d *Dialect) bool { return d.extendsOurs && d.hasPath(f.Path) }); d != nil {
+		t := newLoneTranslation(d, f.Dir, nil)
+		t.defaultCwd = f.Dir
+		t.run(gjson.Parse(entry))
+		return t.Entry
+	}
 	return translateLone(nil, gjson.Parse(entry), f.Dir, nil)
 }
 
@@ -194,13 +282,17 @@ func translateLone(d *Dialect, value gjson.Result, workspace string, inputs map[
 	if d == nil {
 		return nil
 	}
-	t := translation{
+	t := newLoneTranslation(d, workspace, inputs)
+	t.run(value)
+	return t.Entry
+}
+
+func newLoneTranslation(d *Dialect, workspace string, inputs map[string]string) *translation {
+	return &translation{
 		Entry:             &Entry{Dialect: d},
 		workspace:         workspace,
 		dir:               workspace,
 		inputs:            inputs,
 		keepsOurVariables: true,
 	}
-	t.run(value)
-	return t.Entry
 }

@@ -1,17 +1,33 @@
 package dialect
 
+import "strings"
+
+// Claude Code's files, which its plugins need too.
+const (
+	claudeHome    = "${CLAUDE_CONFIG_DIR:-~/.claude}"
+	claudePlugins = claudeHome + "/plugins/installed_plugins.json"
+	claudeRules   = claudeHome + "/settings.json " +
+		"${PROJECT}/.claude/settings.json ${PROJECT}/.claude/settings.local.json"
+)
+
 // All returns the dialects, in the order in which import lists them.
 func All() []*Dialect {
 	const (
 		editorForms = "${env:V} ${userHome}"
 		shellForms  = "${V} $V"
 		claudeState = "${CLAUDE_CONFIG_DIR:-~}/.claude.json"
-		claudeRules = "${CLAUDE_CONFIG_DIR:-~/.claude}/settings.json " +
-			"${PROJECT}/.claude/settings.json ${PROJECT}/.claude/settings.local.json"
+		devinUser   = "${SETTINGS}/devin/mcp_config.json ${SETTINGS}/devin/config.json " +
+			"~/.config/devin/mcp_config.json ~/.config/devin/config.json"
+		devinProject = "${PROJECT}/.devin/mcp_config.local.json ${PROJECT}/.devin/config.local.json " +
+			"${PROJECT}/.devin/mcp_config.json ${PROJECT}/.devin/config.json"
 		copilotHome  = "${COPILOT_HOME:-~/.copilot}"
 		geminiHome   = "${GEMINI_CLI_HOME:-~}/.gemini"
 		opencodeUser = "${XDG_CONFIG_HOME:-~/.config}/opencode/opencode.json " +
 			"${XDG_CONFIG_HOME:-~/.config}/opencode/opencode.jsonc"
+		opencodeOthers = "${OPENCODE_CONFIG:-} ${PROJECT}/opencode.json ${PROJECT}/opencode.jsonc " +
+			"${PROJECT}/.opencode/opencode.json ${PROJECT}/.opencode/opencode.jsonc"
+		opencodeRules = opencodeUser + " ${FILE} " + opencodeOthers
+		geminiRules   = "${FILE} " + geminiHome + "/settings.json ${PROJECT}/.gemini/settings.json"
 	)
 	enabled := rule{"enabled", "disabled", negate}
 	return []*Dialect{{
@@ -21,13 +37,19 @@ func All() []*Dialect {
 		servers:      "mcpServers",
 	}, {
 		Name:         "claude-code",
-		userFiles:    claudeState,
+		userFiles:    claudeState + " " + claudePlugins,
 		projectFiles: ".mcp.json",
 		pathSuffixes: ".claude.json",
 		servers:      "mcpServers projects.PROJECT.mcpServers",
 		variables:    "${V}",
-		rules:        []rule{{"timeout", "timeout", millisecondsFrom(1000)}},
-		ignored:      "alwaysLoad",
+		// Copilot reads .mcp.json too, with its own "local" and "tools".
+		types:           map[string]string{"local": "stdio"},
+		rules:           []rule{{"timeout", "timeout", millisecondsFrom(1000)}, {"tools", "allowedTools", copyNames}},
+		ignored:         "alwaysLoad",
+		envFiles:        claudeHome + "/settings.json",
+		projectVariable: "CLAUDE_PROJECT_DIR",
+		extend:          withPlugins,
+		mayBeBare:       true,
 		disableSettings: []disableSetting{
 			{files: claudeState, path: "projects.PROJECT.disabledMcpServers", apply: deniedServers},
 			{
@@ -35,7 +57,8 @@ func All() []*Dialect {
 				apply: deniedServers, projectOnly: true,
 			},
 			{files: claudeRules, path: "disabledMcpjsonServers", apply: deniedServers, projectOnly: true},
-			{files: claudeRules, path: "deniedMcpServers.#.serverName", apply: deniedServers},
+			{files: claudeRules, path: "deniedMcpServers", apply: deniedServerRules},
+			{files: claudeRules, path: "allowedMcpServers", apply: allowedServerRules},
 			{files: claudeRules, path: "permissions.deny", apply: deniedTools("mcp__", "__")},
 		},
 	}, {
@@ -73,11 +96,19 @@ func All() []*Dialect {
 			{"includeTools", "allowedTools", copyValue},
 			{"excludeTools", "disabledTools", copyValue},
 		},
-		ignored: "trust oauth.enabled",
+		ignored:   "trust oauth.enabled",
+		envFiles:  geminiHome + "/.env ${GEMINI_CLI_HOME:-~}/.env",
+		LimitsEnv: true,
 		disableSettings: []disableSetting{
-			{files: "${FILE} " + geminiHome + "/settings.json", path: "mcp.excluded", apply: deniedServers},
-			{files: "${FILE} " + geminiHome + "/settings.json", path: "mcp.allowed", apply: allowedServers},
-			{files: geminiHome + "/mcp-server-enablement.json", path: "@this", apply: serverStates},
+			{files: geminiRules, path: "mcp.excluded", apply: deniedServers},
+			{files: geminiRules, path: "mcp.allowed", apply: allowedServers},
+			{files: geminiRules, path: "tools.exclude", apply: deniedTools("mcp_", "_")},
+			{files: geminiHome + "/mcp-server-enablement.json", path: "@this", apply: overrides("", "")},
+			{files: geminiHome + "/policies/*.toml", path: "rule", apply: policyRules},
+			{
+				files: "${PROJECT}/.gemini/settings.json", path: "mcpServers",
+				apply: overrides("excludeTools", "includeTools"), userOnly: true,
+			},
 		},
 	}, {
 		Name:         "windsurf",
@@ -87,6 +118,23 @@ func All() []*Dialect {
 		markers:      "serverUrl",
 		variables:    "${env:V} ${file:V}",
 		rules:        []rule{{"serverUrl", "url", copyValue}},
+	}, {
+		Name:         "devin",
+		userFiles:    devinUser,
+		projectFiles: strings.ReplaceAll(devinProject, "${PROJECT}/", ""),
+		servers:      "mcpServers",
+		variables:    "${env:V} ${file:V} ${V}",
+		rules: []rule{
+			{"serverUrl", "url", copyValue},
+			{"transport", "type", copyTransport},
+			{"oauthClientId", "oauth.clientId", copyValue},
+			{"oauthClientSecret", "oauth.clientSecret", copyValue},
+		},
+		extend: withOtherUserFiles,
+		disableSettings: []disableSetting{
+			{files: devinUser + " " + devinProject, path: "permissions.deny", apply: deniedTools("mcp__", "__")},
+			{files: devinProject, path: "mcpServers", apply: overrides("disabledTools", "")},
+		},
 	}, {
 		Name:         "codex",
 		userFiles:    "${CODEX_HOME:-~/.codex}/config.toml",
@@ -104,8 +152,14 @@ func All() []*Dialect {
 			{"tool_timeout_sec", "timeout", copyValue},
 			{"scopes", "oauth.scopes", copyValue},
 			{"oauth.client_id", "oauth.clientId", copyValue},
+			{"env_vars", "", passVariables},
 		},
-		ignored: "env_vars required name auth tools default_tools_approval_mode supports_parallel_tool_calls",
+		ignored:   "required name auth tools default_tools_approval_mode supports_parallel_tool_calls",
+		LimitsEnv: true,
+		disableSettings: []disableSetting{{
+			files: "${PROJECT}/.codex/config.toml", path: "mcp_servers",
+			apply: overrides("disabled_tools", "enabled_tools"), userOnly: true,
+		}},
 	}, {
 		Name:         "opencode",
 		userFiles:    opencodeUser,
@@ -125,8 +179,10 @@ func All() []*Dialect {
 			{"oauth.callback_port", "oauth.callbackPort", copyValue},
 		},
 		disableSettings: []disableSetting{
-			{files: opencodeUser + " ${FILE}", path: "tools", apply: deniedTools("", "_")},
-			{files: opencodeUser + " ${FILE}", path: "permission", apply: deniedTools("", "_")},
+			{files: opencodeRules, path: "tools", apply: deniedTools("", "_")},
+			{files: opencodeRules, path: "permission", apply: deniedTools("", "_")},
+			{files: opencodeOthers, path: "mcp", apply: overrides("", "")},
+			{files: opencodeOthers, path: "mcp.servers", apply: overrides("", "")},
 		},
 	}, {
 		Name:         "copilot",
@@ -142,7 +198,9 @@ func All() []*Dialect {
 			{"timeout", "timeout", millisecondsFrom(0)},
 			{"oauthClientId", "oauth.clientId", copyValue},
 		},
-		ignored: "oauthPublicClient",
+		ignored:   "oauthPublicClient",
+		LimitsEnv: true,
+		mayBeBare: true,
 		disableSettings: []disableSetting{
 			{
 				files: copilotHome + "/settings.json ${PROJECT}/.github/copilot/settings.json",
@@ -165,5 +223,32 @@ func All() []*Dialect {
 		},
 		ignored:       "source settings remote",
 		hasExtensions: true,
+		disableSettings: []disableSetting{
+			{files: "${PROJECT}/.zed/settings.json", path: "context_servers", apply: overrides("", ""), userOnly: true},
+		},
+	}, {
+		Name:         "mcporter",
+		userFiles:    "~/.mcporter/mcporter.json ~/.mcporter/mcporter.jsonc",
+		projectFiles: "config/mcporter.json",
+		pathSuffixes: "mcporter.json mcporter.jsonc",
+		servers:      "mcpServers",
+		markers:      "blockedTools blocked_tools bearerToken bearerTokenEnv base_url",
+		variables:    "${V} $env:V",
+		rules: []rule{
+			{"base_url", "url", copyValue},
+			{"serverUrl", "url", copyValue},
+			{"server_url", "url", copyValue},
+			{"command", "command", splitCommand},
+			{"executable", "command", splitCommand},
+			{"bearerToken", "headers.Authorization", bearerToken},
+			{"bearer_token", "headers.Authorization", bearerToken},
+			{"bearerTokenEnv", "headers.Authorization", bearerVariable},
+			{"bearer_token_env", "headers.Authorization", bearerVariable},
+			{"allowed_tools", "allowedTools", copyValue},
+			{"blockedTools", "", addDenied},
+			{"blocked_tools", "", addDenied},
+		},
+		ignored:     "auth lifecycle logging tokenCacheDir clientName oauthRedirectUrl oauthCommand",
+		extendsOurs: true,
 	}}
 }

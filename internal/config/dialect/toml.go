@@ -26,10 +26,13 @@ type tomlTable struct {
 	keys    []string
 	members map[string]*tomlTable
 	value   json.RawMessage
-	depth   int
+	// earlier are the elements before this one, if isInArray says that the table is the last of an array of tables.
+	earlier   []json.RawMessage
+	isInArray bool
+	depth     int
 }
 
-// parseTOML returns a file as JSON, with only the last of an array of tables.
+// parseTOML returns a file as JSON.
 // It walks the parser's nodes, because toml.Unmarshal forgets the order, takes
 // quadratic time, and overflows the stack on a long dotted key.
 func parseTOML(path string, data []byte) (gjson.Result, error) {
@@ -60,11 +63,20 @@ func (t *tomlTable) readExpressions(parser *unstable.Parser) error {
 		if err != nil {
 			return err
 		}
-		if expression.Kind == unstable.ArrayTable { // This element replaces the one before.
-			*current = tomlTable{depth: current.depth}
+		if expression.Kind == unstable.ArrayTable {
+			current.startElement()
 		}
 	}
 	return parser.Error()
+}
+
+// startElement makes the table the next of an array of tables.
+func (t *tomlTable) startElement() {
+	earlier := t.earlier
+	if t.isInArray {
+		earlier = append(earlier, t.object())
+	}
+	*t = tomlTable{depth: t.depth, earlier: earlier, isInArray: true}
 }
 
 // descend returns the member that a node's dotted key names.
@@ -95,30 +107,35 @@ func (t *tomlTable) assign(parser *unstable.Parser, pair *unstable.Node) error {
 	if err != nil {
 		return err
 	}
-	if pair.Value().Kind != unstable.InlineTable {
-		member.value = tomlValue(pair.Value())
-		return nil
-	}
-	for pairs := pair.Value().Children(); err == nil && pairs.Next(); {
-		err = member.assign(parser, pairs.Node())
+	return member.fill(parser, pair.Value())
+}
+
+func (t *tomlTable) fill(parser *unstable.Parser, node *unstable.Node) (err error) {
+	switch node.Kind {
+	case unstable.InlineTable:
+		for pairs := node.Children(); err == nil && pairs.Next(); {
+			err = t.assign(parser, pairs.Node())
+		}
+	case unstable.Array:
+		var elements []json.RawMessage
+		for children := node.Children(); err == nil && children.Next(); {
+			element := &tomlTable{depth: t.depth + 1}
+			if children.Node().Kind == unstable.Array { // No setting has an array in an array.
+				element.value = json.RawMessage("null")
+			} else {
+				err = element.fill(parser, children.Node())
+			}
+			elements = append(elements, element.json())
+		}
+		t.value = rawjson.Array(elements)
+	default:
+		t.value = tomlScalar(node)
 	}
 	return err
 }
 
-// tomlValue returns a value as JSON. An array or a table inside an array becomes null, since no
-// setting has one.
-func tomlValue(node *unstable.Node) json.RawMessage {
+func tomlScalar(node *unstable.Node) json.RawMessage {
 	switch node.Kind {
-	case unstable.Array:
-		var elements []json.RawMessage
-		for children := node.Children(); children.Next(); {
-			element := json.RawMessage("null")
-			if child := children.Node(); child.Kind != unstable.Array && child.Kind != unstable.InlineTable {
-				element = tomlValue(child)
-			}
-			elements = append(elements, element)
-		}
-		return rawjson.Array(elements)
 	case unstable.Bool:
 		return slices.Clone(node.Data)
 	case unstable.Integer, unstable.Float:
@@ -137,6 +154,13 @@ func (t *tomlTable) json() json.RawMessage {
 	if t.value != nil {
 		return t.value
 	}
+	if t.isInArray {
+		return rawjson.Array(append(t.earlier, t.object()))
+	}
+	return t.object()
+}
+
+func (t *tomlTable) object() json.RawMessage {
 	object := make(rawjson.Object, len(t.keys))
 	for i, key := range t.keys {
 		object[i] = rawjson.Member{Key: key, Value: t.members[key].json()}

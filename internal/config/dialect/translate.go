@@ -1,11 +1,13 @@
 package dialect
 
 import (
+	"cmp"
 	"encoding/json"
 	"os"
 	"slices"
 	"strings"
 
+	"github.com/gobwas/glob"
 	"github.com/tidwall/gjson"
 
 	"mcp-cli/internal/rawjson"
@@ -63,6 +65,7 @@ func (t *translation) run(entry gjson.Result) {
 		t.set("cwd", rawjson.Marshal(escaped(t.defaultCwd)))
 	}
 	t.addDeniedTools()
+	t.narrowAllowedTools()
 	t.JSON = string(t.object().JSON())
 }
 
@@ -72,6 +75,27 @@ func (t *translation) addDeniedTools() {
 	isWrongType := own.Exists() && !own.IsArray()
 	if len(t.deniedTools) > 0 && !isWrongType {
 		t.set("disabledTools", rawjson.Marshal(append(rawjson.Strings(own), t.deniedTools...)))
+	}
+}
+
+// narrowAllowedTools leaves in "allowedTools" only the names that each list from outside the entry has.
+func (t *translation) narrowAllowedTools() {
+	for _, names := range t.allowedTools {
+		own := rawjson.Parse(t.values["allowedTools"])
+		if own.Exists() && !own.IsArray() { // It will be refused.
+			return
+		}
+		isOwn := map[string]bool{}
+		for _, name := range rawjson.Strings(own) {
+			isOwn[name] = true
+		}
+		common := []string{}
+		for _, name := range names {
+			if quoted := glob.QuoteMeta(name); !own.Exists() || isOwn[quoted] {
+				common = append(common, quoted)
+			}
+		}
+		t.set("allowedTools", rawjson.Marshal(common))
 	}
 }
 
@@ -181,6 +205,39 @@ func readFromVariables(t *translation, to string, value gjson.Result) {
 
 func bearerVariable(t *translation, to string, value gjson.Result) {
 	t.set(to, rawjson.Marshal("Bearer ${env:"+value.String()+"}"))
+}
+
+func bearerToken(t *translation, to string, value gjson.Result) {
+	t.set(to, rawjson.Marshal("Bearer "+t.rewrite(value.String(), true)))
+}
+
+// passVariables takes names, each alone or as {name, source}. A source other than "local" is another machine.
+func passVariables(t *translation, _ string, value gjson.Result) {
+	for _, variable := range value.Array() {
+		if source := variable.Get("source").Str; source == "" || source == "local" {
+			t.PassedVariables = append(t.PassedVariables, cmp.Or(variable.Str, variable.Get("name").Str))
+		}
+	}
+}
+
+// copyNames is copyValue for a list of strings, and ignores any other value.
+func copyNames(t *translation, to string, value gjson.Result) {
+	isOther := func(element gjson.Result) bool { return element.Type != gjson.String }
+	if value.IsArray() && !slices.ContainsFunc(value.Array(), isOther) && t.values[to] == nil {
+		copyValue(t, to, value)
+	}
+}
+
+// addDenied adds to the entry's disabled tools, which it may have under our key too.
+func addDenied(t *translation, _ string, value gjson.Result) {
+	t.deniedTools = append(t.deniedTools, rawjson.Strings(value)...)
+}
+
+// copyTransport sets "type" only for SSE, since the tool falls back to that from HTTP as we do.
+func copyTransport(t *translation, to string, value gjson.Result) {
+	if value.Str == "sse" {
+		copyValue(t, to, value)
+	}
 }
 
 // negate turns "enabled" into "disabled". It copies what is not a boolean, for the reader to

@@ -22,6 +22,9 @@ var references = sync.OnceValue(func() *regexp.Regexp {
 // $V is an error if mustBeSet, and otherwise stays, as it may be meant for a shell.
 func (t *translation) rewrite(s string, mustBeSet bool) string {
 	forms := strings.Fields(t.Dialect.variables)
+	if name, isVariable := strings.CutPrefix(s, "$env:"); isVariable && slices.Contains(forms, "$env:V") {
+		return "${env:" + name + "}"
+	}
 	return references().ReplaceAllStringFunc(s, func(reference string) string {
 		return t.rewriteReference(reference, forms, mustBeSet)
 	})
