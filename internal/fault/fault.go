@@ -30,6 +30,7 @@ const (
 	ConfigUntrusted      Code = "CONFIG_UNTRUSTED"
 	ApprovalRequired     Code = "APPROVAL_REQUIRED"
 	ToolChanged          Code = "TOOL_CHANGED"
+	FilterFailed         Code = "FILTER_FAILED"
 
 	ToolExecutionFailed Code = "TOOL_EXECUTION_FAILED"
 	ServerError         Code = "SERVER_ERROR"

@@ -18,39 +18,57 @@ type Limit struct {
 	MaxText int
 	// Dir is where the whole of a longer text is saved. Empty means a private temporary folder.
 	Dir string
+	// ForAgent makes JSON compact, and puts an outline or an excerpt in the place of a longer text.
+	ForAgent bool
+	// Command returns how the caller applies a query to the stored result of that name. View needs it.
+	Command func(name string, query Query) string
 }
 
 // Cut returns a result whose text is within the limit. Longer text gives way to its start and a line that
 // names a file with the whole. If that file cannot be written, Cut returns the result uncut with the error.
 func (l Limit) Cut(result json.RawMessage) (json.RawMessage, error) {
-	if l.MaxText == 0 || rawjson.Get(result, "resultType").Str == "input_required" {
-		return result, nil
-	}
-	whole := joinText(blocksOf(result))
-	if len(whole) <= l.MaxText {
-		return result, nil
-	}
-	path, err := saveFile(whole, ".txt", l.Dir)
-	if err != nil {
+	cut, err := l.cut(NewContent(result))
+	if cut == nil {
 		return result, err
 	}
-	start := strings.ToValidUTF8(string(whole[:l.MaxText]), "")
+	return cut, nil
+}
+
+// cut is Cut, but returns nil for a result that stays as it is.
+func (l Limit) cut(c *Content) (json.RawMessage, error) {
+	if l.MaxText == 0 || isQuestion(c.JSON) {
+		return nil, nil
+	}
+	whole := c.text()
+	if len(whole) <= l.MaxText {
+		return nil, nil
+	}
+	path, err := saveFile(rawjson.Data(whole), ".txt", l.Dir)
+	if err != nil {
+		return nil, err
+	}
+	start := strings.ToValidUTF8(whole[:l.MaxText], "")
 	notice := fmt.Sprintf("… cut after %d of %d bytes. The whole is in %s", len(start), len(whole), path)
-	return replaceText(result, strings.TrimSuffix(start, "\n")+"\n"+notice), nil
+	return replaceText(c.JSON, strings.TrimSuffix(start, "\n")+"\n"+notice), nil
+}
+
+func isQuestion(result json.RawMessage) bool {
+	return rawjson.Get(result, "resultType").Str == "input_required"
 }
 
 // joinText returns the text of all blocks, each starting on a line of its own.
-func joinText(blocks []block) (whole []byte) {
+func joinText(blocks []block) string {
+	var pieces []string
 	for _, b := range blocks {
-		if !b.isText() {
+		if !b.isText() || b.body == "" {
 			continue
 		}
-		if len(whole) > 0 && whole[len(whole)-1] != '\n' {
-			whole = append(whole, '\n')
+		if len(pieces) > 0 && !strings.HasSuffix(pieces[len(pieces)-1], "\n") {
+			pieces = append(pieces, "\n")
 		}
-		whole = append(whole, b.body...)
+		pieces = append(pieces, b.body)
 	}
-	return whole
+	return strings.Join(pieces, "")
 }
 
 // replaceText returns a result of the same form, with text in place of all its text and structuredContent.
@@ -95,4 +113,21 @@ func withoutText(list gjson.Result, read func(gjson.Result) block) (others []jso
 		}
 	}
 	return others
+}
+
+// appendText returns a result of the same form, with one more block of text.
+func appendText(result json.RawMessage, text string) json.RawMessage {
+	key, added := "content", protocol.TextBlock(text)
+	if contents := rawjson.Get(result, "contents"); contents.IsArray() {
+		key = "contents"
+		added = rawjson.Object{}.With("uri", contents.Get("0.uri").Str).With("text", text).JSON()
+	} else if rawjson.Get(result, "messages").IsArray() {
+		key = "messages"
+		added = rawjson.Object{}.With("role", "user").With("content", added).JSON()
+	}
+	var elements []json.RawMessage
+	for element := range rawjson.Elements(rawjson.Get(result, key)) {
+		elements = append(elements, rawjson.Bytes(element))
+	}
+	return rawjson.Members(result).With(key, rawjson.Array(append(elements, added))).JSON()
 }

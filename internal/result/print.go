@@ -1,11 +1,12 @@
 // Package result turns the result of a call, a read or a prompt into what is
-// shown of it: masked, cut to a limit, and printed as text or as bytes.
+// shown of it: masked, filtered, cut to a limit, stored, and printed as text or as bytes.
 package result
 
 import (
 	"cmp"
 	"encoding/json"
 	"io"
+	"slices"
 	"strings"
 
 	"mcp-cli/internal/render"
@@ -27,6 +28,11 @@ type Printer struct {
 
 // Print writes a result's content to w.
 func (p Printer) Print(w io.Writer, result json.RawMessage) error {
+	return p.Show(w, View{Content: NewContent(result)})
+}
+
+// Show writes the content of a view to w. If that is a query's outcome, what is no text is named in Notes.
+func (p Printer) Show(w io.Writer, view View) error {
 	out := &render.Stream{Writer: w, Terminal: p.Terminal, Color: p.Color}
 	notes := &render.Stream{Writer: cmp.Or(p.Notes, io.Discard), Terminal: true, QuotesLabels: true}
 	warn := p.Warn
@@ -34,10 +40,14 @@ func (p Printer) Print(w io.Writer, result json.RawMessage) error {
 		warn = notes.Warning
 	}
 	var err error
-	if p.Raw && !p.Terminal {
-		err = writeRaw(out, notes, warn, blocksOf(result))
-	} else {
-		err = writeText(out, warn, blocksOf(result), p.Dir)
+	switch {
+	case view.IsSelected:
+		out.Print(out.Safe(view.text()))
+		err = writeText(notes, warn, slices.DeleteFunc(slices.Clone(view.blocks()), block.isText), p.Dir)
+	case p.Raw && !p.Terminal:
+		err = writeRaw(out, notes, warn, view.blocks())
+	default:
+		err = writeText(out, warn, view.blocks(), p.Dir)
 	}
 	return cmp.Or(out.Err, err)
 }

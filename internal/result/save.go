@@ -45,11 +45,16 @@ func saveBlock(b block, dir string) (string, error) {
 	return fmt.Sprintf("Saved %s (%s, %s)", path, shownType, text.Size(int64(len(data)))), err
 }
 
+// SavedDir returns the private temporary folder of saved files and stored results.
+func SavedDir() (string, error) {
+	dir, err := store.PrivateDir(os.TempDir())
+	return filepath.Join(dir, "output"), err
+}
+
 // saveFile writes a private file that is named after its content.
 func saveFile(data []byte, extension, dir string) (path string, err error) {
 	if dir == "" {
-		if dir, err = store.PrivateDir(os.TempDir()); err == nil {
-			dir = filepath.Join(dir, "output")
+		if dir, err = SavedDir(); err == nil {
 			store.Prune(dir, maxSavedAge, maxSavedBytes)
 		}
 	}

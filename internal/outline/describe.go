@@ -1,0 +1,199 @@
+package outline
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"mcp-cli/internal/text"
+)
+
+// detail is how much a line says of each member.
+type detail int
+
+const (
+	names detail = iota
+	types
+	shortSamples
+	longSamples
+)
+
+// line describes a group. It leaves out the members that would take it past maxSize, and then reports false.
+func (g *group) line(level detail, maxSize int) (_ string, isWhole bool) {
+	path := shownPath(g.path)
+	if !g.describesRecords {
+		return path + " " + g.describe(max(level, types)) + "\n", true
+	}
+	const roomForRest = len(", … 1000 more keys}\n")
+	var fields []string
+	size, members := len(path)+len(" {"), g.members()
+	for i, member := range members {
+		field := member.field(level)
+		if size += len(field) + len(", "); size+roomForRest > maxSize {
+			fields = append(fields, fmt.Sprintf("… %d more keys", len(members)-i))
+			return path + " {" + strings.Join(fields, ", ") + "}\n", false
+		}
+		fields = append(fields, field)
+	}
+	return path + " {" + strings.Join(fields, ", ") + "}\n", true
+}
+
+func (g *group) field(level detail) string {
+	name := appendStep("", g.stepTo(g.key))
+	if g.isOptional {
+		name += "?"
+	}
+	if level > names {
+		return name + ": " + g.describe(level)
+	}
+	if g.text().embedded != nil {
+		return name + ": JSON string"
+	}
+	return name
+}
+
+// describe spells each type that a group's values have.
+func (g *group) describe(level detail) string {
+	if g.depth > maxDepth {
+		return "…"
+	}
+	var all []string
+	if len(g.objects) > 0 {
+		all = append(all, g.describeObjects(level))
+	}
+	if len(g.lists) > 0 {
+		all = append(all, g.describeLists(level))
+	}
+	if len(g.strings) > 0 {
+		all = append(all, g.describeStrings(level))
+	}
+	if len(g.numbers) > 0 {
+		all = append(all, "number"+samples(g.numbers, level))
+	}
+	if len(g.booleans) > 0 {
+		all = append(all, "boolean"+samples(g.booleans, level))
+	}
+	if g.nulls > 0 {
+		all = append(all, "null")
+	}
+	return strings.Join(all, " or ")
+}
+
+func (g *group) describeObjects(level detail) string {
+	values := g.mapValues()
+	switch {
+	case len(g.members()) == 0:
+		return "{}"
+	case values == nil:
+		return "object"
+	case g.hidesValues:
+		return "map of " + values.describe(level)
+	}
+	var keys []string
+	for _, member := range g.members() {
+		keys = append(keys, quote(member.key, maxKeyLength))
+	}
+	maxKeysSize := map[detail]int{types: 1, shortSamples: 100, longSamples: 500}[level]
+	return fmt.Sprintf("map(%s) from %s to %s", g.mapLengths, joinWithin(keys, maxKeysSize), values.describe(level))
+}
+
+func (g *group) describeLists(level detail) string {
+	const maxRowLength = 120
+	elements := g.elements()
+	switch {
+	case elements.count() == 0:
+		return "[]"
+	case g.hidesValues:
+		return "list of " + elements.describe(level)
+	}
+	// In rows such as [7,"a"], the place of a value says more than samples of each type.
+	isRows := len(g.lists) > 1 && g.listLengths.low == g.listLengths.high && !shareOneType([]*group{elements})
+	if isRows && level >= shortSamples {
+		row := text.EscapeControls(text.OneLine(text.Clip(g.lists[0], maxRowLength)))
+		return fmt.Sprintf("list(%s) of %s, like %s", g.listLengths, elements.describe(types), row)
+	}
+	return fmt.Sprintf("list(%s) of %s", g.listLengths, elements.describe(level))
+}
+
+func (g *group) describeStrings(level detail) string {
+	const minLongLength = 60
+	facts, kind := g.text(), "string"
+	switch {
+	case g.hidesValues:
+	case facts.maxLines > 1 && len(g.strings) == 1:
+		kind += fmt.Sprintf("(%s, %d lines)", facts.lengths, facts.maxLines)
+	case facts.lengths.high >= minLongLength:
+		kind += fmt.Sprintf("(%s)", facts.lengths)
+	}
+	switch {
+	case facts.embedded == nil:
+		return kind + samples(g.strings, level)
+	case facts.embedded.count() < len(g.strings):
+		return kind + samples(g.strings, level) + " or JSON string (fromjson?: " + facts.embedded.describe(level) + ")"
+	}
+	return "JSON " + kind + " (fromjson: " + facts.embedded.describe(level) + ")"
+}
+
+func (s span) String() string {
+	if s.low == s.high {
+		return strconv.Itoa(s.low)
+	}
+	return fmt.Sprintf("%d-%d", s.low, s.high)
+}
+
+// samples returns, after a space, every distinct value if they are few and short. Otherwise it returns the first.
+func samples(values []string, level detail) string {
+	const maxChoices = 16
+	if level < shortSamples {
+		return ""
+	}
+	maxLength, maxChoicesSize := 24, 70
+	if level == longSamples {
+		maxLength, maxChoicesSize = 60, 160
+	}
+	var distinct []string
+	for _, value := range values {
+		if len(distinct) <= maxChoices && !slices.Contains(distinct, value) {
+			distinct = append(distinct, value)
+		}
+	}
+	shown := make([]string, len(distinct))
+	isAnyClipped := false
+	for i, value := range distinct {
+		shown[i] = sample(value, maxLength)
+		isAnyClipped = isAnyClipped || strings.Contains(shown[i], "…")
+	}
+	all := strings.Join(shown, "|")
+	switch {
+	case len(distinct) == 1, len(distinct) <= maxChoices && len(all) <= maxChoicesSize && !isAnyClipped:
+		return " " + all
+	case shown[0] == `""`:
+		return " " + shown[1] + "|…"
+	case len(distinct) <= maxChoices && len(values) >= 2*len(distinct) && !isAnyClipped: // These are choices.
+		return " " + joinWithin(shown, maxChoicesSize)
+	}
+	return " " + shown[0] + "|…"
+}
+
+func sample(value string, maxLength int) string {
+	const maxDigits = 40
+	if value[0] != '"' {
+		return text.Clip(value, maxDigits)
+	}
+	return quote(gjson.Parse(value).Str, maxLength)
+}
+
+// joinWithin joins the first choice and those that fit in maxSize, and marks that there are more.
+func joinWithin(choices []string, maxSize int) string {
+	joined := choices[0]
+	for _, choice := range choices[1:] {
+		if len(joined)+len(choice) >= maxSize {
+			return joined + "|…"
+		}
+		joined += "|" + choice
+	}
+	return joined
+}

@@ -1,0 +1,257 @@
+package outline
+
+import (
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"mcp-cli/internal/rawjson"
+)
+
+type options struct {
+	// hidesValues leaves out lengths, and keys that look like data.
+	hidesValues bool
+	// maxElements is how many elements of a list or a map are read, or 0 for all.
+	maxElements int
+}
+
+// group is all the values that one jq path leads to. What lies inside them is read when it is first needed.
+type group struct {
+	*options
+	// path is empty for the whole value.
+	path  string
+	depth int
+	// key is the last step of the path, for a member of objects. isOptional is set if some of them lack it.
+	key        string
+	isOptional bool
+	// mayBeMissing is set if the path also gives null for a key that is missing here or above.
+	mayBeMissing bool
+	// describesRecords is set if the group's line lists its objects' members, rather than its types.
+	describesRecords bool
+
+	// These hold the JSON of each value.
+	objects, lists, strings, numbers, booleans []string
+	nulls                                      int
+
+	knownMembers                  []*group
+	knownElements, knownMapValues *group
+	knownText                     *textFacts
+	isMapKnown                    bool
+	// listLengths and mapLengths are known with the elements and the members.
+	listLengths, mapLengths span
+}
+
+// span is the least and the most of some counts.
+type span struct {
+	low, high int
+	isSet     bool
+}
+
+func (s *span) add(count int) {
+	if !s.isSet {
+		*s = span{count, count, true}
+	}
+	s.low, s.high = min(s.low, count), max(s.high, count)
+}
+
+func newGroup(path string, values []string, opts *options) *group {
+	g := &group{options: opts, path: path}
+	for _, value := range values {
+		g.add(strings.TrimSpace(value))
+	}
+	return g
+}
+
+func (g *group) child(path string) *group {
+	return &group{options: g.options, path: path, depth: g.depth + 1}
+}
+
+func (g *group) add(value string) {
+	switch value[0] {
+	case '{':
+		g.objects = append(g.objects, value)
+	case '[':
+		g.lists = append(g.lists, value)
+	case '"':
+		g.strings = append(g.strings, value)
+	case 't', 'f':
+		g.booleans = append(g.booleans, value)
+	case 'n':
+		g.nulls++
+	default:
+		g.numbers = append(g.numbers, value)
+	}
+}
+
+func (g *group) count() int {
+	return len(g.objects) + len(g.lists) + len(g.strings) + len(g.numbers) + len(g.booleans) + g.nulls
+}
+
+func (g *group) isOnlyRecords() bool { return len(g.objects) == g.count() && g.hasRecords() }
+
+// hasRecords reports whether the group has objects whose keys are names, unlike those of a map.
+func (g *group) hasRecords() bool { return len(g.members()) > 0 && g.mapValues() == nil }
+
+// asRecords returns the group for the line that lists its members.
+func (g *group) asRecords() *group {
+	records := *g
+	records.describesRecords = true
+	return &records
+}
+
+// records adds the nearest groups that have records: this one, and those inside its lists, maps and strings.
+func (g *group) records(found []*group) []*group {
+	if g.depth > maxDepth {
+		return found
+	}
+	if g.hasRecords() {
+		found = append(found, g)
+	}
+	for _, inner := range []*group{g.elements(), g.mapValues(), g.text().embedded} {
+		if inner != nil {
+			found = inner.records(found)
+		}
+	}
+	return found
+}
+
+// iteration returns the path into some of the group's values. It has a ? if others, such as null, could fail it.
+func (g *group) iteration(iterable int) string {
+	if iterable < g.count() || g.mayBeMissing {
+		return appendStep(g.path, "[]?")
+	}
+	return appendStep(g.path, "[]")
+}
+
+// elements merges those of all the lists. It is nil if there is no list.
+func (g *group) elements() *group {
+	if g.knownElements != nil || len(g.lists) == 0 {
+		return g.knownElements
+	}
+	g.knownElements = g.child(g.iteration(len(g.lists)))
+	for _, list := range g.lists {
+		length := 0
+		for element := range gjson.Parse(list).Values() {
+			g.knownElements.add(element.Raw)
+			if length++; length == g.maxElements {
+				break
+			}
+		}
+		g.listLengths.add(length)
+	}
+	return g.knownElements
+}
+
+// maxMembers bounds the keys that get a group each. Objects with more are taken for maps.
+const maxMembers = 1000
+
+// members returns a group for each key of the objects, in the order of their first use.
+func (g *group) members() []*group {
+	if g.knownMembers != nil || len(g.objects) == 0 {
+		return g.knownMembers
+	}
+	g.knownMembers = []*group{}
+	byKey, guard := map[string]*group{}, ""
+	if len(g.objects)+g.nulls < g.count() { // The other values have no keys, and would fail the filter.
+		guard = "?"
+	}
+	for _, object := range g.objects {
+		length := 0
+		for key, value := range gjson.Parse(object).All() {
+			length++
+			member := byKey[key.Str]
+			if member == nil && len(byKey) < maxMembers {
+				member = g.child(appendStep(g.path, g.stepTo(key.Str)) + guard)
+				member.key = key.Str
+				byKey[key.Str] = member
+				g.knownMembers = append(g.knownMembers, member)
+			}
+			if member != nil {
+				member.add(value.Raw)
+			}
+		}
+		g.mapLengths.add(length)
+	}
+	for _, member := range g.knownMembers {
+		member.isOptional = member.count() < len(g.objects)
+		member.mayBeMissing = member.isOptional || g.mayBeMissing || g.nulls > 0
+	}
+	return g.knownMembers
+}
+
+// mapValues merges the values of objects that are maps. It is nil for other objects.
+func (g *group) mapValues() *group {
+	if g.isMapKnown {
+		return g.knownMapValues
+	}
+	g.isMapKnown = true
+	if !looksLikeMap(g.members()) {
+		return nil
+	}
+	g.knownMapValues = g.child(g.iteration(len(g.objects)))
+	for _, object := range g.objects {
+		length := 0
+		for _, value := range gjson.Parse(object).All() {
+			g.knownMapValues.add(value.Raw)
+			if length++; length == g.maxElements {
+				break
+			}
+		}
+	}
+	return g.knownMapValues
+}
+
+// textFacts describe the strings of a group.
+type textFacts struct {
+	// lengths count bytes.
+	lengths  span
+	maxLines int
+	// embedded holds the objects and lists that strings spell as JSON. It is nil if there are none.
+	embedded *group
+}
+
+func (g *group) text() *textFacts {
+	if g.knownText != nil {
+		return g.knownText
+	}
+	facts := new(textFacts)
+	g.knownText = facts
+	var embedded []string
+	for _, raw := range g.strings {
+		content := gjson.Parse(raw).Str
+		facts.lengths.add(len(content))
+		content = strings.TrimSpace(content)
+		facts.maxLines = max(facts.maxLines, strings.Count(content, "\n")+1)
+		if strings.IndexAny(content[:min(len(content), 1)], "{[") == 0 && rawjson.IsValid(content) {
+			embedded = append(embedded, content)
+		}
+	}
+	if embedded == nil {
+		return facts
+	}
+	step := "fromjson"
+	if len(embedded) < g.count() || g.mayBeMissing { // Without the ?, the other values would fail the filter.
+		step += "?"
+	}
+	facts.embedded = g.child(strings.TrimPrefix(g.path+"|"+step, "|"))
+	for _, value := range embedded {
+		facts.embedded.add(value)
+	}
+	return facts
+}
+
+// largestPart returns the path and the JSON of the first element of a group's one list, or of the largest member
+// of its one object. The JSON is "" for any other value.
+func (g *group) largestPart() (path, part string) {
+	for _, list := range g.lists {
+		return appendStep(g.path, "[0]"), gjson.Get(list, "0").Raw
+	}
+	for _, object := range g.objects {
+		for key, value := range gjson.Parse(object).All() {
+			if len(value.Raw) > len(part) && len(key.Str) <= maxKeyLength {
+				path, part = appendStep(g.path, g.stepTo(key.Str)), value.Raw
+			}
+		}
+	}
+	return path, part
+}
