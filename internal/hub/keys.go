@@ -81,3 +81,10 @@ func workTree() string {
 	}
 	return ""
 }
+
+// Key names a server for what is remembered of it, whatever folder and variables it is started with.
+func (s *Server) Key() string {
+	entry := s.Entry
+	parts := []string{s.conn.hub.originOf(entry), entry.Name, entry.URL, entry.OpenAPI, entry.CLI, entry.Command}
+	return store.Digest(append(parts, entry.Args...)...)
+}
