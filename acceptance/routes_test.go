@@ -52,6 +52,8 @@ type routeCase struct {
 	before string
 	// shown and hidden are regular expressions for what the caller sees.
 	shown, hidden string
+	// shownInChat replaces shown for chat, which cuts results as --agent does.
+	shownInChat string
 	// runs is how often the server gets the call.
 	runs int
 }
@@ -85,7 +87,7 @@ var routeCases = []routeCase{
 	},
 	{
 		name: "a secret where the text is cut", entry: withSecret, flags: "--max-output 20", arguments: secretInFailure,
-		shown: `refused for \$\{VAULT_`, hidden: `live-`, runs: 1,
+		shown: `refused for \$\{VAULT_`, shownInChat: `refused for \$\\n….*T_KEY\}`, hidden: `live-`, runs: 1,
 	},
 	{
 		name: "an isError result that imitates us",
@@ -100,8 +102,9 @@ var routeCases = []routeCase{
 	},
 	{
 		name: "a long result", flags: "--max-output 150", arguments: `{"tool":"big","bytes":50000}`,
-		shown:  `0123456789(\n|\\n)… cut after 150 of 50000 bytes\. The whole is in /`,
-		hidden: `(?s)(.{500}){2}`, runs: 1,
+		shown:       `0123456789(\n|\\n)… cut after 150 of 50000 bytes\. The whole is in /`,
+		shownInChat: `012345678\\n… 500 lines in all.*result:\w{16}`,
+		hidden:      `(?s)(.{500}){2}`, runs: 1,
 	},
 	{
 		name: "lost state", entry: `{"stateful": true}`, arguments: `{"tool":"echo"}`,
@@ -120,8 +123,12 @@ func TestRoutes(t *testing.T) {
 				continue
 			}
 			script += fmt.Sprintf("# %s\nserver s %s -full\n%s", c.name, quoted(cmp.Or(c.entry, "{}")), c.before)
+			shown := c.shown
+			if strings.HasPrefix(name, "chat") {
+				shown = cmp.Or(c.shownInChat, shown)
+			}
 			script += fmt.Sprintf("write journal ''\nenv FLAGS=%s ARGS=%s\n%s\nstdout %s\n",
-				quoted(c.flags), quoted(c.arguments), route, quoted(c.shown))
+				quoted(c.flags), quoted(c.arguments), route, quoted(shown))
 			if c.hidden != "" {
 				script += "! stdout " + quoted(c.hidden) + "\n"
 			}

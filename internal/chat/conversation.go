@@ -72,7 +72,14 @@ func (c *Conversation) runTurns(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	hadStored := c.Tools.Box.HasStored()
 	for turn := 1; ; turn++ {
+		if !hadStored && c.Tools.Box.HasStored() { // The first stored result may add the tool that reads it.
+			hadStored = true
+			if functions, toolNames, err = c.functions(ctx); err != nil {
+				return "", err
+			}
+		}
 		isLastTurn := turn >= c.MaxTurns
 		reply, err := c.Model.complete(ctx, c.request(functions), c.Show)
 		if refused := asEndpointError(err); refused.isMalformedCall() && !isLastTurn {

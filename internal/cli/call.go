@@ -17,15 +17,20 @@ import (
 func runPlan(ctx context.Context, p plan, console *term.Console) error {
 	switch {
 	case p.group != nil:
-		showGroup(p.cmd, console, p.group)
-		return nil
+		return withSelection(ctx, p.cmd, console, func(cmd cmdline.Command) error {
+			showGroup(cmd, console, p.group)
+			return nil
+		})
 	case p.cmd.Version:
 		printVersion(p.cmd, console)
 		return nil
 	case p.given == nil:
-		return showTool(p, console)
+		return showTool(ctx, p, console)
 	case p.cmd.Verb.Name == "complete":
-		return completeArgument(ctx, p, console)
+		return withSelection(ctx, p.cmd, console, func(cmd cmdline.Command) error {
+			p.cmd = cmd
+			return completeArgument(ctx, p, console)
+		})
 	}
 
 	if flag, moved := p.cmd.WithOurFlagFirst(); flag != "" {
@@ -35,6 +40,7 @@ func runPlan(ctx context.Context, p plan, console *term.Console) error {
 	if err != nil {
 		return err
 	}
+	defer printer.close()
 	listener, err := newListener(p.suggestions(), console, p.server.Entry, p.server.Redact)
 	if err != nil {
 		return err
@@ -50,7 +56,7 @@ func runPlan(ctx context.Context, p plan, console *term.Console) error {
 }
 
 func callOnce(ctx context.Context, p plan, printer resultPrinter, listener *listener) error {
-	return printer.deliver(p.call.Address(), func() (toolbox.Result, error) {
+	return printer.deliver(ctx, p.call.Address(), func() (toolbox.Result, error) {
 		return send(ctx, p.cmd, p.call, listener)
 	})
 }
@@ -74,7 +80,7 @@ func send(ctx context.Context, cmd cmdline.Command, call *toolbox.Call, listener
 		return toolbox.Result{}, err
 	}
 	listener.jobChanged(job.ID, job.Task.Status, job.Task.Message)
-	return toolbox.Result{JSON: jobView(job).JSON()}, nil
+	return call.Server().NewResult(jobView(job).JSON()), nil
 }
 
 // watchResource reads a resource at once and after each change. It has no time limit but that of --timeout.

@@ -83,7 +83,8 @@ func newConversation(cmd cmdline.Command, console *term.Console, open opener) (*
 		}, nil
 	}
 	return &chat.Conversation{
-		Model: model, Tools: &toolset.Toolset{Box: toolbox.NewShared(box.Hub, options), Servers: offered},
+		Model:    model,
+		Tools:    &toolset.Toolset{Box: toolbox.NewShared(box.Hub, options), Servers: offered, DefersReader: true},
 		MaxTurns: cmp.Or(cmd.Chat.MaxTurns, defaultMaxTurns), Printer: printer.content,
 	}, nil
 }

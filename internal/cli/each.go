@@ -1,34 +1,31 @@
 package cli
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
+	"iter"
 
+	"mcp-cli/internal/cli/batch"
 	"mcp-cli/internal/cli/term"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/rawjson"
-	"mcp-cli/internal/text"
 	"mcp-cli/internal/toolbox"
-	"mcp-cli/internal/wire"
 )
 
 // maxParallel bounds the results that wait to be printed in order.
 const maxParallel = 1024
 
-// lineCall is the call for one line of stdin.
+// lineCall is the call for one item of stdin.
 type lineCall struct {
 	number int
+	unit   string
 	done   chan struct{} // It is closed once result or err is set.
 	result toolbox.Result
 	err    error
 }
 
-// callEach calls the tool for each line of stdin, and prints the results in the order of the lines.
+// callEach calls the tool for each item of stdin, and prints the results in the order of the items.
 func callEach(ctx context.Context, p plan, printer resultPrinter, listener *listener) error {
 	if p.cmd.Output.File != "" {
 		return fault.New(fault.Usage, "-o holds one result, and --each has many").
@@ -45,7 +42,8 @@ func callEach(ctx context.Context, p plan, printer resultPrinter, listener *list
 			<-call.done // It tells the server to cancel.
 		}
 	}()
-	go startLines(ctx, printer.console.In, slots, calls, func(line []byte) (toolbox.Result, error) {
+	items := batch.Items(printer.console.In, p.cmd.Tool())
+	go startCalls(ctx, items, slots, calls, func(line []byte) (toolbox.Result, error) {
 		call, err := prepareLine(p, line)
 		if err != nil {
 			return toolbox.Result{}, err
@@ -69,7 +67,7 @@ func callEach(ctx context.Context, p plan, printer resultPrinter, listener *list
 		<-call.done
 		err := call.err
 		if err == nil {
-			err = printer.print(p.server.Address(p.cmd.Tool()), call.result)
+			err = printer.print(ctx, p.server.Address(p.cmd.Tool()), call.result)
 		}
 		if err != nil && printer.console.Out.Err == nil {
 			failures.add(call, err)
@@ -77,15 +75,16 @@ func callEach(ctx context.Context, p plan, printer resultPrinter, listener *list
 			failures.endRange()
 		}
 		if printer.console.Out.Err != nil {
-			return lineNotWritten(call.number, cap(slots), printer.console.Out.Err)
+			return lineNotWritten(call, cap(slots), printer.console.Out.Err)
 		}
 		<-slots
 	}
 }
 
 // lineNotWritten is the error that ends the calls when stdout fails. It says which of them ran.
-func lineNotWritten(number, parallel int, err error) error {
-	what := fmt.Sprintf("the calls up to line %d ran, unless they were refused, but that line's outcome", number)
+func lineNotWritten(call *lineCall, parallel int, err error) error {
+	what := fmt.Sprintf("the calls up to %[1]s %[2]d ran, unless they were refused, but that %[1]s's outcome",
+		call.unit, call.number)
 	failure := outputFailure(what, "stdout", err)
 	if parallel > 1 {
 		return failure.Detail("the next %s may have run too, and no later one did", counted(parallel-1, "call"))
@@ -93,39 +92,26 @@ func lineNotWritten(number, parallel int, err error) error {
 	return failure.Detail("no later one ran")
 }
 
-// startLines starts a call for each line that is not blank, and closes calls at the end of the input.
-func startLines(
-	ctx context.Context, in io.Reader, slots chan<- struct{}, calls chan<- *lineCall,
+// startCalls starts a call for each item, and closes calls after the last.
+func startCalls(
+	ctx context.Context, items iter.Seq[batch.Item], slots chan<- struct{}, calls chan<- *lineCall,
 	run func(line []byte) (toolbox.Result, error),
 ) {
 	defer close(calls)
-	lines := bufio.NewReader(text.Decoded(in))
-	for number := 1; ; number++ {
-		line, err := wire.ReadLine(lines, "the line")
-		content := bytes.TrimSpace(line)
-		if errors.Is(err, io.EOF) {
-			return
-		} else if err == nil && len(content) == 0 {
-			continue
-		}
+	for item := range items {
 		select {
 		case slots <- struct{}{}:
 		case <-ctx.Done():
 			return
 		}
-		call := &lineCall{number: number, done: make(chan struct{}), err: err}
+		call := &lineCall{number: item.Number, unit: item.Unit, done: make(chan struct{}), err: item.Err}
 		calls <- call
-		if err != nil {
-			close(call.done)
-			return
-		}
 		go func() {
 			defer close(call.done)
-			call.result, call.err = run(line)
+			if item.Err == nil {
+				call.result, call.err = run(item.Text)
+			}
 		}()
-		if number == 1 && (string(content) == "[" || string(content) == "{") {
-			return // The rest is indented JSON, of which a line may look like a call.
-		}
 	}
 }
 
@@ -152,6 +138,7 @@ type lineFailures struct {
 	count     int
 	firstCode fault.Code
 	last      fault.Error
+	unit      string
 	// from and to are a range of lines that were refused like the last, and are not yet reported.
 	from, to int
 }
@@ -159,14 +146,14 @@ type lineFailures struct {
 // add names a failed line on stderr, and keeps its place in --json.
 func (f *lineFailures) add(call *lineCall, err error) {
 	own, numbered := *fault.From(err), fault.From(err)
-	numbered.Message = fmt.Sprintf("line %d: %s", call.number, own.Message)
+	numbered.Message = fmt.Sprintf("%s %d: %s", call.unit, call.number, own.Message)
 	f.count++
 	f.firstCode = cmp.Or(f.firstCode, own.Code)
 	if f.asJSON && call.result.JSON == nil {
 		f.console.Out.JSON(rawjson.Object{}.With("error", numbered).With("line", call.number).JSON())
 	}
 	isRefusal := own.Code == fault.InvalidArguments || own.Code == fault.SessionLost
-	if isRefusal && own.Message == f.last.Message {
+	if isRefusal && own.Message == f.last.Message && call.unit == f.unit {
 		f.from, f.to = cmp.Or(f.from, call.number), call.number
 		return
 	}
@@ -174,15 +161,15 @@ func (f *lineFailures) add(call *lineCall, err error) {
 	if own.Details == f.last.Details && own.Suggestion == f.last.Suggestion {
 		numbered.Details, numbered.Suggestion = "", ""
 	}
-	f.last = own
+	f.last, f.unit = own, call.unit
 	f.console.Report(f.asJSON, numbered)
 }
 
 func (f *lineFailures) endRange() {
 	if f.from < f.to {
-		f.console.Report(f.asJSON, fault.New(f.last.Code, "lines %d to %d: %s", f.from, f.to, f.last.Message))
+		f.console.Report(f.asJSON, fault.New(f.last.Code, "%ss %d to %d: %s", f.unit, f.from, f.to, f.last.Message))
 	} else if f.from > 0 {
-		f.console.Report(f.asJSON, fault.New(f.last.Code, "line %d: %s", f.from, f.last.Message))
+		f.console.Report(f.asJSON, fault.New(f.last.Code, "%s %d: %s", f.unit, f.from, f.last.Message))
 	}
 	f.from, f.to = 0, 0
 }
@@ -192,5 +179,5 @@ func (f *lineFailures) summary(total int) error {
 	if f.count == 0 {
 		return nil
 	}
-	return fault.New(f.firstCode, "%d of %d lines failed", f.count, total)
+	return fault.New(f.firstCode, "%d of %d %ss failed", f.count, total, f.unit)
 }

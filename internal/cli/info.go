@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"context"
+
 	"mcp-cli/internal/cli/cmdline"
 	"mcp-cli/internal/cli/term"
 	"mcp-cli/internal/fault"
@@ -8,8 +10,21 @@ import (
 )
 
 // showTool prints the definition of a plan's tool.
-func showTool(p plan, console *term.Console) error {
-	cmd, tool := p.cmd, p.cmd.Tool()
+func showTool(ctx context.Context, p plan, console *term.Console) error {
+	err := withSelection(ctx, p.cmd, console, func(cmd cmdline.Command) error { return printTool(cmd, p, console) })
+	if !mayHaveMeantCall(p.cmd) || err != nil && !fault.Is(err, fault.FilterFailed) {
+		return err
+	}
+	call := p.suggestions().With("{}")
+	if p.cmd.Output.Query.Selects() {
+		call = p.cmd.WithJSON("{}").String()
+	}
+	console.Notef("Not called. To call it with no arguments: %s", call)
+	return err
+}
+
+func printTool(cmd cmdline.Command, p plan, console *term.Console) error {
+	tool := cmd.Tool()
 	switch {
 	case cmd.Output.File != "":
 		return fault.New(fault.Usage, "-o saves the result of a call, and without arguments this is none").
@@ -19,17 +34,14 @@ func showTool(p plan, console *term.Console) error {
 	case cmd.Help:
 		console.Out.ToolHelp(p.server.Address(tool), tool, p.suggestions().Example())
 	default:
-		console.Out.Tool(p.server.Address(tool), tool)
-	}
-	if mayHaveMeantCall(cmd) {
-		console.Notef("Not called. To call it with no arguments: %s", p.suggestions().With("{}"))
+		console.Out.Tool(p.server.Address(tool), tool, p.server.Returns(tool))
 	}
 	return nil
 }
 
 // mayHaveMeantCall reports whether an inspection could be mistaken for a call of a tool that needs no arguments.
 func mayHaveMeantCall(cmd cmdline.Command) bool {
-	isForProgram := cmd.JSON && cmd.Verb.Name != ""
+	isForProgram := (cmd.JSON || cmd.Output.Query.Selects()) && cmd.Verb.Name != ""
 	if cmd.Tool().Kind != schema.Tools || cmd.Help || isForProgram {
 		return false
 	}

@@ -22,6 +22,11 @@ import (
 
 var jobActions = []string{"show", "wait", "watch", "cancel"}
 
+// awaitsJob reports whether a command prints a job's result, which is then treated like a call's.
+func awaitsJob(cmd cmdline.Command) bool {
+	return cmd.Verb.Name == "jobs" && len(cmd.Operands) > 0 && (cmd.Operands[0] == "wait" || cmd.Operands[0] == "watch")
+}
+
 func runJobs(ctx context.Context, cmd cmdline.Command, console *term.Console) error {
 	settings, err := hubOptions(cmd, console)
 	if err != nil {
@@ -52,7 +57,7 @@ func runJobs(ctx context.Context, cmd cmdline.Command, console *term.Console) er
 	}
 	defer listener.close()
 	listener.jobID = job.ID
-	if action == "wait" || action == "watch" {
+	if awaitsJob(cmd) {
 		return awaitJob(ctx, cmd, console, job, listener)
 	}
 
@@ -90,6 +95,7 @@ func awaitJob(
 	if err != nil {
 		return err
 	}
+	defer printer.close()
 	isWatching := cmd.Operands[0] == "watch"
 	if isWatching {
 		listener.showsProgress, listener.WantsProgress = true, true
@@ -113,12 +119,12 @@ func awaitJob(
 	}
 
 	address := job.Server + "/" + job.Tool
-	if !isWatching || !cmd.JSON {
-		return printer.deliver(address, await)
+	if !isWatching || !cmd.JSON || cmd.Output.Query.Selects() {
+		return printer.deliver(ctx, address, await)
 	}
 	outcome, err := await() // The last line of JSON has held the result.
 	if outcome.IsError() {
-		return printer.toolFailure(address, outcome)
+		return printer.toolFailure(ctx, address, outcome)
 	}
 	return err
 }

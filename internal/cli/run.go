@@ -16,6 +16,7 @@ import (
 	"mcp-cli/internal/cli/term"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/hub"
+	"mcp-cli/internal/jq"
 	"mcp-cli/internal/links"
 	"mcp-cli/internal/relay"
 	"mcp-cli/internal/store"
@@ -42,15 +43,19 @@ func (r runner) run(ctx context.Context, program string, args []string) (cmdline
 	if len(args) > 0 && args[0] == relay.Flag {
 		return cmd, hub.RunRelay(ctx, r.console.In)
 	}
+	if len(args) == 1 && args[0] == jq.WorkerFlag {
+		return cmd, jq.RunWorker(r.console.In, r.console.Out.Writer)
+	}
 	link, err := links.Invoked(program)
 	if err != nil {
 		return cmd, err
 	}
 	cmd, err = cmdline.Parse(link, args)
+	mayYield := cmd.MayYield() && !readsStored(cmd)
 	switch {
 	case fault.Is(err, fault.NotAllowed):
 		return cmd, err
-	case cmd.MayYield(): // Whether the line has a mistake depends on the server's tools.
+	case mayYield: // Whether the line has a mistake depends on the server's tools.
 	case err != nil:
 		return cmd, err
 	case isAboutProgram(cmd): // This starts nothing, so it does without the cost of catching signals.
@@ -59,7 +64,7 @@ func (r runner) run(ctx context.Context, program string, args []string) (cmdline
 
 	ctx = catchSignals(ctx)
 	limitWaits(ctx, cmd, r.console)
-	if cmd.MayYield() {
+	if mayYield {
 		cmd, err = yieldToTool(ctx, cmd, err, r.scope.open)
 	}
 	if err == nil {

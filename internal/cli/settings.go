@@ -65,7 +65,10 @@ func policyOf(cmd cmdline.Command) toolbox.Policy {
 
 // callOptions returns the rules for a command's calls, from the flags and the environment.
 func callOptions(cmd cmdline.Command) (toolbox.Options, error) {
-	options := toolbox.Options{Policy: policyOf(cmd), Limit: result.Limit{Dir: cmd.Output.Dir}}
+	options := toolbox.Options{Policy: policyOf(cmd), Limit: result.Limit{Dir: cmd.Output.Dir, Command: cmd.ReadStored}}
+	if cmd.Agent || cmd.Verb.Name == "chat" {
+		options.Limit.ForAgent, options.Limit.MaxText = true, result.DefaultAgentLimit
+	}
 	if cmd.Output.MaxText != nil {
 		options.Limit.MaxText = *cmd.Output.MaxText
 	} else if value := os.Getenv("MCP_MAX_OUTPUT"); value != "" {

@@ -17,10 +17,15 @@ func (r runner) dispatch(ctx context.Context, cmd cmdline.Command) (cmdline.Comm
 		return cmd, linkHelp(ctx, cmd, r.console, r.scope.open)
 	case isAboutProgram(cmd):
 		return cmd, describeProgram(cmd, r.console)
+	case readsStored(cmd):
+		return runReadStored(ctx, cmd, r.console)
 	case cmd.Verb.TakesAddress:
-		return r.runAddressed(ctx, cmd)
+		cmd, err := r.runAddressed(ctx, cmd)
+		return cmd, explainStoredName(cmd, err)
+	case awaitsJob(cmd):
+		return cmd, r.runVerb(ctx, cmd)
 	}
-	return cmd, r.runVerb(ctx, cmd)
+	return cmd, withSelection(ctx, cmd, r.console, func(cmd cmdline.Command) error { return r.runVerb(ctx, cmd) })
 }
 
 // runAddressed is the plain path, with or without list, info or call: the address says whether all servers, one
@@ -34,7 +39,8 @@ func (r runner) runAddressed(ctx context.Context, cmd cmdline.Command) (cmdline.
 		if isAboutProgram(cmd) {
 			return cmd, describeProgram(cmd, r.console)
 		}
-		return cmd, runList(ctx, cmd, r.console, box)
+		list := func(cmd cmdline.Command) error { return runList(ctx, cmd, r.console, box) }
+		return cmd, withSelection(ctx, cmd, r.console, list)
 	}
 
 	planned, err := r.plan(ctx, cmd)

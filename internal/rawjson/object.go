@@ -2,6 +2,7 @@ package rawjson
 
 import (
 	"encoding/json"
+	"slices"
 )
 
 // Member is one key of an Object with its JSON text.
@@ -48,6 +49,11 @@ func (o Object) With(key string, value any) Object {
 		}
 	}
 	return append(o, Member{key, raw})
+}
+
+// Without removes a key. It may reuse o.
+func (o Object) Without(key string) Object {
+	return slices.DeleteFunc(o, func(member Member) bool { return member.Key == key })
 }
 
 // WithAll is With for many members, in one pass.

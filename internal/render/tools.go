@@ -71,11 +71,14 @@ func (s *Stream) Signature(address string, tool schema.Tool, detail schema.Detai
 	s.Entry("("+tool.Parameters().Fields(detail)+")", remark)
 }
 
-// Tool prints a tool's description and whole input schema.
-func (s *Stream) Tool(address string, tool schema.Tool) {
+// Tool prints a tool's description and whole input schema, and what it returns if that is known.
+func (s *Stream) Tool(address string, tool schema.Tool, returns string) {
 	s.toolHeader(address, tool)
 	s.Print("Input schema: ")
 	s.JSON([]byte(cmp.Or(tool.Input().Raw, "{}")))
+	if returns != "" {
+		s.Line(returns)
+	}
 }
 
 // ToolHelp prints a tool's description, each of its parameters, and a command.

@@ -85,7 +85,11 @@ func (e excerpt) String() string {
 	if out != "" && !strings.HasSuffix(out, "\n") {
 		out += "\n"
 	}
-	out += fmt.Sprintf("… left out: %d bytes, in lines %s of %d lines …\n", len(e.middle), formatRange(first, last),
-		max(lines, last))
+	if lines = max(lines, last); lines == 1 {
+		out += fmt.Sprintf("… 1 line in all; %d bytes of it are left out …\n", len(e.middle))
+	} else {
+		omitted := formatRange(first, last)
+		out += fmt.Sprintf("… %d lines in all; %d bytes are left out, in lines %s …\n", lines, len(e.middle), omitted)
+	}
 	return out + strings.ToValidUTF8(e.end, "")
 }

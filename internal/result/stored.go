@@ -24,13 +24,16 @@ const (
 	storedFormat = "mcp-cli result 1\n"
 )
 
-// ErrNotStored is the cause of the error for a name that no stored result has.
-var ErrNotStored = errors.New("no such stored result")
-
 // IsName reports whether a word has exactly the form of a stored result's name.
 func IsName(word string) bool {
 	id, hasScheme := strings.CutPrefix(word, Scheme)
 	return hasScheme && len(id) == idLength && strings.Trim(id, idAlphabet) == ""
+}
+
+// IsStored reports whether a result of that name is stored.
+func IsStored(name string) bool {
+	dir, err := SavedDir()
+	return err == nil && IsName(name) && store.IsFile(storedPath(dir, strings.TrimPrefix(name, Scheme)))
 }
 
 // store keeps the whole result with the saved files, unless it is there already, and sets its ID.
@@ -83,5 +86,5 @@ func Load(name string) (*Content, error) {
 func NotStored(name string) error {
 	return fault.New(fault.Usage, "there is no stored %s", text.Clip(name, 80)).
 		Detail("results are stored in the temporary folder, for up to a week").
-		Suggest("copy the name whole, or repeat the call if it may safely run twice").Because(ErrNotStored)
+		Suggest("copy the name whole, or repeat the call if it may safely run twice")
 }

@@ -197,8 +197,12 @@ func (l Limit) CutError(err error) error {
 
 // WithRemarks returns the result of a view, with its note or its warning as a last block of text.
 func (v View) WithRemarks() json.RawMessage {
-	if remark := v.Note + v.Warning; remark != "" {
-		return appendText(v.JSON, remark)
+	shown := v.JSON
+	if v.IsSelected {
+		shown = replaceText(shown, strings.TrimSuffix(v.text(), "\n"))
 	}
-	return v.JSON
+	if remark := v.Note + v.Warning; remark != "" {
+		return appendText(shown, remark)
+	}
+	return shown
 }

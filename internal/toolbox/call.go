@@ -90,7 +90,12 @@ func (c *Call) Send(ctx context.Context) (Result, error) {
 	if err != nil {
 		answer, err = c.explainRefusal(ctx, err)
 	}
-	return newResult(answer, c.server.options, c.server.warn), err
+	outcome := NewResult(answer, c.server.options)
+	if err != nil {
+		return outcome, outcome.limit.CutError(err)
+	}
+	c.server.recordReturns(c.tool, outcome)
+	return outcome, nil
 }
 
 // Start runs the tool as a job, and does not wait for it.
@@ -106,10 +111,10 @@ func (c *Call) Start(ctx context.Context) (*jobs.Job, error) {
 // Preview returns what Send would send, as JSON and in the form that is best for a reader.
 func (c *Call) Preview(ctx context.Context) (asJSON, forReader Result, _ error) {
 	shown, value, err := c.server.hub.Preview(ctx, c.tool, c.arguments)
-	asJSON = newResult(value, c.server.options, c.server.warn)
+	asJSON = NewResult(value, c.server.options)
 	forReader = asJSON
 	if shown != "" {
-		forReader.JSON = protocol.TextResult(shown).JSON()
+		forReader = NewResult(protocol.TextResult(shown).JSON(), c.server.options)
 	}
 	return asJSON, forReader, err
 }

@@ -12,7 +12,6 @@ import (
 // Job is a call that runs in the background. Its opener closes it.
 type Job struct {
 	*hub.Job
-	warn func(message string)
 }
 
 // OpenJob returns the job with that id, without connecting.
@@ -21,7 +20,7 @@ func OpenJob(id string, settings hub.Options) (*Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Job{hub.OpenJob(stored, settings), settings.Warn}, nil
+	return &Job{hub.OpenJob(stored, settings)}, nil
 }
 
 // Stored returns the job as it is on disk.
@@ -30,7 +29,7 @@ func (j *Job) Stored() *jobs.Job { return j.Job.Job }
 // Result returns the outcome of a job that has ended, as Call.Send would have under those rules.
 func (j *Job) Result(options Options) (Result, error) {
 	outcome, err := j.Task.Outcome("job " + j.ID)
-	return newResult(outcome, options, j.warn), err
+	return NewResult(outcome, options), err
 }
 
 // Jobs returns every job, the oldest first. It asks about the unfinished ones side by side, until ctx ends.

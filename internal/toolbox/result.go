@@ -1,6 +1,7 @@
 package toolbox
 
 import (
+	"context"
 	"encoding/json"
 
 	"mcp-cli/internal/protocol"
@@ -12,22 +13,56 @@ type Result struct {
 	// JSON is the whole result as the server sent it, except that the secrets in an isError one are masked.
 	JSON json.RawMessage
 
-	limit result.Limit
-	warn  func(message string)
+	content *result.Content
+	limit   result.Limit
+	// isFromStore is set if the result was read by its name, and not by a call.
+	isFromStore bool
 }
 
-func newResult(whole json.RawMessage, options Options, warn func(message string)) Result {
-	return Result{JSON: whole, limit: options.Limit, warn: warn}
+// NewResult returns a result that is shown under those rules.
+func NewResult(whole json.RawMessage, options Options) Result {
+	return Result{JSON: whole, content: result.NewContent(whole), limit: options.Limit}
 }
 
-// IsError reports whether the result is the tool's own failure.
-func (r Result) IsError() bool { return protocol.IsError(r.JSON) }
+// NewResult returns a result that is shown under the server's rules.
+func (s *Server) NewResult(whole json.RawMessage) Result { return NewResult(whole, s.options) }
 
-// Limited returns the result for a reader or a model: with its text cut to the limit, and the whole in a file.
-func (r Result) Limited() json.RawMessage {
-	limited, err := r.limit.Cut(r.JSON)
+// StoredResult returns the result with a name such as result:ID. It contacts no server.
+func StoredResult(name string, options Options) (Result, error) {
+	content, err := result.Load(name)
 	if err != nil {
-		r.warn(err.Error())
+		return Result{}, err
 	}
-	return limited
+	return Result{JSON: content.JSON, content: content, limit: options.Limit, isFromStore: true}, nil
+}
+
+// IsError reports whether the result is the tool's own failure. A stored one is data, since reading it has not failed.
+func (r Result) IsError() bool {
+	return protocol.IsError(r.JSON) && !r.isFromStore
+}
+
+// Content returns the whole result.
+func (r Result) Content() *result.Content { return r.content }
+
+// Unlimited returns the same result without its limit.
+func (r Result) Unlimited() Result {
+	r.limit.MaxText = 0
+	return r
+}
+
+// View returns the result for a reader or a model: what a selector leaves of it, within the limit. The text of
+// a failure is not for the selector, which was written for a success.
+func (r Result) View(ctx context.Context, selector result.Selector) (result.View, error) {
+	if r.IsError() && !selector.OfJSON {
+		selector = result.Selector{}
+	}
+	return r.limit.View(ctx, r.content, selector)
+}
+
+// HiddenDataNote returns a line about structuredContent that the text does not show, or "" if there is none.
+func (r Result) HiddenDataNote() string {
+	if !r.content.HasHiddenData() {
+		return ""
+	}
+	return r.limit.HiddenDataNote(r.content)
 }

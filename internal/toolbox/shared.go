@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"mcp-cli/internal/address"
@@ -27,13 +28,17 @@ type Shared struct {
 	pool    *hub.Pool
 	options Options
 
+	hasStored atomic.Bool
+
 	mu        sync.Mutex
 	openCalls map[string]int
 }
 
 // NewShared returns a toolbox. It starts nothing.
 func NewShared(servers *hub.Hub, options Options) *Shared {
-	return &Shared{hub: servers, pool: hub.NewPool(servers), options: options, openCalls: map[string]int{}}
+	s := &Shared{hub: servers, pool: hub.NewPool(servers), options: options, openCalls: map[string]int{}}
+	s.options.Limit.Command = s.storedArguments
+	return s
 }
 
 // Names returns the servers in view, in the config's order.
@@ -45,13 +50,22 @@ func (s *Shared) Has(name string) bool { return s.hub.Has(name) }
 // Warn reports something that the process got past.
 func (s *Shared) Warn(message string) { s.hub.Options().Warn(message) }
 
-// CutsResults reports whether a result may be shorter than its server sent it.
-func (s *Shared) CutsResults() bool { return s.options.Limit.MaxText > 0 }
-
 // Call resolves, prepares and sends one call, and returns its result within the limit.
 func (s *Shared) Call(
 	ctx context.Context, kind schema.Kind, at address.Address, arguments json.RawMessage,
 ) (json.RawMessage, error) {
+	return s.CallAndSelect(ctx, kind, at, arguments, result.Query{})
+}
+
+// CallAndSelect is Call for the part of the result that a query selects. A bad query is refused before the call.
+func (s *Shared) CallAndSelect(
+	ctx context.Context, kind schema.Kind, at address.Address, arguments json.RawMessage, query result.Query,
+) (json.RawMessage, error) {
+	selector, err := query.Compile()
+	if err != nil {
+		return nil, err
+	}
+	defer selector.Close()
 	server, release, err := s.Acquire(at.Server)
 	if err != nil {
 		return nil, err
@@ -69,21 +83,21 @@ func (s *Shared) Call(
 	if err != nil {
 		return nil, err
 	}
-	return result.QuoteLabels(outcome.Limited()), nil
+	return s.forModel(ctx, outcome, selector)
 }
 
-// Inspect returns a tool's definition.
-func (s *Shared) Inspect(ctx context.Context, at address.Address) (tool schema.Tool, _ error) {
+// Inspect returns a tool's definition, and what Server.Returns says of it.
+func (s *Shared) Inspect(ctx context.Context, at address.Address) (tool schema.Tool, returns string, _ error) {
 	server, release, err := s.Acquire(at.Server)
 	if err != nil {
-		return tool, err
+		return tool, "", err
 	}
 	defer release()
 	err = server.Resolve(ctx, Named(schema.Tools, at.Tool), func(match Match) (hub.Need, error) {
 		tool = match.Tool
 		return hub.ToShow, nil
 	})
-	return tool, withNearest(err)
+	return tool, server.Returns(tool), withNearest(err)
 }
 
 // withNearest suggests the tool that an unknown name probably means.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -13,6 +14,7 @@ import (
 	"mcp-cli/internal/hub"
 	"mcp-cli/internal/rawjson"
 	"mcp-cli/internal/render"
+	results "mcp-cli/internal/result"
 	"mcp-cli/internal/schema"
 	"mcp-cli/internal/search"
 	"mcp-cli/internal/text"
@@ -34,8 +36,10 @@ const (
 		`"tool":{"type":"string","description":"SERVER/TOOL or SERVER"}},"required":["tool"]},` +
 		`"annotations":{"readOnlyHint":true}}`
 	callTool = `{"name":"call","description":"Run a tool that search found.",` +
-		`"inputSchema":{"type":"object","properties":{"tool":{"type":"string","description":"SERVER/TOOL"},` +
-		`"arguments":{"type":"object","additionalProperties":true}},"required":["tool"],"additionalProperties":false}}`
+		`"inputSchema":{"type":"object","properties":{` +
+		`"tool":{"type":"string","description":"SERVER/TOOL or result:ID"},` +
+		`"arguments":{"type":"object","additionalProperties":true},` + queryProperties +
+		`},"required":["tool"],"additionalProperties":false}}`
 )
 
 func lazyTools() []json.RawMessage {
@@ -56,6 +60,9 @@ func (t *Toolset) callLazy(
 	called = given.Get("tool").Str
 	at := address.ParseText(called, t.reaches)
 	switch {
+	case tool == "call" && !t.reaches(at.Server) && strings.HasPrefix(called, results.Scheme):
+		result, err = t.Box.ReadStored(ctx, called, queryIn(given))
+		called = results.Scheme // A log of calls must not give away an id.
 	case !t.reaches(at.Server):
 		err = fault.New(fault.ServerNotFound, "there is no server %q", at.Server).
 			Detail("servers: %s", text.JoinFirst(t.Names())).
@@ -66,9 +73,9 @@ func (t *Toolset) callLazy(
 	case at.Tool == "":
 		err = fault.New(fault.Usage, "%s is a server, and no tool", at.Server).Suggest("inspect it to see its tools")
 	case given.Get("arguments").IsObject():
-		result, err = t.Box.Call(ctx, schema.Tools, at, rawjson.Bytes(given.Get("arguments")))
+		result, err = t.Box.CallAndSelect(ctx, schema.Tools, at, rawjson.Bytes(given.Get("arguments")), queryIn(given))
 	default:
-		result, err = t.Box.Call(ctx, schema.Tools, at, json.RawMessage("{}"))
+		result, err = t.Box.CallAndSelect(ctx, schema.Tools, at, json.RawMessage("{}"), queryIn(given))
 	}
 	return result, called, err
 }
@@ -123,11 +130,11 @@ func (t *Toolset) inspect(ctx context.Context, at address.Address) (json.RawMess
 	if at.Tool == "" {
 		return t.inspectServer(ctx, at.Server)
 	}
-	tool, err := t.Box.Inspect(ctx, at)
+	tool, returns, err := t.Box.Inspect(ctx, at)
 	if err != nil {
 		return nil, err
 	}
-	return textResult(func(out *render.Stream) { out.Tool(at.Server+"/"+tool.Name, tool) }).JSON(), nil
+	return textResult(func(out *render.Stream) { out.Tool(at.Server+"/"+tool.Name, tool, returns) }).JSON(), nil
 }
 
 func (t *Toolset) inspectServer(ctx context.Context, name string) (result json.RawMessage, _ error) {

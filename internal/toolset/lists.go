@@ -32,6 +32,9 @@ func (t *Toolset) List(ctx context.Context, kind schema.Kind) (list List, _ erro
 		}
 		first := slices.MinFunc(listed, func(a, b hub.Listing) int { return a.Expires.Compare(b.Expires) })
 		list = List{Entries: t.entriesOf(listed, kind), Expires: first.Expires}
+		if kind == schema.Tools {
+			list.Entries = t.withReader(list.Entries)
+		}
 		return nil
 	})
 	return list, err

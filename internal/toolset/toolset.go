@@ -26,6 +26,9 @@ type Toolset struct {
 	Servers []string
 	// ForcesLazy offers the three tools even with Servers. They then reach only those.
 	ForcesLazy bool
+	// DefersReader offers the tool for stored results only once there is one. It is for a caller that then asks
+	// for the tools again.
+	DefersReader bool
 
 	surveyQueues sync.Map // surveyKey → *surveyQueue
 }
@@ -60,6 +63,10 @@ func (t *Toolset) Call(
 ) (result json.RawMessage, called string, _ error) {
 	if t.IsLazy() {
 		return t.callLazy(ctx, name, arguments)
+	}
+	if t.isReaderCall(name, arguments) {
+		result, err := t.callReader(ctx, arguments)
+		return result, name, err
 	}
 	at, err := t.Split(name, schema.Tools)
 	if err != nil {

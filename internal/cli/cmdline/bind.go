@@ -139,7 +139,7 @@ func (r *tailReader) readTailFlag(args []string) part {
 	ours := LongFlagIn(name)
 	switch {
 	case target.Declared && !r.hasJSON:
-	case ours != nil && ours.isRecent && !r.hasJSON && (problem == nil || r.allowsAnyName):
+	case ours != nil && r.passesOn(ours) && (problem == nil || r.allowsAnyName):
 	case ours != nil && ours.ChoosesServer:
 		r.fail(fault.New(fault.Usage, "%s must stand before the tool's address", name).
 			Because(&Mistake{Kind: MisplacedFlag, Flag: name}))
@@ -162,6 +162,11 @@ func (r *tailReader) readTailFlag(args []string) part {
 	}
 	r.checkName(problem, "--")
 	return argument.part()
+}
+
+// passesOn reports whether a flag of ours goes to a tool that takes any name, as it did before we had that flag.
+func (r *tailReader) passesOn(ours *Flag) bool {
+	return ours.isRecent && !r.hasJSON && !r.Agent && !r.OnlyShows()
 }
 
 // readShortFlag reads a flag with one dash, which is never the tool's.

@@ -1,6 +1,7 @@
 package cmdline
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -188,17 +189,27 @@ func (c Command) WithServerFlagsFirst() (Command, bool) {
 	return c.withParts(append(moved, others...)), len(moved) > 0
 }
 
-// WithOurFlagFirst finds a flag of ours that goes to the bound tool only because its schema is open. It returns
-// the flag, and the command with that flag before the address, where it is ours.
+// WithOurFlagFirst finds the flags of ours that go to the bound tool only because its schema is open. It returns
+// the first, and the command with them all before the address, where they are ours.
 func (c Command) WithOurFlagFirst() (flag string, _ Command) {
-	for i, p := range c.parts {
+	var moved, others []part
+	for _, p := range c.parts {
 		known := LongFlagIn(p.argument.Name)
-		if known != nil && known.isRecent && !c.declares(known.Long) {
-			others := slices.Delete(slices.Clone(c.parts), i, i+1)
-			return p.argument.Name, c.withParts(append([]part{p}, others...))
+		if known == nil || !known.isRecent || c.declares(known.Long) {
+			others = append(others, p)
+			continue
 		}
+		read, _ := new(Options).readFlag(p.words)
+		moved = append(moved, read)
+		if rest := p.words[len(read.words):]; len(rest) > 0 { // The tool took the word after a switch for its value.
+			others = append(others, part{role: roleUnread, words: rest})
+		}
+		flag = cmp.Or(flag, p.argument.Name)
 	}
-	return "", c
+	if flag == "" {
+		return "", c
+	}
+	return flag, c.withParts(append(moved, others...))
 }
 
 // WithTwoDashes writes each -name that the bound tool declares as --name.

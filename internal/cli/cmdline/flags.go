@@ -43,6 +43,9 @@ const (
 	editing   = "add remove import"
 )
 
+// selecting are the verbs that print a result or a listing.
+const selecting = sending + " list info grep search resources prompts complete jobs ping ps logs doctor"
+
 // Flags are all our flags.
 var Flags = []*Flag{
 	{Long: "json", Short: 'j', agent: allowed, target: func(o *Options) any { return &o.JSON }},
@@ -62,6 +65,26 @@ var Flags = []*Flag{
 	{Long: "args", agent: allowed, target: func(o *Options) any { return &o.Call.Params }},
 	{Long: "read-only", awaitsSchema: true, agent: allowed, target: func(o *Options) any { return &o.ReadOnly }},
 	{Long: "max-output", agent: allowed, target: func(o *Options) any { return o.Output.setMaxText }},
+	{
+		Long: "jq", verbs: selecting, isRecent: true, agent: allowed,
+		target: func(o *Options) any { return &o.Output.Query.JQ },
+	},
+	{
+		Long: "csv", verbs: selecting, isRecent: true, agent: allowed,
+		target: func(o *Options) any { return &o.Output.Query.CSV },
+	},
+	{
+		Long: "grep", verbs: selecting, isRecent: true, agent: allowed,
+		target: func(o *Options) any { return &o.Output.Query.Grep },
+	},
+	{
+		Long: "lines", verbs: selecting, isRecent: true, agent: allowed,
+		target: func(o *Options) any { return &o.Output.Query.Lines },
+	},
+	{
+		Long: "outline", verbs: selecting, isRecent: true, agent: allowed,
+		target: func(o *Options) any { return &o.Output.Query.Outline },
+	},
 	{Long: "dry-run", verbs: sending + " import", agent: allowed, target: func(o *Options) any { return &o.DryRun }},
 	{Long: "no-validate", verbs: sending, agent: allowed, target: func(o *Options) any { return &o.Call.NoValidate }},
 	{Long: "each", verbs: sending, agent: allowed, target: func(o *Options) any { return &o.Call.Each }},

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"mcp-cli/internal/protocol"
+	"mcp-cli/internal/result"
 	"mcp-cli/internal/text"
 )
 
@@ -51,6 +52,8 @@ type OutputOptions struct {
 	File, Dir string
 	// MaxText is nil if it was not given.
 	MaxText *int
+	// Query holds --jq, --csv, --grep, --lines and --outline.
+	Query result.Query
 }
 
 // CallOptions say how a call is made.

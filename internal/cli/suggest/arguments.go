@@ -14,12 +14,18 @@ import (
 	"mcp-cli/internal/toolbox"
 )
 
+// maxGuessedNames bounds guessing, which compares every name with every parameter.
+const maxGuessedNames = 100
+
 // forBadName explains an argument whose name the tool does not have, or that lacks its value.
 func (c Call) forBadName(problem *schema.Problem) error {
-	const maxNames = 100 // Guessing compares every name with every parameter.
+	if corrected, found := c.withOutputFlagForArgument(problem); found {
+		problem.SuggestedName = ""
+		return Correct(problem.Fault(c.Tool(), nil), corrected)
+	}
 	arguments := c.Arguments()
 	at := slices.IndexFunc(arguments, func(a cmdline.Argument) bool { return a.Name == problem.Name })
-	if at < 0 || c.declaresArgument(arguments[at]) || len(c.LooseWords()) > 0 || len(arguments) > maxNames {
+	if at < 0 || c.declaresArgument(arguments[at]) || len(c.LooseWords()) > 0 || len(arguments) > maxGuessedNames {
 		return c.forProblem(problem.Fault(c.Tool(), nil), problem)
 	}
 	argument, parameters := arguments[at], c.Tool().Parameters()

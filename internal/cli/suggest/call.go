@@ -105,7 +105,7 @@ func (c Call) ForLine(content []byte, err error) *fault.Error {
 	if invalid, found := errors.AsType[*toolbox.InvalidArguments](err); found {
 		failure = c.forInvalid(failure, invalid)
 	} else {
-		failure.Suggest("give one JSON object a line, as jq -c prints them")
+		failure.Suggest("give JSON objects, an array of them, or CSV whose header names parameters")
 	}
 	line := string(bytes.TrimSpace(content))
 	if line == "[" {

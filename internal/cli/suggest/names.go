@@ -68,6 +68,9 @@ func IsMistyped(typed, name string) bool {
 
 // forUnknownFlag corrects a flag that is misspelt. It returns other errors as they are.
 func forUnknownFlag(cmd cmdline.Command, err error) error {
+	if corrected, found := withOutputFlag(cmd, err); found {
+		return Correct(err, corrected)
+	}
 	if typed, meant := misspeltFlag(cmd, err); meant != "" {
 		return Correct(err, cmd.WithFlagRenamed(typed, meant))
 	}
