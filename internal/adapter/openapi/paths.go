@@ -103,7 +103,8 @@ func (r *request) setPath(template string, values map[string]string) error {
 		segments[i], name = fill(segments[i])
 		for step := range strings.SplitSeq(segments[i], "/") {
 			if name != "" && strings.Trim(step, ".") == "" {
-				return invalidArgument(name, fmt.Sprintf("would make a step of the path %q, which leads elsewhere", step))
+				reason := fmt.Sprintf("would make a step of the path %q, which leads elsewhere", step)
+				return invalidArgument(name, reason)
 			}
 		}
 	}

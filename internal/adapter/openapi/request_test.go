@@ -1,6 +1,7 @@
 package openapi
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -49,7 +50,9 @@ paths:
     get: {operationId: digest, security: [digest: []]}
     put: {operationId: either, security: [digest: [], key: []]}
   /items:
-    post: {operationId: wrapped, parameters: [{in: body, schema: {required: [id, name], properties: {id: {allOf: [$ref: '#/Id']}, name: {}}}}]}
+    post:
+      operationId: wrapped
+      parameters: [{in: body, schema: {required: [id, name], properties: {id: {allOf: [$ref: '#/Id']}, name: {}}}}]
     put: {operationId: sibling, parameters: [{in: body, schema: {allOf: [$ref: '#/Item', required: [id, name]]}}]}
     patch: {operationId: outer, parameters: [{in: body, schema: {allOf: [$ref: '#/Item'], required: [id, name]}}]}
     delete: {operationId: large, parameters: [{in: body, schema: {allOf: [$ref: '#/Item', $ref: '#/Large']}}]}
@@ -109,10 +112,9 @@ func TestRequests(t *testing.T) {
 		{"digest", `{}`, "is Digest, which is not supported"},
 		{"either", `{}`, "X-Key: k"},
 	} {
-		var got string
-		if r, err := result.operation(test.tool).request(entry, result.Schemes, []byte(test.arguments), revealed); err != nil {
-			got = err.Error()
-		} else {
+		r, err := result.operation(test.tool).request(entry, result.Schemes, []byte(test.arguments), revealed)
+		got := fmt.Sprint(err)
+		if err == nil {
 			got, _ = r.preview(func(string) string { return "" })
 		}
 		if !strings.Contains(got, test.want) || strings.Contains(got, "secret") {
