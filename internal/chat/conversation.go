@@ -92,7 +92,7 @@ func (c *Conversation) runTurns(ctx context.Context) (string, error) {
 			return reply.textSoFar(), err
 		}
 		c.Messages = append(c.Messages, reply.message())
-		if reply.finishReason == "length" || reply.finishReason == "content_filter" {
+		if reply.isCutShort() {
 			c.Model.Warn("the model's answer was cut short: " + reply.finishReason)
 		}
 		if len(reply.calls) == 0 {
@@ -100,7 +100,9 @@ func (c *Conversation) runTurns(ctx context.Context) (string, error) {
 		}
 		for _, call := range reply.calls {
 			outcome := "Not run: the turn was stopped."
-			if !isLastTurn && ctx.Err() == nil {
+			if reply.isCutShort() && !call.hasWholeArguments() {
+				outcome = "Not run: the reply was cut off before this call's arguments were whole."
+			} else if !isLastTurn && ctx.Err() == nil {
 				name := call.name.String()
 				outcome = c.runTool(ctx, cmp.Or(toolNames[name], name), call.arguments.String())
 			}

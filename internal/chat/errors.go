@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -95,6 +96,8 @@ func (m *Model) explain(ctx context.Context, err error) error {
 	case refused.status == http.StatusUnauthorized || refused.status == http.StatusForbidden:
 		code = fault.AuthRequired
 		advice = "set LLM_API_KEY to a valid key"
+	case strings.Contains(refused.reason, "reasoning_effort"):
+		advice = `set LLM_REASONING_EFFORT, or "reasoningEffort" under "chat", to what this model takes, such as none`
 	}
 	reason := text.Clip(text.OneLine(m.redact(err.Error())), 400)
 	return fault.New(code, "%s at %s: %s", m.Name, m.url.Host, reason).Because(err).Suggest("%s", advice)

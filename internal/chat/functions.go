@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tidwall/pretty"
+
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/rawjson"
 	"mcp-cli/internal/schema"
@@ -16,6 +18,10 @@ import (
 )
 
 const (
+	// maxFunctions is OpenAI's limit on the tools of a request.
+	maxFunctions = 128
+	// maxRulesLength bounds what a description repeats of a schema that cannot be sent as it is.
+	maxRulesLength = 1000
 	// maxNameLength is the endpoints' limit on the name of a function.
 	maxNameLength = 64
 	// suffixLength is the room for the number that tells shortened or equal names apart.
@@ -28,6 +34,12 @@ const (
 // function's name to its tool's.
 func (c *Conversation) functions(ctx context.Context) ([]json.RawMessage, map[string]string, error) {
 	definitions, err := c.Tools.Tools(ctx)
+	if len(definitions) > maxFunctions {
+		c.Model.Warn(fmt.Sprintf("%d tools are more than the %d that endpoints take, "+
+			"so the model gets search, inspect and call for them", len(definitions), maxFunctions))
+		c.Tools.ForcesLazy = true
+		definitions, err = c.Tools.Tools(ctx)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
@@ -46,12 +58,14 @@ func (c *Conversation) functions(ctx context.Context) ([]json.RawMessage, map[st
 }
 
 func functionOf(tool schema.Tool, name string) json.RawMessage {
-	parameters := rawjson.Members(rawjson.Bytes(tool.Input())).With("type", "object")
-	if !tool.Input().Get("properties").IsObject() { // OpenAI and LM Studio refuse a schema without them.
-		parameters = parameters.With("properties", json.RawMessage("{}"))
+	parameters, rules := parametersOf(tool.Input())
+	description := tool.Description()
+	if rules != nil {
+		note := "\n\nThe arguments must also fit this JSON Schema: " + string(pretty.Ugly(rules.JSON()))
+		description = strings.TrimSpace(description + text.Clip(note, maxRulesLength))
 	}
 	function := rawjson.Object{}.With("name", name).
-		With("description", tool.Description()).
+		With("description", description).
 		With("parameters", parameters.JSON())
 	return rawjson.Object{}.With("type", "function").With("function", function.JSON()).JSON()
 }
@@ -59,7 +73,7 @@ func functionOf(tool schema.Tool, name string) json.RawMessage {
 // message returns the reply as an entry of the history. It first gives a new id
 // to each call that has none, or that shares one.
 func (r *reply) message() json.RawMessage {
-	message := newMessage("assistant", r.text.String())
+	message := r.reasoning.addTo(newMessage("assistant", r.text.String()))
 	usedIDs := map[string]bool{}
 	var calls []json.RawMessage
 	for _, call := range r.calls {

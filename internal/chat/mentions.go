@@ -24,16 +24,9 @@ func (t target) address() address.Address {
 	return address.Address{Server: t.server, Tool: t.tool.Name}
 }
 
-func (c *Conversation) servers() []string {
-	if len(c.Tools.Servers) > 0 {
-		return c.Tools.Servers
-	}
-	return c.Tools.Box.Names()
-}
-
 // targets lists the prompts or the resources. A name that fits several goes to the first.
 func (c *Conversation) targets(ctx context.Context, kind schema.Kind) (all []target) {
-	reports, _ := c.Tools.Survey(ctx, c.servers(), kind)
+	reports, _ := c.Tools.Survey(ctx, c.Tools.Names(), kind)
 	taken := map[string]bool{}
 	for _, report := range reports {
 		for _, tool := range report.Tools {
@@ -158,7 +151,7 @@ func (c *Conversation) resolveMention(listed []target, mention string) (_ addres
 	if resource, found := findTarget(listed, mention); found {
 		return resource.address(), true
 	}
-	servers := c.servers()
+	servers := c.Tools.Names()
 	server, uri, _ := strings.Cut(mention, "/")
 	if slices.Contains(servers, server) && strings.Contains(uri, ":") {
 		return address.Address{Server: server, Tool: uri}, true

@@ -40,14 +40,22 @@ type Model struct {
 
 	url *url.URL
 	key string
+	// provider is the first that the settings name, or "".
+	provider string
+	// reasoningEffort is not sent if it is empty.
+	reasoningEffort string
 }
 
 func (m *Model) String() string { return m.Name }
 
-// complete adds the model's name to a request, sends it, and streams the reply's text
+// complete adds the model's settings to a request, sends it, and streams the reply's text
 // to show. It retries temporary errors. With an error, the reply is nil or incomplete.
 func (m *Model) complete(ctx context.Context, request rawjson.Object, show func(string)) (*reply, error) {
-	body := append(rawjson.Object{}.With("model", m.Name).With("stream", true), request...).JSON()
+	settings := rawjson.Object{}.With("model", m.Name).With("stream", true)
+	if m.reasoningEffort != "" {
+		settings = settings.With("reasoning_effort", m.reasoningEffort)
+	}
+	body := append(settings, request...).JSON()
 	for retries := 0; ; retries++ {
 		answer, err := m.post(ctx, body, show)
 		refused := asEndpointError(err)

@@ -29,6 +29,7 @@ const (
 // reply is one message of the model.
 type reply struct {
 	text         wire.Buffer
+	reasoning    reasoning
 	calls        []*toolCall
 	finishReason string
 }
@@ -39,6 +40,11 @@ func (r *reply) textSoFar() string {
 		return ""
 	}
 	return r.text.String()
+}
+
+// isCutShort reports whether the endpoint has stopped the model before its end.
+func (r *reply) isCutShort() bool {
+	return r.finishReason == "length" || r.finishReason == "model_length" || r.finishReason == "content_filter"
 }
 
 // readReply reads a stream of events, or one JSON value from an endpoint that does
@@ -111,11 +117,21 @@ func (r *reply) add(data []byte, key string, show func(string)) error {
 	}
 	choice := rawjson.Get(data, "choices.0")
 	r.finishReason = cmp.Or(choice.Get("finish_reason").Str, r.finishReason)
-	if piece := choice.Get(key+".content").Str + choice.Get(key+".refusal").Str; piece != "" {
+	message := choice.Get(key)
+	if piece := contentText(message.Get("content")) + message.Get("refusal").Str; piece != "" {
 		r.text.Append([]byte(piece))
 		show(piece)
 	}
-	for _, element := range choice.Get(key + ".tool_calls").Array() {
+	if errorMember(rawjson.Bytes(choice)).Type != gjson.Null {
+		return newEndpointError(0, nil, rawjson.Bytes(choice))
+	}
+	if r.finishReason == "error" || r.finishReason == "insufficient_system_resource" { // Mistral's, and DeepSeek's.
+		return fmt.Errorf("its answer broke off with the finish_reason %q", r.finishReason)
+	}
+	if err := r.reasoning.add(message, key == deltaKey); err != nil {
+		return err
+	}
+	for _, element := range message.Get("tool_calls").Array() {
 		delta := parseCallDelta(element)
 		call := r.callContinuedBy(delta)
 		if call == nil || key == messageKey {
@@ -128,6 +144,19 @@ func (r *reply) add(data []byte, key string, show func(string)) error {
 		call.add(delta)
 	}
 	return nil
+}
+
+// contentText returns a content that is a string, or else its text parts. Thinking parts are no answer.
+func contentText(content gjson.Result) string {
+	var joined strings.Builder
+	for _, part := range content.Array() {
+		if part.Type == gjson.String {
+			joined.WriteString(part.Str)
+		} else if kind := part.Get("type").Str; kind == "text" || kind == "refusal" {
+			joined.WriteString(part.Get(kind).Str)
+		}
+	}
+	return joined.String()
 }
 
 // callContinuedBy returns the call that a delta belongs to, or nil if it starts a new

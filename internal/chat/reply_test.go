@@ -133,3 +133,10 @@ func FuzzReply(f *testing.F) {
 		}
 	})
 }
+
+func TestReasoningBlocksAreBounded(t *testing.T) {
+	whole := `{"choices":[{"message":{"reasoning_details":[` + strings.Repeat("{},", maxReasoningBlocks) + `{}]}}]}`
+	if _, err := readReply(strings.NewReader(whole), func(string) {}); !fault.Is(err, fault.TooLarge) {
+		t.Errorf("got %v", err)
+	}
+}

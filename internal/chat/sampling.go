@@ -34,7 +34,7 @@ func (m *Model) Sample(ctx context.Context, params gjson.Result) (reply, stopRea
 	if err != nil {
 		return "", "", err
 	}
-	if answer.finishReason == "length" {
+	if answer.finishReason == "length" || answer.finishReason == "model_length" {
 		return answer.text.String(), "maxTokens", nil
 	}
 	return answer.text.String(), "endTurn", nil

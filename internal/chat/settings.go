@@ -16,6 +16,9 @@ import (
 // ErrNoModel is the cause of NewModel's error if no layer names a model.
 var ErrNoModel = errors.New("no model")
 
+// closedProvider is still accepted, but no longer offered.
+const closedProvider = "github"
+
 // providerURLs returns the base URL that each provider's name stands for.
 func providerURLs() map[string]string {
 	return map[string]string{
@@ -23,7 +26,8 @@ func providerURLs() map[string]string {
 		"lmstudio": "http://localhost:1234/v1",
 		"openai":   "https://api.openai.com/v1",
 		"groq":     "https://api.groq.com/openai/v1",
-		"github":   "https://models.github.ai/inference",
+
+		closedProvider: "https://models.github.ai/inference",
 	}
 }
 
@@ -37,10 +41,13 @@ func NewModel(layers ...config.Chat) (*Model, error) {
 		baseURL = cmp.Or(baseURL, layerURL)
 		if baseURL == "" && layer.Provider != "" {
 			known := slices.Sorted(maps.Keys(providerURLs()))
+			known = slices.DeleteFunc(known, func(name string) bool { return name == closedProvider })
 			return nil, fault.New(fault.Usage, "there is no provider %q", layer.Provider).
 				Suggest("use one of %s, or set LLM_BASE_URL", strings.Join(known, ", "))
 		}
 		m.Name = cmp.Or(m.Name, strings.TrimSpace(layer.Model))
+		m.reasoningEffort = cmp.Or(m.reasoningEffort, strings.TrimSpace(layer.ReasoningEffort))
+		m.provider = cmp.Or(m.provider, providerOf(layer))
 		if layerURL == "" || layerURL == baseURL {
 			m.key = cmp.Or(m.key, strings.TrimSpace(layer.APIKey))
 		}
@@ -61,8 +68,16 @@ func NewModel(layers ...config.Chat) (*Model, error) {
 // baseURLOf returns a layer's URL, or else its provider's, or else "".
 func baseURLOf(layer config.Chat) string {
 	own := strings.TrimRight(strings.TrimSpace(layer.BaseURL), "/")
-	provider := strings.ToLower(strings.TrimSpace(layer.Provider))
-	return cmp.Or(own, providerURLs()[provider])
+	return cmp.Or(own, providerURLs()[providerOf(layer)])
+}
+
+func providerOf(layer config.Chat) string { return strings.ToLower(strings.TrimSpace(layer.Provider)) }
+
+// WarnIfClosed warns if the settings name a provider that no longer runs.
+func (m *Model) WarnIfClosed() {
+	if m.provider == closedProvider {
+		m.Warn("the provider github, GitHub Models, closed on 30 July 2026; set another LLM_PROVIDER or LLM_BASE_URL")
+	}
 }
 
 // completionsURL adds the path of chat completions to a valid URL, unless that ends in it.

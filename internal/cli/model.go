@@ -25,6 +25,7 @@ func loadModel(cmd cmdline.Command, console *term.Console) (*chat.Model, error) 
 	fromVariables := config.Chat{
 		Model: os.Getenv("LLM_MODEL"), Provider: os.Getenv("LLM_PROVIDER"),
 		BaseURL: os.Getenv("LLM_BASE_URL"), APIKey: os.Getenv("LLM_API_KEY"),
+		ReasoningEffort: os.Getenv("LLM_REASONING_EFFORT"),
 	}
 	model, err := chat.NewModel(fromVariables, fromConfig, fromFile)
 	if err != nil {
@@ -36,6 +37,7 @@ func loadModel(cmd cmdline.Command, console *term.Console) (*chat.Model, error) 
 	}
 	model.RetryDelay = 10 * settings.Retry.Delay
 	model.DumpDir, model.Warn = cmd.Chat.DumpDir, console.Warn
+	model.WarnIfClosed()
 	return model, err
 }
 

@@ -5,7 +5,7 @@ import (
 )
 
 // Chat names the model of the chat loop. All of it is optional.
-type Chat struct{ Model, Provider, BaseURL, APIKey string }
+type Chat struct{ Model, Provider, BaseURL, APIKey, ReasoningEffort string }
 
 // Chat returns the settings in the top-level "chat" object, and those that the LLM_ variables of
 // its envFile give. Another tool's config has neither.
@@ -25,19 +25,21 @@ func (c *Config) Chat() (fromKeys, fromEnvFile Chat, _ error) {
 	defer r.enter("chat", object)()
 	r.readEnvFile()
 	fromKeys = Chat{
-		Model:    r.text("model"),
-		Provider: r.text("provider"),
-		BaseURL:  r.text("baseUrl"),
-		APIKey:   r.text("apiKey"),
+		Model:           r.text("model"),
+		Provider:        r.text("provider"),
+		BaseURL:         r.text("baseUrl"),
+		APIKey:          r.text("apiKey"),
+		ReasoningEffort: r.text("reasoningEffort"),
 	}
 	if r.err != nil {
 		return Chat{}, Chat{}, r.err
 	}
 	fromEnvFile = Chat{
-		Model:    r.fileVariables["LLM_MODEL"],
-		Provider: r.fileVariables["LLM_PROVIDER"],
-		BaseURL:  r.fileVariables["LLM_BASE_URL"],
-		APIKey:   r.fileVariables["LLM_API_KEY"],
+		Model:           r.fileVariables["LLM_MODEL"],
+		Provider:        r.fileVariables["LLM_PROVIDER"],
+		BaseURL:         r.fileVariables["LLM_BASE_URL"],
+		APIKey:          r.fileVariables["LLM_API_KEY"],
+		ReasoningEffort: r.fileVariables["LLM_REASONING_EFFORT"],
 	}
 	return fromKeys, fromEnvFile, nil
 }

@@ -18,6 +18,7 @@ import (
 //	status CODE [HEADER VALUE]
 //	say TEXT             a chunk of text
 //	call NAME ARGUMENTS  a tool call in three chunks, as OpenAI and LM Studio send it
+//	delta JSON           a chunk with this delta
 //	piece JSON           a chunk with this entry of tool_calls
 //	finish REASON        the last chunks, which are otherwise added after the steps above
 //	cut                  drop the connection
@@ -94,6 +95,9 @@ func (e *Endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 				piece(`{"index":%d,"function":{"arguments":%s}}`, calls, rawjson.Marshal(string(half)))
 			}
 			calls++
+		case "delta":
+			chunk(rest, "null")
+			finish = "stop"
 		case "piece":
 			piece("%s", rest)
 		case "finish":

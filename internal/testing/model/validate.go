@@ -18,10 +18,14 @@ func whyInvalid(r *http.Request, body []byte) string {
 	if !isCompletion || !isJSON {
 		return "this is no request for a chat completion"
 	}
+	if rawjson.Get(body, "tools.#").Int() > 128 {
+		return "too many tools"
+	}
 	for _, function := range rawjson.Get(body, "tools.#.function").Array() {
 		parameters := function.Get("parameters")
 		takesObject := parameters.Get("type").Str == "object" && parameters.Get("properties").IsObject()
-		if !isFunctionName(function.Get("name").Str) || !takesObject {
+		isPlain := parameters.Get("[anyOf,oneOf,allOf,enum,not].#").Int() == 0
+		if !isFunctionName(function.Get("name").Str) || !takesObject || !isPlain {
 			return "invalid function: " + function.Raw
 		}
 	}
