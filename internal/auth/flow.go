@@ -205,11 +205,12 @@ func (f *flow) explain(ctx context.Context, err error) error {
 	s := f.signer
 	isGuessing := !f.issuer.metadata.Exists()
 	mayAskAtCall := isGuessing && len(f.challenge) == 0
-	if timeout, isFault := errors.AsType[*fault.Error](context.Cause(ctx)); isFault {
+	if cause := context.Cause(ctx); fault.Is(cause, fault.Timeout) && f.learned.RedirectURL != "" {
+		// A page that refuses a sign-in may never send the browser back.
 		if mayAskAtCall {
-			return timeout.Detail("%s publishes no OAuth metadata; %s", s.server.Name, callFirst)
+			return fault.From(cause).Detail("%s publishes no OAuth metadata; %s", s.server.Name, callFirst)
 		}
-		return timeout.Detail("%s", redirectAdvice)
+		return fault.From(cause).Detail("%s", redirectAdvice)
 	}
 	if ctx.Err() != nil {
 		return s.explain(context.Cause(ctx))
