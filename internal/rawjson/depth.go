@@ -35,6 +35,9 @@ func (m *DepthMeter) Scan(data []byte) {
 	}
 }
 
+// IsClosed reports whether the text so far has opened an object or an array, and closed all that it opened.
+func (m *DepthMeter) IsClosed() bool { return m.Max > 0 && m.depth == 0 && !m.inString }
+
 func isDeeper(data []byte, levels int) bool {
 	if bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) <= levels {
 		return false

@@ -2,13 +2,8 @@ package session
 
 import (
 	"context"
-	"errors"
-	"io"
 	"math/rand/v2"
-	"net"
-	"net/http"
 	"strconv"
-	"syscall"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -35,7 +30,7 @@ func (s *Session) connect(ctx context.Context) (*connection, error) {
 			return conn, nil
 		}
 		mayRetry := retries < s.options.Retry.Times && s.server.URL != ""
-		if !mayRetry || !isTemporary(err) {
+		if !mayRetry || !wire.IsTemporary(err) {
 			return nil, s.connectFault(err, conn)
 		}
 		s.debugf("%v; trying again in %v", err, delay)
@@ -44,17 +39,6 @@ func (s *Session) connect(ctx context.Context) (*connection, error) {
 		}
 		delay *= 2
 	}
-}
-
-func isTemporary(err error) bool {
-	if lookup, ok := errors.AsType[*net.DNSError](err); ok {
-		return lookup.IsTemporary || lookup.IsTimeout
-	}
-	if errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, io.EOF) {
-		return true
-	}
-	return wire.HasStatus(err,
-		http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout)
 }
 
 // connectStream connects over stdio or Options.Transport. If the server dies of

@@ -91,8 +91,7 @@ func ParameterHeaders(tool schema.Tool, arguments json.RawMessage) http.Header {
 }
 
 // NameHeader returns the Mcp-Name header of a request, or nil if its method has
-// none. The SDK leaves this header out if it cannot decode all the params, as
-// with a number beyond float64.
+// none.
 func NameHeader(method string, params json.RawMessage) http.Header {
 	key, named := map[string]string{
 		"tools/call": "name", "prompts/get": "name", "resources/read": "uri",

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -16,17 +17,48 @@ import (
 	"mcp-cli/internal/rawjson"
 )
 
+// serversAnswer names a message in errors.
+const serversAnswer = "the server's answer"
+
 // Decode returns the messages in a line, sharing its memory. The SDK's
 // decoder would copy them, and stops at 1,000 levels.
-func Decode(line []byte) []jsonrpc.Message {
-	line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF")))
+func Decode(line []byte) []jsonrpc.Message { return withoutNamelessErrors(decodeLine(line)) }
+
+// withoutNamelessErrors drops the errors that have no id.
+func withoutNamelessErrors(messages []jsonrpc.Message) []jsonrpc.Message {
+	return slices.DeleteFunc(messages, func(message jsonrpc.Message) bool {
+		response, isResponse := message.(*jsonrpc.Response)
+		return isResponse && !response.ID.IsValid()
+	})
+}
+
+// takeFirst removes the first message of a queue, and returns it.
+func takeFirst(queue *[]jsonrpc.Message) jsonrpc.Message {
+	message := (*queue)[0]
+	(*queue)[0] = nil // A large message must not stay reachable from there.
+	*queue = (*queue)[1:]
+	return message
+}
+
+func trimMessage(data []byte) []byte {
+	return bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\uFEFF")))
+}
+
+// decodeLine is Decode, but also returns errors without an id.
+func decodeLine(line []byte) []jsonrpc.Message {
+	line = trimMessage(line)
 	if !bytes.HasPrefix(line, []byte("{")) && !bytes.HasPrefix(line, []byte("[")) {
 		return nil
 	}
-	invalid := rawjson.Check("the server's answer", line)
+	invalid := rawjson.Check(serversAnswer, line)
 	if syntax, ok := errors.AsType[*rawjson.SyntaxError](invalid); ok {
-		invalid = fault.New(fault.ServerError, "the server's answer is not valid JSON: %s", syntax.Reason)
+		invalid = fault.New(fault.ServerError, "%s is not valid JSON: %s", serversAnswer, syntax.Reason)
 	}
+	return decodeChecked(line, invalid)
+}
+
+// decodeChecked decodes a text for which rawjson.Check has returned invalid.
+func decodeChecked(line []byte, invalid error) []jsonrpc.Message {
 	var messages []jsonrpc.Message
 	for value := range rawjson.Elements(rawjson.Parse(line)) { // A lone message counts as a batch of one.
 		if !value.IsObject() {
@@ -57,12 +89,14 @@ func decode(fields map[string]gjson.Result, invalid error) jsonrpc.Message {
 	switch {
 	case method.Str != "" && invalid == nil:
 		return &jsonrpc.Request{ID: id, Method: method.Str, Params: rawjson.Bytes(fields["params"])}
-	case method.Str != "" || !id.IsValid():
+	case method.Str != "":
+		return nil
+	case invalid == nil && failure.Type != gjson.Null:
+		return &jsonrpc.Response{ID: id, Error: DecodeError(failure)}
+	case !id.IsValid():
 		return nil
 	case invalid != nil:
 		return &jsonrpc.Response{ID: id, Error: invalid}
-	case failure.Type != gjson.Null:
-		return &jsonrpc.Response{ID: id, Error: DecodeError(failure)}
 	case !fields["result"].Exists():
 		return &jsonrpc.Response{ID: id, Result: json.RawMessage("null")}
 	}

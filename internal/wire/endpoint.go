@@ -10,7 +10,7 @@ import (
 	"net/url"
 	"strings"
 	"sync"
-	"time"
+	"sync/atomic"
 
 	"mcp-cli/internal/build"
 	"mcp-cli/internal/config"
@@ -19,7 +19,7 @@ import (
 )
 
 // Endpoint is an HTTP server with our session on it. It is the
-// http.RoundTripper under the SDK's transports.
+// http.RoundTripper under both HTTP transports.
 type Endpoint struct {
 	server    *config.Server
 	signer    Signer
@@ -92,8 +92,7 @@ func WithHeaders(ctx context.Context, headers http.Header) context.Context {
 	return context.WithValue(ctx, headersKey{}, all)
 }
 
-// RoundTrip adds our headers, and turns a response that is no MCP answer
-// into a *StatusError.
+// RoundTrip adds our headers, and turns a status of failure into a *StatusError.
 func (e *Endpoint) RoundTrip(request *http.Request) (*http.Response, error) {
 	rewind := request.GetBody
 	request = request.Clone(request.Context())
@@ -176,19 +175,23 @@ func (e *Endpoint) refuses(signed *http.Request) bool {
 	return response.StatusCode == http.StatusUnauthorized
 }
 
+// send returns a success or a redirect as it is, and any other response as a *StatusError.
 func (e *Endpoint) send(request *http.Request) (*http.Response, error) {
-	trace := traceIn(request.Context())
-	trace.connected.Store(false)
-	hooks := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { trace.connected.Store(true) }}
+	var isConnected atomic.Bool
+	hooks := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { isConnected.Store(true) }}
 	response, err := e.transport.RoundTrip(request.WithContext(httptrace.WithClientTrace(request.Context(), hooks)))
 	if err != nil {
-		if !trace.connected.Load() {
+		if !isConnected.Load() {
 			err = &Unreachable{Host: request.URL.Host, Err: err}
 		}
 		return nil, err
 	}
 	e.takeSession(request, response)
-	return trace.accept(response)
+	isRedirect := response.StatusCode/100 == 3 && response.Header.Get("Location") != ""
+	if response.StatusCode >= 300 && !isRedirect {
+		return nil, newStatusError(response)
+	}
+	return response, nil
 }
 
 func (e *Endpoint) addHeaders(request *http.Request) {
@@ -220,11 +223,9 @@ func (e *Endpoint) addHeaders(request *http.Request) {
 }
 
 // takeSession keeps the id that answers initialize, which is the one request
-// that names no revision. It hides the id from the SDK, which would end the
-// session on closing each request's connection.
+// that names no revision.
 func (e *Endpoint) takeSession(request *http.Request, response *http.Response) {
 	id := response.Header.Get(protocol.SessionHeader)
-	response.Header.Del(protocol.SessionHeader)
 	if id != "" && response.StatusCode < 300 && request.Header.Get(protocol.RevisionHeader) == "" {
 		e.mu.Lock()
 		defer e.mu.Unlock()
@@ -238,20 +239,4 @@ func SameOrigin(a, b *url.URL) bool {
 		return strings.TrimSuffix(u.Host, map[string]string{"http": ":80", "https": ":443"}[u.Scheme])
 	}
 	return a.Scheme == b.Scheme && strings.EqualFold(host(a), host(b))
-}
-
-// EndSession tells the server to forget the session. It gives up after half a second.
-func (e *Endpoint) EndSession() {
-	if e.SessionID() == "" {
-		return
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), 500*time.Millisecond)
-	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodDelete, e.server.URL, nil)
-	if err != nil {
-		return
-	}
-	if response, err := e.client.Do(request); err == nil {
-		_ = response.Body.Close()
-	}
 }

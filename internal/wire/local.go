@@ -58,9 +58,8 @@ func (c *localConn) Write(ctx context.Context, message jsonrpc.Message) error {
 		ctx, release := c.untilClosed(ctx)
 		defer release()
 		result, err := c.answer(ctx, request)
-		response := &jsonrpc.Response{ID: request.ID, Result: result, Error: err}
-		freeCopies(response)
-		c.deliver(c.alive, response)
+		freeCopies(result)
+		c.deliver(c.alive, &jsonrpc.Response{ID: request.ID, Result: result, Error: err})
 	}()
 	return nil
 }

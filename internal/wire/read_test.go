@@ -5,6 +5,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -69,15 +70,9 @@ func TestReadAllDoesNotTrustTheExpectedSize(t *testing.T) {
 	}
 }
 
-func TestABodyWithAHugeMessageArrivesWhole(t *testing.T) {
-	events := "data: 1\n\ndata: " + strings.Repeat("x", hugeMessage+100_000) + "\n\ndata: 3\n\n"
-	for _, isStream := range []bool{false, true} {
-		body := &tracedBody{
-			ReadCloser: io.NopCloser(strings.NewReader(events)), trace: new(requestTrace), isStream: isStream,
-		}
-		got, err := ReadAll(body, int64(len(events)), "it")
-		if err != nil || rawjson.Text(got) != events {
-			t.Errorf("as a stream: %t; got %d of %d bytes, %v", isStream, len(got), len(events), err)
-		}
+func TestALargeEventArrivesWhole(t *testing.T) {
+	large := strings.Repeat("x", largeMessage+100_000)
+	if got := dataOf("data: 1\n\ndata: " + large + "\n\ndata: 3\n\n"); !slices.Equal(got, []string{"1", large, "3"}) {
+		t.Errorf("got %d events: %.20q", len(got), got)
 	}
 }

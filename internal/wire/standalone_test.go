@@ -21,7 +21,7 @@ func TestStandaloneWaitsAsItIsTold(t *testing.T) {
 	defer server.Close()
 	endpoint, _ := NewEndpoint(&config.Server{URL: server.URL}, nil)
 	conn := endpoint.Streamable()
-	conn.retry = 0
+	conn.standalone.retry = 0
 	ended, err := conn.Standalone()
 	if err != nil || waitFor(ended, 200*time.Millisecond) {
 		t.Fatalf("it did not wait: %v", err)

@@ -18,7 +18,7 @@ import (
 
 // Stream is an mcp.Connection that carries one message a line.
 type Stream struct {
-	reader *bufio.Reader
+	frames frameReader
 	noise  io.Writer
 	queued []jsonrpc.Message // the rest of a batch
 	closer io.Closer
@@ -30,7 +30,7 @@ type Stream struct {
 // NewStream returns a connection over r and w. Lines that are not JSON-RPC go
 // to noise.
 func NewStream(r io.Reader, w io.WriteCloser, noise io.Writer) *Stream {
-	return &Stream{reader: bufio.NewReader(r), writer: bufio.NewWriter(w), closer: w, noise: noise}
+	return &Stream{frames: frameReader{stream: bufio.NewReader(r)}, writer: bufio.NewWriter(w), closer: w, noise: noise}
 }
 
 // IsStream reports whether a connection is a Stream, or embeds one. It then writes
@@ -42,11 +42,11 @@ func IsStream(conn mcp.Connection) bool {
 
 func (*Stream) isStream() {}
 
-// Read returns the next message. It is for one goroutine at a time, and is
-// ended by closing the reader.
+// Read returns the next message, which may be an error without an id. It is for
+// one goroutine at a time, and is ended by closing the reader.
 func (s *Stream) Read(context.Context) (jsonrpc.Message, error) {
 	for len(s.queued) == 0 {
-		line, err := ReadLine(s.reader, "a message from the server")
+		line, err := s.frames.next()
 		if err != nil {
 			return nil, err
 		}
@@ -54,16 +54,13 @@ func (s *Stream) Read(context.Context) (jsonrpc.Message, error) {
 			s.queued = s.answerAfterNoise(line)
 		}
 		if len(s.queued) == 0 {
-			s.queued = Decode(line)
+			s.queued = decodeLine(line)
 		}
 		if len(s.queued) == 0 && len(bytes.TrimSpace(line)) > 0 {
 			_, _ = s.noise.Write(line)
 		}
 	}
-	message := s.queued[0]
-	s.queued[0] = nil // A large message must not stay reachable from here.
-	s.queued = s.queued[1:]
-	return message, nil
+	return takeFirst(&s.queued), nil
 }
 
 // answerAfterNoise returns the answer that ends a line, where a server has

@@ -4,28 +4,20 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"strings"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
-	"mcp-cli/internal/config"
 	"mcp-cli/internal/fault"
 )
 
 // endpointAnswering returns an endpoint whose server sends body to any request.
 func endpointAnswering(t *testing.T, mediaType, body string) *Endpoint {
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+	return endpointFor(t, func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", mediaType)
 		_, _ = io.WriteString(w, body)
-	}))
-	t.Cleanup(server.Close)
-	endpoint, err := NewEndpoint(&config.Server{URL: server.URL}, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return endpoint
+	})
 }
 
 func TestFailedAnswersAreExplained(t *testing.T) {
