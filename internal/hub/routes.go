@@ -72,7 +72,7 @@ func (c *connection) mayBeStreamable(last protocol.Handshake) bool {
 func (c *connection) sessionOptions() session.Options {
 	options := session.Options{
 		LastHandshake: c.lists.lastHandshake(), Retry: c.hub.options.Retry,
-		AcceptsQuestions: true, Notify: c.onNotification,
+		AcceptsQuestions: true, Notify: c.onNotification, Warn: c.warn,
 	}
 	records := c.records()
 	options.Admit = func(instance string, tool schema.Tool) error {

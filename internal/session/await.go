@@ -7,6 +7,16 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"mcp-cli/internal/wire"
+)
+
+const (
+	// The pause after a failed poll of a task doubles from the first of these to the second.
+	minPollRetryDelay = 100 * time.Millisecond
+	maxPollRetryDelay = 5 * time.Second
+	// maxFailedConnections is how often a poll is repeated without any response. Then the server has likely ended.
+	maxFailedConnections = 4
 )
 
 // newTaskCall returns a call that may wait for a task. A notification about any
@@ -31,7 +41,7 @@ func (s *Session) Await(ctx context.Context, task *Task) error {
 	call.progressToken = task.Token
 	ctx, end := s.begin(ctx, call)
 	s.enableNotifications(call)
-	err := s.Refresh(ctx, task)
+	err := s.refreshThroughOutages(ctx, task)
 	if err == nil {
 		_, err = s.awaitTask(call, task)
 	}
@@ -89,11 +99,30 @@ func (s *Session) poll(call *activeCall, task *Task) error {
 			return context.Cause(call.ctx)
 		}
 	}
-	err := s.Refresh(call.ctx, task)
-	if err != nil && call.ctx.Err() != nil {
-		return context.Cause(call.ctx)
+	return s.refreshThroughOutages(call.ctx, task)
+}
+
+// refreshThroughOutages is Refresh, but asks again after a failure that may pass, until ctx ends.
+func (s *Session) refreshThroughOutages(ctx context.Context, task *Task) error {
+	delay := minPollRetryDelay
+	for failedConnections := 0; ; {
+		err := s.Refresh(ctx, task)
+		switch {
+		case err != nil && ctx.Err() != nil:
+			return context.Cause(ctx)
+		case isOutage(err):
+		case s.current.Load().isStreamable() && wire.IsDisconnection(err) && failedConnections < maxFailedConnections:
+			failedConnections++
+		default:
+			return err
+		}
+		pause := max(delay, task.pollInterval, wire.RetryAfter(err))
+		s.debugf("%v; asking again in %v", err, pause)
+		if err := wire.Sleep(ctx, pause); err != nil {
+			return err
+		}
+		delay = min(2*delay, maxPollRetryDelay)
 	}
-	return err
 }
 
 // provideInput answers a task's questions, if it has any. A modern server
@@ -103,7 +132,10 @@ func (s *Session) provideInput(call *activeCall, task *Task, answered map[string
 		return nil
 	}
 	if !s.Handshake().IsModern() {
-		return s.fetchOutcome(call.ctx, task)
+		if err := s.fetchOutcome(call.ctx, task); !isOutage(err) {
+			return err
+		}
+		return nil // The next poll leads here again.
 	}
 	responses, err := s.answerModern(call, task.inputRequests, answered)
 	if err != nil || len(responses) == 0 {

@@ -2,8 +2,10 @@ package session
 
 import (
 	"context"
+	"errors"
 	"math/rand/v2"
 	"strconv"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -17,28 +19,43 @@ import (
 func (s *Session) connect(ctx context.Context) (*connection, error) {
 	ctx, cancel := s.withStartTimeout(ctx, "start")
 	defer cancel()
-	attempt := s.connectStream
-	if s.options.Transport == nil && s.server.URL != "" {
-		attempt = s.connectHTTP
-	}
 	delay := s.options.Retry.Delay
 	for retries := 0; ; retries++ {
-		conn, err := attempt(ctx)
+		mayRetry := retries < s.options.Retry.Times && s.server.URL != ""
+		conn, err := s.attempt(ctx, mayRetry && retries == 0)
 		if err == nil {
 			conn.id = strconv.FormatUint(rand.Uint64(), 36)
 			s.debugf("connected with revision %s", conn.Revision)
 			return conn, nil
 		}
-		mayRetry := retries < s.options.Retry.Times && s.server.URL != ""
 		if !mayRetry || !wire.IsTemporary(err) {
 			return nil, s.connectFault(err, conn)
 		}
-		s.debugf("%v; trying again in %v", err, delay)
-		if wire.Sleep(ctx, delay) != nil {
+		asked := wire.RetryAfter(err)
+		if deadline, isBounded := ctx.Deadline(); isBounded && asked > time.Until(deadline) {
 			return nil, s.connectFault(err, conn)
+		}
+		pause := max(delay, asked)
+		s.debugf("%v; trying again in %v", err, pause)
+		if wire.Sleep(ctx, pause) != nil {
+			return nil, s.connectFault(interruptionOr(ctx, err), conn)
 		}
 		delay *= 2
 	}
+}
+
+func interruptionOr(ctx context.Context, err error) error {
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return ctx.Err()
+	}
+	return err
+}
+
+func (s *Session) attempt(ctx context.Context, isFirstOfSeveral bool) (*connection, error) {
+	if s.options.Transport == nil && s.server.URL != "" {
+		return s.connectHTTP(ctx, isFirstOfSeveral)
+	}
+	return s.connectStream(ctx)
 }
 
 // connectStream connects over stdio or Options.Transport. If the server dies of
@@ -89,7 +106,10 @@ func (s *Session) dialStream(ctx context.Context, transport mcp.Transport, shake
 	if conn.isRelayed() {
 		shake = takeRelaysHandshake
 	}
-	if err = shake(ctx, conn); err != nil {
+	stopShowing := s.showAddressesWhileStarting(conn)
+	err = shake(ctx, conn)
+	stopShowing()
+	if err != nil {
 		conn.close()
 	}
 	return conn, err
@@ -128,28 +148,29 @@ func (s *Session) resume(context.Context) (*connection, error) {
 
 // connectHTTP connects over streamable HTTP, or over the older HTTP+SSE if the
 // entry says so or the server rejects the first.
-func (s *Session) connectHTTP(ctx context.Context) (*connection, error) {
+func (s *Session) connectHTTP(ctx context.Context, isFirstOfSeveral bool) (*connection, error) {
 	if s.server.Type == "sse" {
 		return s.connectSSE(ctx)
 	}
 	mayBeSSE := s.server.Type == "" && s.server.ProtocolVersion != protocol.Modern
 	if mayBeSSE && s.options.LastHandshake.SSE {
-		if conn, err := s.connectSSE(ctx); err == nil {
-			return conn, nil
+		if conn, err := s.connectSSE(ctx); err == nil || asksToWait(err) {
+			return conn, err
 		}
 	}
 	conn, err := s.dialStreamable()
 	if err != nil {
 		return nil, err
 	}
+	conn.isFirstOfSeveralAttempts = isFirstOfSeveral
 	shake, _ := s.handshakes()
 	if err = shake(ctx, conn); err == nil {
 		return conn, nil
 	}
 	conn.close()
 	if mayBeSSE && isRejection(err) {
-		// If this fails too, the first error says more, unless this one asks for sign-in.
-		if conn, sseErr := s.connectSSE(ctx); sseErr == nil || needsSignIn(sseErr) {
+		// If this fails too, the first error says more, unless this one asks for sign-in or for time.
+		if conn, sseErr := s.connectSSE(ctx); sseErr == nil || needsSignIn(sseErr) || asksToWait(sseErr) {
 			return conn, sseErr
 		}
 	}
@@ -162,8 +183,8 @@ func (s *Session) dialStreamable() (*connection, error) {
 		return nil, err
 	}
 	// Processes may share an HTTP session, so their ids must not collide. They
-	// stay below 2^53, above which a JavaScript server would round them.
-	firstID := 1 + rand.Int64N(1<<52)
+	// stay below 2^31, since some servers hold an id in 32 bits.
+	firstID := 1 + rand.Int64N(1<<30)
 	return &connection{peer: newPeer(endpoint.Streamable(), firstID, s.receive), endpoint: endpoint}, nil
 }
 

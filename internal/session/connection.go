@@ -20,6 +20,8 @@ type connection struct {
 	endpoint *wire.Endpoint
 	// isReused is set if an earlier command used the session, which may have ended since.
 	isReused bool
+	// isFirstOfSeveralAttempts is set if connecting has not failed before, and will be tried again if it does.
+	isFirstOfSeveralAttempts bool
 	// id is unique to the connection.
 	id string
 
@@ -92,8 +94,8 @@ func (s *Session) detachIfReplaced(conn *connection) {
 }
 
 // renew replaces a connection whose session is gone. Callers that found the same
-// connection stale share one renewal.
-func (s *Session) renew(ctx context.Context, stale *connection) error {
+// connection stale share one renewal. If isStillGone is not nil, it is asked once the new connection works.
+func (s *Session) renew(ctx context.Context, stale *connection, isStillGone func(fresh *connection) bool) error {
 	s.renewing.Lock()
 	defer s.renewing.Unlock()
 	if isClosed(s.closed) {
@@ -109,6 +111,10 @@ func (s *Session) renew(ctx context.Context, stale *connection) error {
 	fresh, err := s.connect(ctx)
 	if err != nil {
 		return err
+	}
+	if isStillGone != nil && !isStillGone(fresh) {
+		fresh.close()
+		return errStillAlive
 	}
 	if !s.replace(stale, fresh) {
 		fresh.close()

@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"net/http"
@@ -67,6 +66,8 @@ func (s *Session) connectFault(err error, failed *connection) *fault.Error {
 	switch {
 	case s.server.ProtocolVersion != "" && isRefusal(err):
 		failure.Suggest(`remove "protocolVersion": %q from its entry`, s.server.ProtocolVersion)
+	case asksToWait(err):
+		failure.Suggest("try again later")
 	case s.server.URL != "":
 		failure.Suggest("check that the url is an MCP endpoint; they often end in /mcp or /sse")
 	case s.server.TildeAdvice() != "":
@@ -139,10 +140,7 @@ func (s *Session) describe(err error, what string, conn *connection) *fault.Erro
 		failure.Suggestion = timeout.advice
 	case unreachable != nil:
 		failure.Code = fault.ConnectionFailed
-		failure.Suggestion = "check that a server is running at " + unreachable.Host
-		if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
-			failure.Suggest("if a private CA signed its certificate, name the CA's file in SSL_CERT_FILE")
-		}
+		failure.Suggestion = unreachable.Advice()
 	case errors.Is(err, context.DeadlineExceeded):
 		failure.Code = fault.Timeout
 	case status != nil:
@@ -177,6 +175,9 @@ func (s *Session) describeStatus(failure *fault.Error, status *wire.StatusError,
 	case status.Code/100 == 4:
 		failure.Code = fault.ConnectionFailed
 	}
+	if delay := wire.RetryAfter(status); delay > 0 && failure.Suggestion == "" {
+		failure.Message += fmt.Sprintf("; it asks for a pause of %v", delay.Round(time.Second))
+	}
 }
 
 // excerpt returns the start of a body on one line. It redacts before it cuts,
@@ -185,13 +186,16 @@ func (s *Session) excerpt(body string) string {
 	return text.Clip(text.OneLine(s.redactText(body)), 300)
 }
 
+// loggingConn is a connection that has the end of its server's stderr.
+type loggingConn interface{ Log() string }
+
 // stderrTail returns the last lines of the server's stderr, if it has one.
 func (s *Session) stderrTail(conn *connection) string {
 	const maxLines = 12
 	if conn == nil {
 		return ""
 	}
-	logged, ok := conn.transport.(interface{ Log() string })
+	logged, ok := conn.transport.(loggingConn)
 	if !ok {
 		return ""
 	}

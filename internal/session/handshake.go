@@ -79,6 +79,13 @@ func needsSignIn(err error) bool {
 	return wire.HasStatus(err, http.StatusUnauthorized) || fault.Is(err, fault.AuthRequired)
 }
 
+func isUnknownMethod(err error) bool { return wire.HasCode(err, jsonrpc.CodeMethodNotFound) }
+
+// asksToWait reports whether the server wants no request for a while.
+func asksToWait(err error) bool {
+	return wire.HasStatus(err, http.StatusTooManyRequests) || wire.IsTemporary(err) && wire.RetryAfter(err) > 0
+}
+
 // probe finds out the server's era. Silence may mean a legacy server or a slow
 // start, so the probe stays open while initialize is tried.
 func (s *Session) probe(ctx context.Context, conn *connection) error {
@@ -93,10 +100,7 @@ func (s *Session) probe(ctx context.Context, conn *connection) error {
 			conn.Handshake = probed.Handshake
 			return nil
 		}
-		if conn.isUnusableAfter(err) {
-			return err
-		}
-		return s.initialize(ctx, conn)
+		return s.afterFailedProbe(ctx, conn, err)
 	case <-time.After(s.probeWaitFor(conn)):
 	}
 
@@ -118,7 +122,7 @@ func (s *Session) probe(ctx context.Context, conn *connection) error {
 	}
 	time.AfterFunc(probeWait, cancelProbe)
 	probeErr := <-probeOutcome
-	if needsSignIn(probeErr) {
+	if needsSignIn(probeErr) || conn.isStreamable() && wire.IsTemporary(probeErr) {
 		return probeErr
 	}
 	if probeErr != nil {
@@ -131,8 +135,31 @@ func (s *Session) probe(ctx context.Context, conn *connection) error {
 	return nil
 }
 
-// isUnusableAfter reports whether the probe's error would befall initialize too.
+// afterFailedProbe goes on to initialize, unless the probe's error would befall that too or may soon pass.
+func (s *Session) afterFailedProbe(ctx context.Context, conn *connection, probeErr error) error {
+	// A fault that may pass says nothing about the era. But some legacy servers answer every unknown method so.
+	mayPass := conn.isStreamable() && wire.IsTemporary(probeErr)
+	if conn.isUnusableAfter(probeErr) || asksToWait(probeErr) || mayPass && conn.isFirstOfSeveralAttempts {
+		return probeErr
+	}
+	err := s.initialize(ctx, conn)
+	switch {
+	case !isRefusal(err):
+		return err
+	case needsSignIn(probeErr), mayPass && !wire.IsTemporary(err):
+		return probeErr
+	case isServerFailure(probeErr) && !mayPass:
+		return s.discoverInstead(ctx, conn, err)
+	}
+	return err
+}
+
+// isUnusableAfter reports whether the probe's error would befall initialize too. A 401 need not: some servers
+// give it to every method that they do not know.
 func (c *connection) isUnusableAfter(err error) bool {
+	if wire.HasStatus(err, http.StatusUnauthorized) {
+		return false
+	}
 	if _, unreachable := errors.AsType[*wire.Unreachable](err); unreachable {
 		return true
 	}
@@ -145,16 +172,25 @@ func (c *connection) isUnusableAfter(err error) bool {
 // initializeOrDiscover is for a server that was legacy the last time.
 func (s *Session) initializeOrDiscover(ctx context.Context, conn *connection) error {
 	err := s.initialize(ctx, conn)
-	if isRefusal(err) && s.discover(ctx, conn) == nil {
-		return nil
+	if !isRefusal(err) || wire.IsTemporary(err) {
+		return err
 	}
-	return err
+	return s.discoverInstead(ctx, conn, err)
+}
+
+// discoverInstead follows a refused initialize. If it is refused too, that first error says more.
+func (s *Session) discoverInstead(ctx context.Context, conn *connection, refusal error) error {
+	err := s.discover(ctx, conn)
+	if err == nil || conn.isStreamable() && wire.IsTemporary(err) {
+		return err
+	}
+	return refusal
 }
 
 // discover makes the modern handshake.
 func (s *Session) discover(ctx context.Context, conn *connection) error {
 	ask := func() (json.RawMessage, error) {
-		return conn.start(ctx, "server/discover", s.withMeta(protocol.Modern, nil)).wait(ctx)
+		return conn.ask(ctx, "server/discover", s.withMeta(protocol.Modern, nil))
 	}
 	result, err := ask()
 	// The specification has a client try again with a revision that the error lists.
@@ -173,31 +209,6 @@ func (s *Session) discover(ctx context.Context, conn *connection) error {
 }
 
 func listsModernRevision(err error) bool {
-	refusal, ok := errors.AsType[*jsonrpc.Error](err)
-	if !ok || refusal.Code != mcp.CodeUnsupportedProtocolVersion {
-		return false
-	}
-	return slices.Contains(rawjson.Strings(rawjson.Get(refusal.Data, "supported")), protocol.Modern)
-}
-
-// initialize makes the legacy handshake.
-func (s *Session) initialize(ctx context.Context, conn *connection) error {
-	pinned := s.server.ProtocolVersion
-	params := rawjson.Object{}.With("protocolVersion", cmp.Or(pinned, protocol.Legacy)).
-		With("capabilities", s.capabilities(protocol.Legacy)).With("clientInfo", protocol.Implementation())
-	result, err := conn.start(ctx, "initialize", params.JSON()).wait(ctx)
-	if err != nil {
-		return err
-	}
-	revision := rawjson.Get(result, "protocolVersion").String()
-	breaksPin := pinned != "" && revision != pinned
-	if breaksPin || !slices.Contains(protocol.Revisions, revision) {
-		return fmt.Errorf("%w: it offers %q", errRevision, revision)
-	}
-	conn.Handshake = protocol.Handshake{Revision: revision, Result: result}
-	if conn.isStreamable() {
-		conn.SessionID = conn.endpoint.SessionID()
-		conn.endpoint.Resume(revision, conn.SessionID)
-	}
-	return conn.send(ctx, &jsonrpc.Request{Method: "notifications/initialized"})
+	isAboutRevision := wire.HasCode(err, mcp.CodeUnsupportedProtocolVersion)
+	return isAboutRevision && slices.Contains(supportedRevisions(err), protocol.Modern)
 }

@@ -29,12 +29,15 @@ const cancelTimeout = time.Second
 type inFlight struct {
 	peer   *peer
 	id     jsonrpc.ID
+	number int64 // the id
 	method string
 	answer chan *jsonrpc.Response
 	state  atomic.Int32
 	// written is closed once the request is written, or never will be.
 	written chan struct{}
 	call    *activeCall // may be nil
+	// isDoubted is set once a nameless error may be its answer. The peer's lock guards it.
+	isDoubted bool
 }
 
 // start sends a request without waiting, even for a server that is not reading.
@@ -47,6 +50,7 @@ func (p *peer) start(ctx context.Context, method string, params json.RawMessage)
 	request := &inFlight{
 		peer:    p,
 		id:      id,
+		number:  p.lastID,
 		method:  method,
 		answer:  make(chan *jsonrpc.Response, 1),
 		written: make(chan struct{}),
@@ -55,6 +59,13 @@ func (p *peer) start(ctx context.Context, method string, params json.RawMessage)
 	p.pending[wire.Key(id)] = request
 	go request.write(ctx, params)
 	return request
+}
+
+// ask sends a request of the handshake, and waits for its answer. It never cancels it.
+func (p *peer) ask(ctx context.Context, method string, params json.RawMessage) (json.RawMessage, error) {
+	request := p.start(ctx, method, params)
+	defer p.forget(request.id)
+	return request.wait(ctx)
 }
 
 func (r *inFlight) write(ctx context.Context, params json.RawMessage) {
@@ -66,7 +77,11 @@ func (r *inFlight) write(ctx context.Context, params json.RawMessage) {
 	if ctx.Err() != nil || !r.state.CompareAndSwap(requestQueued, requestStarted) {
 		return
 	}
-	if err := r.peer.transport.Write(ctx, &jsonrpc.Request{ID: r.id, Method: r.method, Params: params}); err != nil {
+	message := &jsonrpc.Request{ID: r.id, Method: r.method, Params: params}
+	if r.method == listenMethod {
+		r.peer.noteUnanswerable(message)
+	}
+	if err := r.peer.transport.Write(ctx, message); err != nil {
 		if answer := r.peer.forget(r.id); answer != nil {
 			answer <- &jsonrpc.Response{Error: err}
 		}

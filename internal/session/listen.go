@@ -8,7 +8,6 @@ import (
 
 	"mcp-cli/internal/protocol"
 	"mcp-cli/internal/rawjson"
-	"mcp-cli/internal/schema"
 	"mcp-cli/internal/wire"
 )
 
@@ -48,12 +47,15 @@ func (c *connection) listen() *standaloneStream {
 		stream.markReady = sync.OnceFunc(func() { close(stream.ready) })
 		go func() {
 			defer close(stream.ended)
-			for {
+			for isReopened := false; ; isReopened = true {
 				ended, err := streamable.Standalone()
 				stream.markReady()
 				if err != nil {
 					stream.err = err
 					return
+				}
+				if isReopened {
+					c.reportMissedChanges()
 				}
 				<-ended
 			}
@@ -119,26 +121,5 @@ func (s *Session) SetLogLevel(ctx context.Context, level string) {
 		if _, err := s.quickRequest(ctx, "logging/setLevel", rawjson.Object{}.With("level", level)); err == nil {
 			conn.logLevel = level
 		}
-	}
-}
-
-// FollowLists asks a modern server to report changes to its lists, until ctx
-// or the session ends. A legacy server does so unasked.
-func (s *Session) FollowLists(ctx context.Context) {
-	conn := s.current.Load()
-	var filter rawjson.Object
-	for _, kind := range schema.Kinds {
-		if conn.IsModern() && conn.Capability(kind.String()+".listChanged").Bool() {
-			filter = filter.With(kind.String()+"ListChanged", true)
-		}
-	}
-	if filter == nil || !conn.following.CompareAndSwap(nil, &ctx) {
-		return
-	}
-	params := s.withMeta(conn.Revision, rawjson.Object{}.With("notifications", filter.JSON()))
-	subscription := conn.start(ctx, "subscriptions/listen", params)
-	select { // It must go out before any call that changes a list.
-	case <-subscription.written:
-	case <-time.After(streamWait):
 	}
 }

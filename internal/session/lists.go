@@ -48,6 +48,7 @@ func (s *Session) List(ctx context.Context, kind schema.Kind) (List, error) {
 		}
 		all.entries = append(all.entries, templates.entries...)
 		all.ttl = min(all.ttl, templates.ttl)
+		all.leftOut = append(all.leftOut, templates.leftOut...)
 	}
 	list := List{TTL: all.ttl, Dropped: all.leftOut}
 	seen := map[string]bool{}
@@ -76,7 +77,7 @@ func (s *Session) List(ctx context.Context, kind schema.Kind) (List, error) {
 type pages struct {
 	entries []json.RawMessage
 	ttl     time.Duration
-	// leftOut is what a server in this process could not offer.
+	// leftOut is what a server in this process could not offer, or what could not be fetched.
 	leftOut []string
 }
 
@@ -115,7 +116,12 @@ func (s *Session) fetchPages(ctx context.Context, method, key string) (pages, er
 		}
 		all.ttl = min(all.ttl, pageTTL(page))
 		cursor := rawjson.Get(page, "nextCursor")
-		if s.isEndOfList(cursor) || seenCursors[cursor.Raw] {
+		if s.isEndOfList(cursor) {
+			return all, nil
+		}
+		if seenCursors[cursor.Raw] {
+			const format = "any %s on later pages, since the server repeats a nextCursor; the list may be incomplete"
+			all.leftOut = append(all.leftOut, fmt.Sprintf(format, key))
 			return all, nil
 		}
 		seenCursors[cursor.Raw] = true

@@ -58,6 +58,8 @@ func TestListFollowsCursors(t *testing.T) {
 			names = append(names, tool.Name)
 		}
 		wantEqual(t, name+": tools", strings.Join(names, " "), test.wantTools)
+		isWarnedOf := strings.Contains(strings.Join(list.Dropped, ""), "may be incomplete")
+		wantEqual(t, name+": warning", isWarnedOf, name == "repeated cursor" || name == "circle")
 		wantEqual(t, name+": requests", server.count("tools/list"), test.wantRequests)
 	}
 }

@@ -22,9 +22,10 @@ type peer struct {
 	writeLock chan struct{}
 	replies   replyQueue
 
-	mu      sync.Mutex
-	lastID  int64
-	pending map[string]*inFlight
+	mu       sync.Mutex
+	lastID   int64
+	pending  map[string]*inFlight
+	nameless namelessErrors
 
 	broken chan struct{}
 	cause  error // set before broken is closed
@@ -62,7 +63,9 @@ func (p *peer) read() {
 			}
 			p.receive(p, message)
 		case *jsonrpc.Response:
-			if answer := p.forget(message.ID); answer != nil {
+			if !message.ID.IsValid() {
+				p.takeNameless(message.Error)
+			} else if answer := p.remove(message.ID, true); answer != nil {
 				answer <- message
 			}
 		}
@@ -76,7 +79,7 @@ func (p *peer) endSubscription(params json.RawMessage) {
 	key := rawjson.Get(params, "requestId").String()
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if request := p.pending[key]; request != nil && request.method == "subscriptions/listen" {
+	if request := p.pending[key]; request != nil && request.method == listenMethod {
 		delete(p.pending, key)
 		request.answer <- &jsonrpc.Response{Result: json.RawMessage("{}")}
 	}
@@ -86,7 +89,9 @@ func (p *peer) isBroken() bool { return isClosed(p.broken) }
 
 // forget removes a pending request, and returns the channel for its answer. It
 // returns nil if the request is not pending.
-func (p *peer) forget(id jsonrpc.ID) chan *jsonrpc.Response {
+func (p *peer) forget(id jsonrpc.ID) chan *jsonrpc.Response { return p.remove(id, false) }
+
+func (p *peer) remove(id jsonrpc.ID, isAnswered bool) chan *jsonrpc.Response {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	request := p.pending[wire.Key(id)]
@@ -94,6 +99,7 @@ func (p *peer) forget(id jsonrpc.ID) chan *jsonrpc.Response {
 		return nil
 	}
 	delete(p.pending, wire.Key(id))
+	p.clearSuspect(request, isAnswered)
 	return request.answer
 }
 
@@ -132,6 +138,7 @@ func (p *peer) unlockWrites() {
 func (p *peer) write(ctx context.Context, message jsonrpc.Message) error {
 	p.lockWrites(nil)
 	defer p.unlockWrites()
+	p.noteUnanswerable(message)
 	return p.transport.Write(ctx, message)
 }
 

@@ -23,22 +23,14 @@ import (
 func (s *Session) request(ctx context.Context, method string, params rawjson.Object) (json.RawMessage, error) {
 	first := s.acquire()
 	result, err := s.send(ctx, first, method, params)
+	var mayResend bool
 	// A task ends with its session, and a new session may use its id for another.
-	isGone := err != nil && ctx.Err() == nil && first.mayBeGone(err) && !strings.HasPrefix(method, "tasks/")
-	mayResend := isGone
-	if isGone && method == "tools/call" && !wire.IsUnsent(err) {
-		isGone, mayResend = s.confirmGone(ctx, first, err)
+	if err != nil && ctx.Err() == nil && !strings.HasPrefix(method, "tasks/") {
+		mayResend, err = s.renewIfGone(ctx, first, method, err)
 	}
 	s.release(first)
-	if !isGone {
-		return result, err
-	}
-
-	renewErr := s.renew(ctx, first)
 	if !mayResend {
-		return nil, err
-	} else if renewErr != nil {
-		return nil, wire.Unsent{Err: renewErr}
+		return result, err
 	}
 	second := s.acquire()
 	defer s.release(second)
@@ -46,6 +38,32 @@ func (s *Session) request(ctx context.Context, method string, params rawjson.Obj
 		return nil, err // There was no session to lose, so the server refused the request itself.
 	}
 	return s.send(ctx, second, method, params)
+}
+
+// renewIfGone replaces the connection of a failed request if its session is gone. It reports whether the request
+// may be sent on the new one, and returns its error in case it is not.
+func (s *Session) renewIfGone(
+	ctx context.Context, conn *connection, method string, err error,
+) (mayResend bool, _ error) {
+	hasEffects := method == "tools/call"
+	if !conn.mayBeGone(err) {
+		isReplaced := conn.mayBeStale(err) && s.replaceIfStale(ctx, conn)
+		if isReplaced && hasEffects {
+			return false, staleSessionError(err)
+		}
+		return isReplaced, err
+	}
+	isGone, mayResend := true, true
+	if hasEffects && !wire.IsUnsent(err) {
+		isGone, mayResend = s.confirmGone(ctx, conn, err)
+	}
+	if !isGone {
+		return false, err
+	}
+	if renewErr := s.renew(ctx, conn, nil); renewErr != nil && mayResend {
+		return false, wire.Unsent{Err: renewErr}
+	}
+	return mayResend, err
 }
 
 // send is roundTrip for a request of our own. A call must first be admitted to the connection's instance.
@@ -67,25 +85,21 @@ func (s *Session) send(
 // It sends a harmless request on the same session. If that is rejected too, the session is gone. Only if it is
 // rejected in the same words was the call turned away before it ran.
 func (s *Session) confirmGone(ctx context.Context, conn *connection, callErr error) (isGone, wasTurnedAway bool) {
-	ctx, cancel := s.withStartTimeout(ctx, "answer")
-	defer cancel()
-	_, err := s.roundTrip(ctx, conn, conn.pingMethod(), s.withMeta(conn.Revision, nil))
+	err := s.ping(ctx, conn)
 	if !isRejection(err) {
 		return false, false
 	}
-	call, _ := errors.AsType[*wire.StatusError](callErr)
-	probe, _ := errors.AsType[*wire.StatusError](err)
-	return true, call.Code == probe.Code && withoutIDs(call.Body) == withoutIDs(probe.Body)
+	return true, isSameFailure(callErr, err)
 }
 
 // withoutIDs drops what ids and times in a body are made of, since those differ with each request.
-func withoutIDs(body []byte) string {
+func withoutIDs(body string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.Is(unicode.ASCII_Hex_Digit, r) {
 			return -1
 		}
 		return r
-	}, string(body))
+	}, body)
 }
 
 // mayBeGone reports whether a request's error suggests that the session has

@@ -46,6 +46,8 @@ type Options struct {
 	IsAlone func() bool
 	// Notify gets the server's notifications, in order. It must not block.
 	Notify func(*jsonrpc.Request)
+	// Warn gets what the user should know while a server starts. It is masked, and on one line.
+	Warn func(message string)
 	// Debug gets each step, and each line of the server's stderr, unredacted.
 	Debug func(format string, args ...any)
 	// Stderr gets the server's stderr.

@@ -157,7 +157,7 @@ func (s *Session) Refresh(ctx context.Context, task *Task) error {
 	}
 	state, err := s.quickRequest(ctx, "tasks/get", task.params())
 	switch {
-	case wire.HasCode(err, jsonrpc.CodeInvalidParams), wire.HasStatus(err, http.StatusBadRequest, http.StatusNotFound):
+	case wire.HasCode(err, jsonrpc.CodeInvalidParams), s.hasLostSession(ctx, err):
 		task.Status = Lost
 		task.Message = s.server.Name + " no longer knows it"
 		return nil
@@ -176,12 +176,34 @@ func (s *Session) Refresh(ctx context.Context, task *Task) error {
 	return s.fetchOutcome(ctx, task)
 }
 
+// hasLostSession reports whether a request about a task failed because its HTTP session is gone.
+func (s *Session) hasLostSession(ctx context.Context, err error) bool {
+	conn := s.current.Load()
+	if err == nil || !conn.isStreamable() || conn.SessionID == "" {
+		return false
+	}
+	saysSo := func(err error) bool {
+		return wire.HasStatus(err, http.StatusBadRequest, http.StatusNotFound) || isAboutSession(err)
+	}
+	return saysSo(err) && saysSo(s.ping(ctx, conn))
+}
+
+// isOutage reports whether a request got a status from a busy server or a proxy, in place of its answer.
+func isOutage(err error) bool {
+	if statusOf(err) == 0 || isUnknownMethod(err) {
+		return false
+	}
+	return wire.IsTemporary(err) || isServerFailure(err) || wire.HasStatus(err, http.StatusNotFound)
+}
+
 // fetchOutcome blocks until a legacy task has ended. The server sends the
 // task's questions meanwhile.
 func (s *Session) fetchOutcome(ctx context.Context, task *Task) error {
 	result, err := s.request(ctx, "tasks/result", task.params())
 	refusal, refused := errors.AsType[*jsonrpc.Error](err)
 	switch {
+	case wire.IsTemporary(err), isOutage(err) && !refused:
+		return err
 	case refused && task.hasEnded():
 		task.Refusal = refusal
 	case refused: // The next poll tells whether it failed or was cancelled.

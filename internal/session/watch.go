@@ -69,7 +69,7 @@ func isWithin(uri, resource string) bool {
 func (s *Session) subscribe(call *activeCall, uri string) error {
 	if s.Handshake().IsModern() {
 		filter := rawjson.Object{}.With("resourceSubscriptions", []string{uri})
-		_, err := s.request(call.ctx, "subscriptions/listen", rawjson.Object{}.With("notifications", filter.JSON()))
+		_, err := s.request(call.ctx, listenMethod, rawjson.Object{}.With("notifications", filter.JSON()))
 		return err
 	}
 	s.awaitStream(call.ctx)

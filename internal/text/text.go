@@ -34,6 +34,20 @@ func EscapeControls(s string) string {
 	return out.String()
 }
 
+// Inert spells out every character that is not a visible one or a space, line ends included. So the text stays
+// on one line, and a terminal obeys none of it.
+func Inert(s string) string {
+	var out strings.Builder
+	for _, r := range s {
+		if unicode.IsGraphic(r) {
+			out.WriteRune(r)
+		} else {
+			fmt.Fprintf(&out, `\u%04x`, r)
+		}
+	}
+	return out.String()
+}
+
 // OneLine folds every run of white space into one space.
 func OneLine(s string) string { return strings.Join(strings.Fields(s), " ") }
 

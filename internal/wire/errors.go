@@ -1,6 +1,8 @@
 package wire
 
 import (
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"net/http"
 	"slices"
@@ -37,6 +39,20 @@ type Unreachable struct {
 func (e *Unreachable) Error() string { return e.Err.Error() }
 
 func (e *Unreachable) Unwrap() error { return e.Err }
+
+// Advice says what the user can do about it.
+func (e *Unreachable) Advice() string {
+	if _, isOtherHost := errors.AsType[x509.HostnameError](e.Err); isOtherHost {
+		return "the url's host is not one that its certificate names; use a host name or address that is"
+	}
+	if invalid, ok := errors.AsType[x509.CertificateInvalidError](e.Err); ok && invalid.Reason == x509.Expired {
+		return "check this machine's clock, or have the server's owner renew its certificate"
+	}
+	if _, isUntrusted := errors.AsType[*tls.CertificateVerificationError](e.Err); isUntrusted {
+		return "if a private CA signed its certificate, name the CA's file in SSL_CERT_FILE"
+	}
+	return "check that a server is running at " + e.Host
+}
 
 // StatusError is an HTTP response that is no MCP answer.
 type StatusError struct {

@@ -7,7 +7,9 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -21,6 +23,9 @@ import (
 // reactionTime is how long a process gets to react to a closed stdin or to SIGKILL.
 // It is short because a user may be waiting.
 const reactionTime = 100 * time.Millisecond
+
+// saveTime is how long a server that was called gets to end by itself, since it may have state to save.
+const saveTime = 1500 * time.Millisecond
 
 // graceTime is how long a server gets after SIGTERM.
 const graceTime = 400 * time.Millisecond
@@ -47,7 +52,8 @@ type Process struct {
 	killed  chan struct{} // closed once endGroup is done
 	allRead chan struct{} // closed once Read has met the end of stdout
 
-	writeErr error // why stdin cannot be written
+	wasCalled atomic.Bool
+	writeErr  error // why stdin cannot be written
 
 	endGroupOnce, allReadOnce, writeErrOnce sync.Once
 }
@@ -136,6 +142,9 @@ func (p *Process) Write(ctx context.Context, message jsonrpc.Message) error {
 	p.stdin.Lock()
 	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
 		p.stdin.begin(request.ID)
+		if usesServer(request) {
+			p.wasCalled.Store(true)
+		}
 	}
 	err := p.Stream.Write(ctx, message)
 	p.stdin.Unlock()
@@ -147,6 +156,15 @@ func (p *Process) Write(ctx context.Context, message jsonrpc.Message) error {
 		return Unsent{Err: p.writeErr}
 	}
 	return nil
+}
+
+// usesServer reports whether a request does more than connect, list or listen.
+func usesServer(request *jsonrpc.Request) bool {
+	switch request.Method {
+	case "initialize", "server/discover", "ping", "subscriptions/listen":
+		return false
+	}
+	return !strings.HasSuffix(request.Method, "/list")
 }
 
 func (p *Process) exitError() error {
@@ -170,7 +188,11 @@ func (p *Process) PID() int { return p.cmd.Process.Pid }
 // specification asks, then by signals.
 func (p *Process) Close() error {
 	_ = p.Stream.Close()
-	waitFor(p.exited, reactionTime)
+	if p.wasCalled.Load() {
+		waitFor(p.exited, saveTime)
+	} else {
+		waitFor(p.exited, reactionTime)
+	}
 	p.endGroup()
 	return p.stdout.Close()
 }

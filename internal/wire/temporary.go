@@ -13,14 +13,19 @@ import (
 // IsTemporary reports whether an HTTP request failed for a reason that may soon pass.
 // It says nothing about whether the request ran.
 func IsTemporary(err error) bool {
+	return IsDisconnection(err) || HasStatus(err, http.StatusRequestTimeout, http.StatusTooManyRequests,
+		http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout)
+}
+
+// IsDisconnection reports whether an HTTP request got no connection for now, or lost it.
+func IsDisconnection(err error) bool {
 	if lookup, ok := errors.AsType[*net.DNSError](err); ok {
 		return lookup.IsTemporary || lookup.IsTimeout
 	}
-	if errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, io.EOF) {
+	if errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, syscall.ECONNRESET) {
 		return true
 	}
-	return HasStatus(err, http.StatusRequestTimeout, http.StatusTooManyRequests,
-		http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout)
+	return errors.Is(err, io.EOF) || errors.Is(err, errServerClosed)
 }
 
 // RetryAfter returns how long a failed response asks us to wait, or zero.
