@@ -147,7 +147,7 @@ func (g guard) sendJSON(ctx context.Context, address string, body []byte) (jsonR
 	defer response.Body.Close()
 	data, _ := io.ReadAll(response.Body) // RoundTrip has already read it.
 	if rawjson.Check("", data) != nil {
-		return jsonResponse{Response: response}, nil //nolint:nilerr // A web page is an answer too.
+		return jsonResponse{Response: response}, nil
 	}
 	return jsonResponse{Response: response, json: rawjson.Parse(data)}, nil
 }

@@ -17,7 +17,11 @@ func TestPublicServerCannotReachLoopback(t *testing.T) {
 	}
 	// This skips the check of the written address, as a host's name would pass it.
 	request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, local.URL, nil)
-	if _, err := public.transportFor(request).RoundTrip(request); err == nil || isTemporary(err) {
+	response, err := public.transportFor(request).RoundTrip(request)
+	if err == nil {
+		_ = response.Body.Close()
+	}
+	if err == nil || isTemporary(err) {
 		t.Errorf("when dialed: got %v", err)
 	}
 	if _, err := (guard{}).sendJSON(t.Context(), local.URL, nil); err != nil || requests.Load() != 1 {
