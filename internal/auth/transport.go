@@ -80,7 +80,7 @@ func (g guard) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err := g.check(request.URL.String()); err != nil {
 		return nil, err
 	}
-	response, err := g.transportFor(request).RoundTrip(request)
+	response, err := wire.Traced{Transport: g.transportFor(request)}.RoundTrip(request)
 	if err != nil {
 		return nil, err
 	}

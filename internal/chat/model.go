@@ -10,7 +10,6 @@ import (
 	"math"
 	"net/http"
 	"net/url"
-	"strconv"
 	"time"
 
 	"mcp-cli/internal/fault"
@@ -62,7 +61,7 @@ func (m *Model) complete(ctx context.Context, request rawjson.Object, show func(
 		if !refused.isTemporary() || retries == maxRetries {
 			return answer, m.explain(ctx, err)
 		}
-		delay := retryAfter(refused.header, m.RetryDelay<<retries)
+		delay := wire.ParseRetryAfter(refused.header, m.RetryDelay<<retries)
 		if delay > maxRetryDelay {
 			return nil, fault.From(m.explain(ctx, err)).Suggest("try again in %v", delay.Round(time.Second))
 		}
@@ -72,19 +71,6 @@ func (m *Model) complete(ctx context.Context, request rawjson.Object, show func(
 			return nil, ctx.Err()
 		}
 	}
-}
-
-// retryAfter returns the delay that a response asks for, in seconds or as a date, or else fallback.
-func retryAfter(header http.Header, fallback time.Duration) time.Duration {
-	const maxSeconds = 1e6 // More could overflow a Duration.
-	value := header.Get("Retry-After")
-	if seconds, err := strconv.ParseFloat(value, 64); err == nil && seconds >= 0 {
-		return time.Duration(min(seconds, maxSeconds) * float64(time.Second))
-	}
-	if when, err := http.ParseTime(value); err == nil {
-		return max(0, time.Until(when))
-	}
-	return fallback
 }
 
 // post sends a request once, and reads its reply.

@@ -147,7 +147,7 @@ func login(ctx context.Context, cmd cmdline.Command, console *term.Console, acco
 	if err != nil {
 		return err
 	}
-	return account.Signer().Login(ctx, challenge, func(page string, needsPaste bool) <-chan string {
+	return account.Signer().Login(account.Traced(ctx), challenge, func(page string, needsPaste bool) <-chan string {
 		console.Notef("To sign in to %s, open:\n%s", account.Entry.Name, page)
 		hasOpened := !cmd.Auth.NoBrowser && proc.OpenBrowser(page) == nil
 		if hasOpened && !needsPaste && console.Person() == nil {

@@ -31,6 +31,9 @@ func hubOptions(cmd cmdline.Command, console *term.Console) (settings hub.Option
 	if cmd.Servers.Debug || cmdline.IsOn("MCP_DEBUG") {
 		settings.Debug = console.Notes()
 	}
+	if cmd.Servers.Trace {
+		settings.Trace = console.Notes()
+	}
 	if settings.Concurrency, err = numberVariable("MCP_CONCURRENCY", 0); err != nil {
 		return settings, err
 	}

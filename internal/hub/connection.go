@@ -43,6 +43,8 @@ type openSession struct {
 	route route
 	// relay is set if the route is relayed.
 	relay *relay.Transport
+	// savedPath is the file of a saved HTTP session, unless the session is a job's.
+	savedPath string
 	// users counts this process among those that share a saved HTTP session.
 	users store.SharedLock
 	// isOnlyForLists is set if it stands in for a stateful instance that is gone, so that no call may use it.
@@ -220,6 +222,7 @@ func (c *connection) disconnect() {
 	}
 	if open.route == savedHTTP {
 		open.Detach()
+		open.saveCookies()
 	} else {
 		open.Close()
 	}
@@ -227,6 +230,9 @@ func (c *connection) disconnect() {
 }
 
 func (c *connection) redact(message string) string {
+	if open := c.current.Load(); open != nil {
+		message = open.Cookies().Redact(message)
+	}
 	if c.signer != nil {
 		return c.signer.Redact(message)
 	}
@@ -238,5 +244,16 @@ func (c *connection) warn(message string) { c.hub.options.Warn(c.entry.Name + ":
 func (c *connection) debugf(format string, args ...any) {
 	if out := c.hub.options.Debug; out != nil {
 		fmt.Fprintf(out, "debug: %s: %s\n", c.entry.Name, c.redact(fmt.Sprintf(format, args...)))
+	}
+}
+
+// tracer returns what prints the lines of a wire.Trace, or nil without --trace.
+func (c *connection) tracer() func(line string) {
+	out := c.hub.options.Trace
+	if out == nil {
+		return nil
+	}
+	return func(line string) {
+		fmt.Fprintf(out, "trace: %s %s %s\n", time.Now().Format("15:04:05.000"), c.entry.Name, line)
 	}
 }

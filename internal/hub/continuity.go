@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
@@ -168,7 +167,7 @@ func (c *connection) takeOver(records *recordStore, instance string, replaced *r
 		relay.StopIfIdle(replaced.Socket, "another instance took its place")
 	}
 	if replaced.SavedPath != "" && replaced.SavedPath != current.SavedPath {
-		_ = os.Remove(replaced.SavedPath)
+		removeSaved(replaced.SavedPath)
 	}
 	return nil
 }

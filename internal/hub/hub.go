@@ -36,8 +36,8 @@ type Options struct {
 	LoginCommand func(server string) string
 	// OnChange, if set, is told when a server changes one of its lists. It must not block.
 	OnChange func(server string, kind schema.Kind)
-	// Debug may be nil.
-	Debug io.Writer
+	// Debug and Trace may be nil.
+	Debug, Trace io.Writer
 	// Warn must be safe for concurrent use.
 	Warn func(message string)
 }

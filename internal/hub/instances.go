@@ -2,7 +2,6 @@ package hub
 
 import (
 	"context"
-	"os"
 	"slices"
 	"sync"
 
@@ -99,7 +98,7 @@ func (i Instances) endRecorded(ctx context.Context, last *record) bool {
 			return server.conn.endSaved(ctx, last.SavedPath)
 		}
 	}
-	return os.Remove(last.SavedPath) == nil
+	return removeSaved(last.SavedPath)
 }
 
 // endUnrecorded ends the other HTTP sessions, and returns the names of the servers that were told.

@@ -41,6 +41,7 @@ func (s *Server) StartJob(ctx context.Context, tool schema.Tool, arguments json.
 		job.Remove()
 		return nil, err
 	}
+	open.saveCookies()
 	job.Task, job.Location = *task, s.locationOf(open)
 	return job, job.Save()
 }
@@ -52,6 +53,7 @@ func (s *Server) locationOf(open *openSession) jobs.Location {
 		location.Socket, location.Idle = open.relay.Socket, open.relay.Idle
 		return location
 	}
+	location.CookieFile = cookiePath(open.savedPath, location.Handshake)
 	location.Endpoint = store.Digest(s.Entry.URL)
 	if location.Config == "" {
 		location.URL, location.Headers = s.Entry.URL, s.Entry.Headers
@@ -162,7 +164,7 @@ func (j *Job) connect(ctx context.Context) (*openSession, error) {
 	case location.Socket != "":
 		way = relayed
 		options.Transport = &relay.Transport{
-			Socket: location.Socket, Idle: location.Idle, Debug: options.Debug, Warn: conn.warn,
+			Socket: location.Socket, Idle: location.Idle, Debug: options.Debug, Trace: options.Trace, Warn: conn.warn,
 		}
 	case j.entryErr != nil:
 		return nil, j.entryErr
@@ -172,6 +174,7 @@ func (j *Job) connect(ctx context.Context) (*openSession, error) {
 			Suggest("restore it in %s", location.Config)
 	default:
 		options.Resume = &location.Handshake
+		options.Cookies = loadCookies(location.CookieFile)
 	}
 
 	open, err := conn.openBy(ctx, way, options)

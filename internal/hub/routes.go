@@ -72,7 +72,7 @@ func (c *connection) mayBeStreamable(last protocol.Handshake) bool {
 func (c *connection) sessionOptions() session.Options {
 	options := session.Options{
 		LastHandshake: c.lists.lastHandshake(), Retry: c.hub.options.Retry,
-		AcceptsQuestions: true, Notify: c.onNotification, Warn: c.warn,
+		AcceptsQuestions: true, Notify: c.onNotification, Warn: c.warn, Trace: c.tracer(),
 	}
 	records := c.records()
 	options.Admit = func(instance string, tool schema.Tool) error {
@@ -106,7 +106,8 @@ func (c *connection) openRelayed(ctx context.Context, options session.Options, s
 		return nil, errors.Join(relay.ErrNoRelay, err)
 	}
 	transport := &relay.Transport{
-		Identity: identity, Socket: socket, Idle: c.entry.IdleTimeout, Debug: options.Debug, Warn: c.warn,
+		Identity: identity, Socket: socket, Idle: c.entry.IdleTimeout,
+		Debug: options.Debug, Trace: options.Trace, Warn: c.warn,
 	}
 	var spec *relay.Spec
 	if c.expectsCalls.Load() {

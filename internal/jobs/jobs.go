@@ -57,6 +57,8 @@ type Location struct {
 	Endpoint string            `json:"endpoint,omitempty"`
 	URL      string            `json:"url,omitempty"`
 	Headers  map[string]string `json:"headers,omitempty"`
+	// CookieFile holds the cookies of the HTTP session, if it has any.
+	CookieFile string `json:"cookieFile,omitempty"`
 }
 
 func dir() string { return filepath.Join(xdg.StateHome, "mcp-cli", "jobs") }

@@ -39,14 +39,16 @@ type caller struct {
 	stream     *wire.Stream
 	debug      bool
 	rpc        *rpcserve.Conn
+	// These are nil without --trace. The lines of writerTrace skip the queue, to stay beside their messages.
+	trace, writerTrace *wire.Trace
 	// These count what was dropped, until the caller is told.
-	lostNotifications, lostDebugLines atomic.Int64
+	lostNotifications, lostDebugLines, lostTraceLines atomic.Int64
 }
 
 func newCaller(r *relay, connection net.Conn, stream *wire.Stream, debug bool) *caller {
 	c := &caller{relay: r, connection: connection, stream: stream, debug: debug}
 	c.rpc = rpcserve.New(context.Background(), rpcserve.Options{
-		Read:    stream.Read,
+		Read:    c.read,
 		Write:   c.write,
 		Limits:  rpcserve.Limits{NotificationBytes: maxBacklog},
 		Budget:  r.budget.Share(),
@@ -92,6 +94,9 @@ func (c *caller) serve(idle time.Duration) {
 // write never fails, since what a caller sent before it left must still be read.
 func (c *caller) write(message jsonrpc.Message) error {
 	c.reportDropped()
+	if !isOwn(message) {
+		c.writerTrace.Message(wire.Received, message)
+	}
 	_ = c.stream.Write(context.Background(), message)
 	if response, ok := message.(*jsonrpc.Response); ok && len(response.Result) > largeMessageBytes {
 		freeMemorySoon()
@@ -105,9 +110,12 @@ func (c *caller) countDropped(message jsonrpc.Message) {
 	if !isRequest {
 		return
 	}
-	if request.Method == debugMethod {
+	switch request.Method {
+	case debugMethod:
 		c.lostDebugLines.Add(1)
-	} else {
+	case traceMethod:
+		c.lostTraceLines.Add(1)
+	default:
 		c.lostNotifications.Add(1)
 	}
 }
@@ -122,6 +130,9 @@ func (c *caller) reportDropped() {
 	if count := c.lostDebugLines.Swap(0); count > 0 {
 		params := rawjson.Object{}.With("line", fmt.Sprintf("relay: lost %d of these lines", count))
 		_ = c.stream.Write(context.Background(), notification(debugMethod, params.JSON()))
+	}
+	if count := c.lostTraceLines.Swap(0); count > 0 {
+		_ = c.stream.Write(context.Background(), traceLine(fmt.Sprintf("lost %d of these lines", count)))
 	}
 }
 
@@ -191,9 +202,13 @@ func (c *caller) forward(ctx context.Context, request *jsonrpc.Request) {
 		c.rpc.Send(&jsonrpc.Response{ID: request.ID, Result: json.RawMessage("{}")})
 		return
 	}
-	notify := func(message *jsonrpc.Request) { c.rpc.Notify(withSubscriptionID(message, request.ID)) }
+	notify := func(message *jsonrpc.Request) {
+		if !isOwn(message) {
+			c.rpc.Notify(withSubscriptionID(message, request.ID))
+		}
+	}
 	upstream := session.WithCaller(ctx, session.Caller{Listener: &session.Listener{Notify: notify}, Ask: c.ask})
-	result, err := r.session.Forward(upstream, request.Method, request.Params)
+	result, err := r.session.Forward(c.trace.Attach(upstream), request.Method, request.Params)
 	refusal, answered := errors.AsType[*jsonrpc.Error](err)
 	switch {
 	case err == nil:

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -42,7 +41,8 @@ type conn struct {
 // end without telling us why.
 func (c *conn) attach(ctx context.Context) (err error) {
 	defer context.AfterFunc(ctx, func() { _ = c.raw.SetDeadline(time.Now()) })()
-	params := fmt.Appendf(nil, `{"idle":%d,"debug":%t}`, c.transport.Idle, c.transport.Debug != nil)
+	params := fmt.Appendf(nil, `{"idle":%d,"debug":%t,"trace":%t}`,
+		c.transport.Idle, c.transport.Debug != nil, c.transport.Trace != nil)
 	if err = c.Stream.Write(ctx, notification(attachMethod, params)); err == nil {
 		c.first, err = c.Stream.Read(ctx)
 	}
@@ -75,11 +75,10 @@ func (c *conn) Read(ctx context.Context) (jsonrpc.Message, error) {
 			close(c.ended)
 			return nil, errRelayEnded
 		}
-		request, isRequest := message.(*jsonrpc.Request)
-		if !isRequest || !strings.HasPrefix(request.Method, ownPrefix) {
+		if !isOwn(message) {
 			return message, nil
 		}
-		if response := c.handle(request); response != nil {
+		if response := c.handle(message.(*jsonrpc.Request)); response != nil {
 			return response, nil
 		}
 	}
@@ -103,6 +102,8 @@ func (c *conn) handle(request *jsonrpc.Request) *jsonrpc.Response {
 		close(c.ready)
 	case debugMethod:
 		c.transport.Debug("%s", params.Get("line").Str)
+	case traceMethod:
+		c.transport.Trace(params.Get("line").Str)
 	case droppedMethod:
 		c.dropped.Add(params.Get("count").Int())
 	case failedMethod:

@@ -19,10 +19,11 @@ import (
 const (
 	ownPrefix = "relay/"
 
-	attachMethod = ownPrefix + "attach" // {idle, debug}
+	attachMethod = ownPrefix + "attach" // {idle, debug, trace}
 	readyMethod  = ownPrefix + "ready"  // {handshake, fresh}: the server takes requests
 	failedMethod = ownPrefix + "failed" // a failure: of one request, or in place of ready
 	debugMethod  = ownPrefix + "debug"  // {line}
+	traceMethod  = ownPrefix + "trace"  // {line}
 
 	droppedMethod = ownPrefix + "dropped" // {count}: more notifications that the caller was too slow for
 

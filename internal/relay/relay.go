@@ -166,7 +166,12 @@ func (r *relay) openSession() (*session.Session, error) {
 		return nil, err
 	}
 	options := session.Options{Notify: r.broadcast, Debug: r.debugStep, Stderr: &r.log, StderrLine: r.debugStderr}
-	return r.host.Open(r.ctx, r.Spec, options)
+	options.Trace = r.handshakeTrace()
+	opened, err := r.host.Open(r.ctx, r.Spec, options)
+	if err == nil {
+		opened.StopTrace()
+	}
+	return opened, err
 }
 
 // awaitConnections lets callers hear how their requests ended, but waits for no slow one.
@@ -206,6 +211,9 @@ func (r *relay) serve(connection net.Conn) {
 	case attachMethod:
 		params := rawjson.Parse(request.Params)
 		c := newCaller(r, connection, stream, params.Get("debug").Bool())
+		if params.Get("trace").Bool() {
+			c.startTrace()
+		}
 		c.serve(time.Duration(params.Get("idle").Int()))
 	case statusMethod:
 		_ = stream.Write(r.ctx, notificationOf(statusMethod, r.currentStatus()))
@@ -252,9 +260,9 @@ func (r *relay) addConnection() bool {
 	return true
 }
 
-// broadcast passes on a notification that is for no request in particular.
+// broadcast passes on a notification that is for no request in particular. A server cannot send a relay's own.
 func (r *relay) broadcast(message *jsonrpc.Request) {
-	if message.Method != "notifications/subscriptions/acknowledged" {
+	if message.Method != "notifications/subscriptions/acknowledged" && !isOwn(message) {
 		message = withSubscriptionID(message, jsonrpc.ID{})
 		r.forEachCaller(func(c *caller) { c.rpc.Notify(message) })
 	}

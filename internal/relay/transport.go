@@ -29,6 +29,8 @@ type Transport struct {
 	Idle time.Duration
 	// Debug may be nil.
 	Debug func(format string, args ...any)
+	// Trace gets the lines of a wire.Trace, unless it is nil.
+	Trace func(line string)
 	// Warn is told when a second instance starts, and of lost notifications.
 	Warn func(message string)
 }

@@ -102,10 +102,12 @@ func (s *Session) dialStream(ctx context.Context, transport mcp.Transport, shake
 	// A server may log the answers that it gets to stdout. Ids far from its own
 	// keep those from passing for answers to us.
 	firstID := 1<<20 + rand.Int64N(1<<29)
-	conn := &connection{peer: newPeer(stream, firstID, s.receive)}
-	if conn.isRelayed() {
+	trace := s.trace
+	if _, isRelayed := stream.(relayConn); isRelayed {
 		shake = takeRelaysHandshake
+		trace = nil
 	}
+	conn := &connection{peer: newPeer(stream, firstID, s.receive, trace)}
 	stopShowing := s.showAddressesWhileStarting(conn)
 	err = shake(ctx, conn)
 	stopShowing()
@@ -140,6 +142,10 @@ func (s *Session) resume(context.Context) (*connection, error) {
 	}
 	conn.Handshake = *s.options.Resume
 	conn.isReused = true
+	if s.options.Cookies != nil {
+		conn.cookies = s.options.Cookies
+		conn.endpoint.Cookies = s.options.Cookies
+	}
 	if !conn.IsModern() {
 		conn.endpoint.Resume(conn.Revision, conn.SessionID)
 	}
@@ -177,19 +183,31 @@ func (s *Session) connectHTTP(ctx context.Context, isFirstOfSeveral bool) (*conn
 	return nil, err
 }
 
-func (s *Session) dialStreamable() (*connection, error) {
+// newEndpoint starts without cookies, since those of a lost session may lead to a node that is gone.
+func (s *Session) newEndpoint() (*wire.Endpoint, error) {
 	endpoint, err := wire.NewEndpoint(s.server, s.options.Signer)
+	if err != nil {
+		return nil, err
+	}
+	endpoint.Trace = s.trace
+	s.newestCookies.Store(endpoint.Cookies)
+	return endpoint, nil
+}
+
+func (s *Session) dialStreamable() (*connection, error) {
+	endpoint, err := s.newEndpoint()
 	if err != nil {
 		return nil, err
 	}
 	// Processes may share an HTTP session, so their ids must not collide. They
 	// stay below 2^31, since some servers hold an id in 32 bits.
 	firstID := 1 + rand.Int64N(1<<30)
-	return &connection{peer: newPeer(endpoint.Streamable(), firstID, s.receive), endpoint: endpoint}, nil
+	requests := newPeer(endpoint.Streamable(), firstID, s.receive, s.trace)
+	return &connection{peer: requests, endpoint: endpoint, cookies: endpoint.Cookies}, nil
 }
 
 func (s *Session) connectSSE(ctx context.Context) (*connection, error) {
-	endpoint, err := wire.NewEndpoint(s.server, s.options.Signer)
+	endpoint, err := s.newEndpoint()
 	if err != nil {
 		return nil, err
 	}
@@ -197,7 +215,7 @@ func (s *Session) connectSSE(ctx context.Context) (*connection, error) {
 	if err != nil {
 		return nil, err
 	}
-	conn := &connection{peer: newPeer(stream, 1, s.receive)}
+	conn := &connection{peer: newPeer(stream, 1, s.receive, s.trace), cookies: endpoint.Cookies}
 	if err := s.initialize(ctx, conn); err != nil {
 		conn.close()
 		return nil, err

@@ -18,6 +18,8 @@ type connection struct {
 	protocol.Handshake
 	// endpoint is nil unless the transport is streamable HTTP.
 	endpoint *wire.Endpoint
+	// cookies is nil unless the transport is HTTP.
+	cookies *wire.CookieJar
 	// isReused is set if an earlier command used the session, which may have ended since.
 	isReused bool
 	// isFirstOfSeveralAttempts is set if connecting has not failed before, and will be tried again if it does.
@@ -128,7 +130,7 @@ func (s *Session) renew(ctx context.Context, stale *connection, isStillGone func
 		s.FollowLists(*following)
 	}
 	if s.options.OnRenew != nil {
-		s.options.OnRenew(fresh.Handshake)
+		s.options.OnRenew(fresh.Handshake, fresh.cookies)
 	}
 	return nil
 }
@@ -141,6 +143,7 @@ func (s *Session) replace(stale, fresh *connection) bool {
 		return false
 	}
 	s.current.Store(fresh)
+	s.replacedCookies.Store(stale.cookies)
 	if s.inUse[stale] == 0 {
 		s.detachIfReplaced(stale)
 	}

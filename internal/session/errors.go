@@ -183,7 +183,7 @@ func (s *Session) describeStatus(failure *fault.Error, status *wire.StatusError,
 // excerpt returns the start of a body on one line. It redacts before it cuts,
 // so that no half of a secret is left.
 func (s *Session) excerpt(body string) string {
-	return text.Clip(text.OneLine(s.redactText(body)), 300)
+	return text.Clip(text.OneLine(s.Redact(body)), 300)
 }
 
 // loggingConn is a connection that has the end of its server's stderr.
@@ -200,7 +200,7 @@ func (s *Session) stderrTail(conn *connection) string {
 		return ""
 	}
 	var lines []string
-	for line := range strings.Lines(s.redactText(logged.Log())) {
+	for line := range strings.Lines(s.Redact(logged.Log())) {
 		// Stack frames would push out the message above them.
 		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "at ") {
 			lines = append(lines, text.Clip(line, 200))

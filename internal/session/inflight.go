@@ -81,7 +81,7 @@ func (r *inFlight) write(ctx context.Context, params json.RawMessage) {
 	if r.method == listenMethod {
 		r.peer.noteUnanswerable(message)
 	}
-	if err := r.peer.transport.Write(ctx, message); err != nil {
+	if err := r.peer.writeTraced(ctx, message); err != nil {
 		if answer := r.peer.forget(r.id); answer != nil {
 			answer <- &jsonrpc.Response{Error: err}
 		}

@@ -13,29 +13,34 @@ import (
 // mask hides the secrets in a task's message, and in its outcome if that is a failure.
 func (s *Session) mask(task *Task) {
 	if task.Message != "" {
-		task.Message = s.redactText(task.Message)
+		task.Message = s.Redact(task.Message)
 	}
-	task.Result = result.Mask(task.Result, s.redactText)
+	task.Result = result.Mask(task.Result, s.Redact)
 	s.maskRefusal(task.Refusal)
 }
 
 // maskRefusal changes a server's JSON-RPC error in place. It may be nil.
 func (s *Session) maskRefusal(refusal *jsonrpc.Error) {
 	if refusal != nil {
-		refusal.Message = s.redactText(refusal.Message)
-		refusal.Data = result.MaskJSON(refusal.Data, s.redactText)
+		refusal.Message = s.Redact(refusal.Message)
+		refusal.Data = result.MaskJSON(refusal.Data, s.Redact)
 	}
 }
 
 func (s *Session) redactFault(failure *fault.Error) *fault.Error {
-	failure.Message = s.redactText(failure.Message)
-	failure.Suggestion = s.redactText(failure.Suggestion)
+	failure.Message = s.Redact(failure.Message)
+	failure.Suggestion = s.Redact(failure.Suggestion)
 	return failure
 }
 
-func (s *Session) redactText(message string) string {
+// Redact hides the entry's secrets, the sign-in's tokens and the server's cookies in a message.
+func (s *Session) Redact(message string) string {
 	if s.options.Signer != nil {
 		message = s.options.Signer.Redact(message)
 	}
-	return s.server.Redact(message)
+	message = s.server.Redact(message)
+	if conn := s.current.Load(); conn != nil {
+		message = conn.cookies.Redact(message)
+	}
+	return s.replacedCookies.Load().Redact(s.newestCookies.Load().Redact(message))
 }

@@ -21,6 +21,7 @@ type peer struct {
 	// transport can write several at once.
 	writeLock chan struct{}
 	replies   replyQueue
+	trace     *wire.Trace // may be nil
 
 	mu       sync.Mutex
 	lastID   int64
@@ -32,10 +33,11 @@ type peer struct {
 }
 
 // newPeer starts reading from a connection, until that is closed or fails.
-func newPeer(transport mcp.Connection, firstID int64, receive func(*peer, *jsonrpc.Request)) *peer {
+func newPeer(transport mcp.Connection, firstID int64, receive func(*peer, *jsonrpc.Request), trace *wire.Trace) *peer {
 	p := &peer{
 		transport: transport,
 		receive:   receive,
+		trace:     trace,
 		lastID:    firstID - 1,
 		pending:   map[string]*inFlight{},
 		broken:    make(chan struct{}),
@@ -56,6 +58,7 @@ func (p *peer) read() {
 			p.cause = err
 			return
 		}
+		p.trace.Message(wire.Received, message)
 		switch message := message.(type) {
 		case *jsonrpc.Request:
 			if message.Method == "notifications/cancelled" {
@@ -139,7 +142,13 @@ func (p *peer) write(ctx context.Context, message jsonrpc.Message) error {
 	p.lockWrites(nil)
 	defer p.unlockWrites()
 	p.noteUnanswerable(message)
-	return p.transport.Write(ctx, message)
+	return p.writeTraced(ctx, message)
+}
+
+// writeTraced needs the lock on writes.
+func (p *peer) writeTraced(ctx context.Context, message jsonrpc.Message) error {
+	p.trace.Message(wire.Sent, message)
+	return p.transport.Write(p.trace.Attach(ctx), message)
 }
 
 // send is write, but returns when ctx ends.

@@ -11,6 +11,7 @@ import (
 
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/protocol"
+	"mcp-cli/internal/wire"
 )
 
 func TestRenewalReleasesTheOldConnection(t *testing.T) {
@@ -72,7 +73,7 @@ func TestCallersShareOneRenewal(t *testing.T) {
 	const rounds, callers = 5, 8
 	server := newFakeServer(protocol.Legacy, "")
 	var renewedTo []string
-	s := open(t, server.listen(t), Options{OnRenew: func(h protocol.Handshake) {
+	s := open(t, server.listen(t), Options{OnRenew: func(h protocol.Handshake, _ *wire.CookieJar) {
 		renewedTo = append(renewedTo, h.SessionID)
 	}})
 	for range rounds {

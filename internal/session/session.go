@@ -33,8 +33,10 @@ type Options struct {
 	Retry         Retry
 	// Resume is an HTTP session of an earlier command, to carry on with.
 	Resume *protocol.Handshake
+	// Cookies go with Resume.
+	Cookies *wire.CookieJar
 	// OnRenew is called when a new session has replaced one that the server forgot.
-	OnRenew func(protocol.Handshake)
+	OnRenew func(protocol.Handshake, *wire.CookieJar)
 	// Admit is asked each time before a tool, a prompt or a resource is requested, with the instance of the
 	// server that would get the request. An error keeps it from being sent.
 	Admit  func(instance string, tool schema.Tool) error
@@ -50,6 +52,8 @@ type Options struct {
 	Warn func(message string)
 	// Debug gets each step, and each line of the server's stderr, unredacted.
 	Debug func(format string, args ...any)
+	// Trace gets a masked line for each message and HTTP exchange. A relay's Transport has a trace of its own.
+	Trace func(line string)
 	// Stderr gets the server's stderr.
 	Stderr io.Writer
 	// StderrLine, if set, gets each line of the server's stderr in place of Debug.
@@ -71,6 +75,9 @@ type Session struct {
 	server  *config.Server
 	options Options
 	calls   activeCalls
+	trace   *wire.Trace
+	// newestCookies and replacedCookies are masked like those of the current connection.
+	newestCookies, replacedCookies atomic.Pointer[wire.CookieJar]
 
 	current  atomic.Pointer[connection]
 	renewing sync.Mutex
@@ -91,6 +98,7 @@ func Open(ctx context.Context, server *config.Server, options Options) (*Session
 		inUse:   map[*connection]int{},
 		closed:  make(chan struct{}),
 	}
+	s.trace = wire.NewTrace(options.Trace, s.Redact)
 	connect := s.connect
 	if options.Resume != nil {
 		connect = s.resume
@@ -105,6 +113,12 @@ func Open(ctx context.Context, server *config.Server, options Options) (*Session
 
 // Handshake returns what connecting found out.
 func (s *Session) Handshake() protocol.Handshake { return s.current.Load().Handshake }
+
+// Cookies returns those of an HTTP session, and else nil.
+func (s *Session) Cookies() *wire.CookieJar { return s.current.Load().cookies }
+
+// StopTrace ends the lines for Options.Trace.
+func (s *Session) StopTrace() { s.trace.Stop() }
 
 // Close ends the session, and the server too if it is our subprocess.
 func (s *Session) Close() { s.shutDown().close() }
@@ -138,7 +152,7 @@ func (s *Session) PID() int {
 // Noise returns what the server's process has printed on stdout besides messages, with secrets masked.
 func (s *Session) Noise() string {
 	if process, ok := s.current.Load().transport.(*wire.Process); ok {
-		return s.redactText(process.Noise())
+		return s.Redact(process.Noise())
 	}
 	return ""
 }

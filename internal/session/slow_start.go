@@ -36,7 +36,7 @@ func (s *Session) showAddresses(logged loggingConn, stopped <-chan struct{}) {
 	var seenBefore map[string]bool
 	for {
 		seen := map[string]bool{}
-		for line := range strings.Lines(s.redactText(logged.Log())) {
+		for line := range strings.Lines(s.Redact(logged.Log())) {
 			line = strings.TrimSpace(line)
 			if shown[line] || !mentions(line, "http://", "https://") {
 				continue

@@ -21,6 +21,10 @@ import (
 // Endpoint is an HTTP server with our session on it. It is the
 // http.RoundTripper under both HTTP transports.
 type Endpoint struct {
+	// Cookies and Trace may be replaced before the first request. Trace may be nil.
+	Cookies *CookieJar
+	Trace   *Trace
+
 	server    *config.Server
 	signer    Signer
 	address   *url.URL
@@ -53,6 +57,7 @@ func NewEndpoint(server *config.Server, signer Signer) (*Endpoint, error) {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = transport.MaxIdleConns
 	e := &Endpoint{server: server, signer: signer, address: address, sessionIssuer: address, transport: transport}
+	e.Cookies = new(CookieJar)
 	e.client = &http.Client{Transport: e, CheckRedirect: checkRedirect}
 	return e, nil
 }
@@ -95,7 +100,7 @@ func WithHeaders(ctx context.Context, headers http.Header) context.Context {
 // RoundTrip adds our headers, and turns a status of failure into a *StatusError.
 func (e *Endpoint) RoundTrip(request *http.Request) (*http.Response, error) {
 	rewind := request.GetBody
-	request = request.Clone(request.Context())
+	request = request.Clone(e.Trace.Attach(request.Context()))
 	request.GetBody = nil // Without it, net/http cannot send a request again by itself.
 	e.addHeaders(request)
 	if !e.needsToken(request) {
@@ -167,7 +172,7 @@ func (e *Endpoint) refuses(signed *http.Request) bool {
 	const ping = `{"jsonrpc":"2.0","id":"token-check","method":"ping"}`
 	probe := signed.Clone(signed.Context())
 	probe.Body, probe.ContentLength = io.NopCloser(strings.NewReader(ping)), int64(len(ping))
-	response, err := e.transport.RoundTrip(probe)
+	response, err := Traced{e.transport}.RoundTrip(probe)
 	if err != nil {
 		return false
 	}
@@ -179,7 +184,8 @@ func (e *Endpoint) refuses(signed *http.Request) bool {
 func (e *Endpoint) send(request *http.Request) (*http.Response, error) {
 	var isConnected atomic.Bool
 	hooks := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { isConnected.Store(true) }}
-	response, err := e.transport.RoundTrip(request.WithContext(httptrace.WithClientTrace(request.Context(), hooks)))
+	ctx := httptrace.WithClientTrace(request.Context(), hooks)
+	response, err := Traced{e.transport}.RoundTrip(request.WithContext(ctx))
 	if err != nil {
 		if !isConnected.Load() {
 			err = &Unreachable{Host: request.URL.Host, Err: err}
@@ -187,9 +193,12 @@ func (e *Endpoint) send(request *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	e.takeSession(request, response)
+	e.Cookies.takeFrom(response, request.URL)
 	isRedirect := response.StatusCode/100 == 3 && response.Header.Get("Location") != ""
 	if response.StatusCode >= 300 && !isRedirect {
-		return nil, newStatusError(response)
+		failure := newStatusError(response)
+		traceIn(ctx).failureBody(failure)
+		return nil, failure
 	}
 	return response, nil
 }
@@ -212,6 +221,7 @@ func (e *Endpoint) addHeaders(request *http.Request) {
 	}
 	extra, _ := request.Context().Value(headersKey{}).(http.Header)
 	maps.Copy(header, extra)
+	e.Cookies.addTo(request)
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.revision != "" && header.Get(protocol.RevisionHeader) == "" {
@@ -234,9 +244,9 @@ func (e *Endpoint) takeSession(request *http.Request, response *http.Response) {
 }
 
 // SameOrigin reports whether two URLs have one scheme, host and port.
-func SameOrigin(a, b *url.URL) bool {
-	host := func(u *url.URL) string {
-		return strings.TrimSuffix(u.Host, map[string]string{"http": ":80", "https": ":443"}[u.Scheme])
-	}
-	return a.Scheme == b.Scheme && strings.EqualFold(host(a), host(b))
+func SameOrigin(a, b *url.URL) bool { return originOf(a) == originOf(b) }
+
+func originOf(address *url.URL) string {
+	defaultPort := map[string]string{"http": ":80", "https": ":443"}[address.Scheme]
+	return address.Scheme + "://" + strings.ToLower(strings.TrimSuffix(address.Host, defaultPort))
 }

@@ -39,7 +39,7 @@ func (r *request) send(ctx context.Context) (*http.Response, error) {
 	next.Header = r.header
 	next.Host = r.header.Get("Host")
 	for redirects := 0; ; redirects++ {
-		response, err := transport.RoundTrip(next)
+		response, err := wire.Traced{Transport: transport}.RoundTrip(next)
 		if err != nil && !connected.Load() {
 			return nil, &wire.Unreachable{Host: next.URL.Host, Err: err}
 		}

@@ -52,6 +52,7 @@ var Flags = []*Flag{
 	{Long: "raw", Short: 'r', agent: allowed, target: func(o *Options) any { return &o.Output.Raw }},
 	{Long: "with-descriptions", Short: 'd', agent: allowed, target: func(o *Options) any { return &o.Descriptions }},
 	{Long: "debug", agent: allowed, target: func(o *Options) any { return &o.Servers.Debug }},
+	{Long: "trace", isRecent: true, agent: allowed, target: func(o *Options) any { return &o.Servers.Trace }},
 	{Long: "refresh", agent: allowed, target: func(o *Options) any { return &o.Servers.Refresh }},
 	{Long: "version", Short: 'v', agent: allowed, target: func(o *Options) any { return &o.Version }},
 	{Long: "help", Short: 'h', agent: allowed, target: func(o *Options) any { return &o.Help }},

@@ -41,8 +41,8 @@ type ServerOptions struct {
 	Session            string
 	Headers, Roots     []string
 	// Timeout is nil if it was not given.
-	Timeout        *time.Duration
-	Debug, Refresh bool
+	Timeout               *time.Duration
+	Debug, Trace, Refresh bool
 }
 
 // OutputOptions say how a result is printed.

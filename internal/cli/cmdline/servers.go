@@ -25,7 +25,7 @@ func (o ServerOptions) ConnectsLike(other ServerOptions) bool {
 		sameTimeout = *o.Timeout == *other.Timeout
 	}
 	sameLists := slices.Equal(o.Headers, other.Headers) && slices.Equal(o.Roots, other.Roots)
-	return sameTimeout && sameLists && o.Debug == other.Debug
+	return sameTimeout && sameLists && o.Debug == other.Debug && o.Trace == other.Trace
 }
 
 // CheckServers refuses flags that do not name one config or one server.

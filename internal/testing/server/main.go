@@ -84,7 +84,7 @@ func Main() {
 		s.applyStartFaults()
 		s.serveStdio()
 	case "http":
-		s.serveHTTP(s.withTraceFaults(s.streamable))
+		s.serveHTTP(s.withBalancer(s.withTraceFaults(s.streamable)))
 	case "sse":
 		s.serveHTTP(s.legacySSE)
 	default:

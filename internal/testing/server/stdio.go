@@ -18,7 +18,7 @@ func (s *server) serveStdio() {
 		if s.faults[glue] {
 			p = p.between(`[50%] {"step":1} working...`, "")
 		}
-		p.between("", "\n").writeTo(os.Stdout)
+		s.writeStdout(p)
 	}
 	client := new(peer)
 	in := bufio.NewReader(s.withStall(os.Stdin))
