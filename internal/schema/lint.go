@@ -1,9 +1,7 @@
 package schema
 
 import (
-	"errors"
 	"fmt"
-	"regexp/syntax"
 	"slices"
 	"strings"
 
@@ -82,6 +80,12 @@ func (l *linter) checkSubschemas(path, keyword string, value gjson.Result, depth
 		for name, schema := range value.All() {
 			l.check(joinPath(path, name.Str), schema, depth)
 		}
+	case "dependencies":
+		for name, schema := range value.All() {
+			if !schema.IsArray() {
+				l.check(joinPath(path, name.Str), schema, depth)
+			}
+		}
 	case "anyOf", "oneOf", "allOf", "prefixItems", "items":
 		if !value.IsArray() {
 			l.check(path, value, depth)
@@ -144,9 +148,11 @@ func keywordProblem(keyword string, value gjson.Result) (want string) {
 		return unless(isTypeList(value), "a type of JSON Schema")
 	case "$ref", "$id", "$schema", "format", "title", "description":
 		return unless(isString(value), "a string")
+	case "id":
+		return "a keyword since draft 6, which has $id"
 	case "pattern":
 		return unless(isString(value) && mayBeJavaScript(value.Str), "a regular expression of JavaScript")
-	case "properties", "patternProperties", "dependentSchemas", "$defs", "definitions":
+	case "properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions":
 		return unless(value.IsObject(), "an object")
 	case "anyOf", "oneOf", "allOf", "prefixItems", "enum":
 		return unless(value.IsArray() && value.Get("0").Exists(), "a list with something in it")
@@ -166,39 +172,4 @@ func isTypeList(value gjson.Result) bool {
 	isUnknown := func(name gjson.Result) bool { return !slices.Contains(typeNames, name.Str) }
 	names := value.Array()
 	return len(names) > 0 && !slices.ContainsFunc(names, isUnknown)
-}
-
-// mayBeJavaScript is false of a pattern that JavaScript certainly refuses with the u flag, as validators set it.
-func mayBeJavaScript(pattern string) bool {
-	var isInClass bool
-	for i := 0; i < len(pattern); i++ {
-		rest := pattern[i:]
-		switch {
-		case rest[0] == '\\':
-			i++
-			if len(rest) == 1 || !isJavaScriptEscape(rest[1], isInClass) {
-				return false
-			}
-		case rest[0] == '[' || rest[0] == ']':
-			isInClass = rest[0] == '['
-		case !isInClass && len(rest) > 2 && strings.HasPrefix(rest, "(?") && !strings.Contains(":=!<", rest[2:3]):
-			return false // Such as (?i) and (?P<name>.
-		}
-	}
-	if strings.Contains(pattern, "[]") || strings.Contains(pattern, "[^]") { // Go reads these classes otherwise.
-		return true
-	}
-	_, err := syntax.Parse(pattern, syntax.Perl)
-	failure, _ := errors.AsType[*syntax.Error](err)
-	return failure == nil || !slices.Contains([]syntax.ErrorCode{
-		syntax.ErrMissingBracket, syntax.ErrMissingParen, syntax.ErrUnexpectedParen,
-		syntax.ErrMissingRepeatArgument, syntax.ErrInvalidRepeatOp,
-	}, failure.Code)
-}
-
-func isJavaScriptEscape(escaped byte, isInClass bool) bool {
-	if escaped == '-' {
-		return isInClass
-	}
-	return strings.IndexByte(`^$\.*+?()[]{}|/dDsSwWbBfnrtvcxupPk0123456789`, escaped) >= 0
 }

@@ -67,6 +67,8 @@ func TestLint(t *testing.T) {
 		`{"not":{"$ref":"#/x"}}`:              {invalid: `s.not.$ref names "#/x", which is not in the schema`},
 		`{"$ref":"b.json"}`:                   {invalid: `s.$ref names "b.json", which is not in the schema`},
 		`{"items":[{},"string"]}`:             {invalid: "s.items.1 is not a schema"},
+		`{"id":"a"}`:                          {invalid: "s.id is not a keyword since draft 6, which has $id"},
+		`{"dependencies":{"a":["b"],"b":5}}`:  {invalid: "s.dependencies.b is not a schema"},
 		`{"required":true}`:                   {invalid: "s.required is not a list of names"},
 		`{"exclusiveMinimum":true}`:           {invalid: "s.exclusiveMinimum is not a number"},
 		`{"enum":[]}`:                         {invalid: "s.enum is not a list with something in it"},
@@ -88,7 +90,7 @@ func TestPatternsOfJavaScript(t *testing.T) {
 			t.Errorf("%s is refused", pattern)
 		}
 	}
-	for _, pattern := range strings.Fields(`(?i)a (?P<n>a) \Aa\Z a\-b \_ [a (a a) * a++ a\`) {
+	for _, pattern := range strings.Fields(`(?i)a (?P<n>a) \Aa\Z a\-b \_ [a (a a) * a++ a{ a] {x} [\:] a\`) {
 		if mayBeJavaScript(pattern) {
 			t.Errorf("%s is accepted", pattern)
 		}

@@ -1,0 +1,53 @@
+package schema
+
+import (
+	"errors"
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// patternTokens splits a regular expression into escapes, classes, counts, the starts of groups, and lone brackets.
+var patternTokens = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?s)\\[pPu]\{[^{}]*\}|\\.?|\[(?:\\.|[^\]\\])*\]|\{\d+,?\d*\}|\(\?.|[\[\]{}]`)
+})
+
+// mayBeJavaScript is false of a pattern that JavaScript certainly refuses with the u flag, as validators set it.
+func mayBeJavaScript(pattern string) bool {
+	for _, token := range patternTokens().FindAllString(pattern, -1) {
+		if !isJavaScriptToken(token) {
+			return false
+		}
+	}
+	if strings.Contains(pattern, "[]") || strings.Contains(pattern, "[^]") { // Go reads these classes otherwise.
+		return true
+	}
+	_, err := syntax.Parse(pattern, syntax.Perl)
+	failure, _ := errors.AsType[*syntax.Error](err)
+	return failure == nil || !slices.Contains([]syntax.ErrorCode{
+		syntax.ErrMissingParen, syntax.ErrUnexpectedParen, syntax.ErrMissingRepeatArgument, syntax.ErrInvalidRepeatOp,
+	}, failure.Code)
+}
+
+func isJavaScriptToken(token string) bool {
+	const escapable = `^$\.*+?()[]{}|/dDsSwWbBfnrtvcxupPk0123456789`
+	switch {
+	case len(token) == 1:
+		return false
+	case token[0] == '(': // Other languages have (?i) and (?P<name>.
+		return strings.Contains(":=!<", token[2:])
+	case token[0] == '\\':
+		return strings.Contains(escapable, token[1:2])
+	}
+	for i := 0; i < len(token); i++ { // In a class, a hyphen may be escaped too.
+		if token[i] == '\\' {
+			i++
+			if !strings.Contains(escapable+"-", token[i:i+1]) {
+				return false
+			}
+		}
+	}
+	return true
+}
