@@ -91,10 +91,22 @@ func (n Node) exampleNames() map[string]bool {
 	return names
 }
 
-// exampleString returns a sample of a known format, or else the member's name as a placeholder,
-// padded or cut to the allowed length.
+// maxExampleLength bounds what is made up to give a string its length or its pattern.
+const maxExampleLength = 200
+
+// exampleString returns a placeholder, or if the pattern refuses that, a short string that it takes.
 func (n Node) exampleString(name string) string {
-	const maxPadding = 200
+	placeholder := n.placeholder(name)
+	if pattern := n.Get("pattern").Str; breaksPattern(pattern, placeholder) {
+		if sample := sampleOf(pattern); n.fits(rawjson.Marshal(sample)) {
+			return sample
+		}
+	}
+	return placeholder
+}
+
+// placeholder returns a sample of a known format, or else the member's name, padded or cut to the allowed length.
+func (n Node) placeholder(name string) string {
 	switch n.Get("format").Str {
 	case "uri", "url":
 		return "https://example.com"
@@ -106,7 +118,7 @@ func (n Node) exampleString(name string) string {
 		return "2030-01-31T12:00:00Z"
 	}
 	padding := int(n.Get("minLength").Int()) - utf8.RuneCountInString(name)
-	letters := []rune(name + strings.Repeat("x", min(maxPadding, max(0, padding))))
+	letters := []rune(name + strings.Repeat("x", min(maxExampleLength, max(0, padding))))
 	if upper := n.Get("maxLength"); upper.Type == gjson.Number {
 		letters = letters[:max(0, min(len(letters), int(upper.Int())))]
 	}

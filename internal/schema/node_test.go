@@ -48,3 +48,18 @@ func TestEachPartOfAllOfIsChecked(t *testing.T) {
 		}
 	}
 }
+
+func TestExampleFitsAPattern(t *testing.T) {
+	for keywords, want := range map[string]string{
+		`"pattern":"^[a-z]+$"`:                      "id",
+		`"pattern":"^I?\\d+[:|-]\\d+(?:;\\d+)*$"`:   "1-1",
+		`"pattern":"^[0-9a-f]{4}-[89b].(png|svg)$"`: "aaaa-8apng",
+		`"pattern":"^\\d+$","minLength":2`:          "id",
+		`"pattern":"^(?=\\d)"`:                      "id",
+	} {
+		schema := `{"required":["id"],"properties":{"id":{"type":"string",` + keywords + `}}}`
+		if got := NewNode(gjson.Parse(schema)).Example(); string(got) != `{"id":"`+want+`"}` {
+			t.Errorf("%s gives %s", keywords, got)
+		}
+	}
+}

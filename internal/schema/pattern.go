@@ -51,3 +51,53 @@ func isJavaScriptToken(token string) bool {
 	}
 	return true
 }
+
+// sampleOf returns a short string that probably matches a pattern.
+func sampleOf(pattern string) string {
+	parsed, err := syntax.Parse(pattern, syntax.Perl)
+	if err != nil {
+		return ""
+	}
+	return string(appendSample(nil, parsed))
+}
+
+// appendSample takes the first alternative and the fewest repeats.
+func appendSample(sample []rune, part *syntax.Regexp) []rune {
+	if len(sample) > maxExampleLength {
+		return sample
+	}
+	switch part.Op {
+	case syntax.OpLiteral:
+		return append(sample, part.Rune...)
+	case syntax.OpAnyChar, syntax.OpAnyCharNotNL:
+		return append(sample, 'a')
+	case syntax.OpCharClass:
+		return append(sample, plainestOf(part.Rune))
+	case syntax.OpCapture, syntax.OpPlus, syntax.OpAlternate:
+		return appendSample(sample, part.Sub[0])
+	case syntax.OpRepeat:
+		for range part.Min {
+			sample = appendSample(sample, part.Sub[0])
+		}
+	case syntax.OpConcat:
+		for _, next := range part.Sub {
+			sample = appendSample(sample, next)
+		}
+	}
+	return sample
+}
+
+// plainestOf returns a character of a class, which is given as the two ends of each of its ranges.
+func plainestOf(class []rune) rune {
+	for _, plain := range "a1A-" {
+		for ends := range slices.Chunk(class, 2) {
+			if ends[0] <= plain && plain <= ends[1] {
+				return plain
+			}
+		}
+	}
+	if len(class) == 0 {
+		return 'a'
+	}
+	return class[0]
+}
