@@ -140,7 +140,7 @@ func (f *flow) authStyle() oauth2.AuthStyle {
 
 func (s *Signer) clientSecret(stored *record) string {
 	if stored.ClientID == s.server.OAuth.ClientID {
-		return s.server.OAuth.ClientSecret
+		return s.server.Reveal(s.server.OAuth.ClientSecret)
 	}
 	return stored.registeredSecret()
 }

@@ -96,12 +96,16 @@ func (s *Signer) Logout(ctx context.Context, warn func(string)) error {
 	if err := os.Remove(s.path(".json")); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return s.storeFault(err)
 	}
-	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
-	defer cancel()
-	if stored.RevocationURL != "" {
-		if err := s.revoke(ctx, stored); err != nil {
-			warn("the issuer did not confirm that the tokens are revoked: " + s.Redact(err.Error()))
-		}
+	if stored.RevocationURL == "" {
+		return nil
+	}
+	if _, err = s.server.WithSecrets(ctx); err == nil {
+		ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+		defer cancel()
+		err = s.revoke(ctx, stored)
+	}
+	if err != nil {
+		warn("the issuer did not confirm that the tokens are revoked: " + s.Redact(err.Error()))
 	}
 	return nil
 }

@@ -28,7 +28,7 @@ type resourceMetadata struct {
 
 // resource is the server's URL without the parts that may hold a key.
 func (s *Signer) resource() *url.URL {
-	address, _ := url.Parse(s.server.URL)
+	address, _ := url.Parse(s.server.Reveal(s.server.URL))
 	return &url.URL{
 		Scheme:  address.Scheme,
 		Host:    strings.ToLower(address.Host),

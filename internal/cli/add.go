@@ -10,6 +10,7 @@ import (
 	configfile "mcp-cli/internal/config/file"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/rawjson"
+	"mcp-cli/internal/text"
 )
 
 const addForms = "mcp-cli add NAME URL, mcp-cli add NAME -- COMMAND…, or mcp-cli add NAME 'JSON'"
@@ -27,6 +28,9 @@ func runAdd(ctx context.Context, cmd cmdline.Command, console *term.Console, in 
 	if err == nil {
 		entry, err = withVariablesAndHeaders(cmd, entry)
 	}
+	if err == nil {
+		entry, err = withFolder(cmd, entry, path)
+	}
 	if err != nil {
 		return err
 	}
@@ -42,6 +46,7 @@ func runAdd(ctx context.Context, cmd cmdline.Command, console *term.Console, in 
 		return nil
 	}
 	edit.check = func(edited *config.Config) error { return checkAdded(edited, name, console) }
+	edit.namedFiles = func() map[string]string { return filesOfEntry(ctx, path, name) }
 	if string(entry.Get("disabled")) == "true" {
 		err = applyAndStop(ctx, cmd, console, edit, name)
 	} else {
@@ -49,6 +54,10 @@ func runAdd(ctx context.Context, cmd cmdline.Command, console *term.Console, in 
 	}
 	if err != nil {
 		return err
+	}
+	if secrets := config.LiteralSecrets(entry.JSON()); secrets != nil && isProjectConfig(path) {
+		console.Warn(fmt.Sprintf("%s seems to hold a secret, in a file that is often committed; "+
+			"write '${VARIABLE}' or '${cmd:PROGRAM}' in its place", text.JoinFirst(secrets)))
 	}
 	line := fmt.Sprintf("Added %s to %s", name, path)
 	if isReplaced {

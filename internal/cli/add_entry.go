@@ -31,19 +31,28 @@ func newEntry(ctx context.Context, cmd cmdline.Command, configPath string, in *i
 
 	switch {
 	case len(program) > 0 && len(given) == 0:
-		return commandEntry(program, configPath), nil
+		return commandEntry(program, commandBase(cmd, configPath)), nil
 	case len(program) > 0 || len(given) != 1:
 		return nil, unclear
 	case servers.OpenAPI != "":
 		return openAPIEntry(servers, configPath), nil
 	case servers.Stdio != "":
-		return stdioEntry(servers, configPath)
+		return stdioEntry(servers, commandBase(cmd, configPath))
 	case cmdline.IsPastedEntry(given[0]):
 		return pastedEntry(ctx, cmd.Operands[0], given[0], in)
 	case servers.URL != "", cmdline.IsURL(given[0]), strings.HasPrefix(given[0], "${"):
 		return rawjson.Object{}.With("url", given[0]), nil
 	}
 	return nil, unclear
+}
+
+// commandBase returns the config's path for entryPath. With --cwd it returns none, since a relative program would
+// then be looked for in that other folder.
+func commandBase(cmd cmdline.Command, configPath string) string {
+	if cmd.Edit.Dir != "" && configfile.Absolute("", cmd.Edit.Dir) != configfile.Absolute("", ".") {
+		return ""
+	}
+	return configPath
 }
 
 // entryPath makes a typed path absolute, unless the config is in the working folder.
@@ -123,6 +132,17 @@ func pastedEntry(ctx context.Context, name, word string, in *input) (_ rawjson.O
 	}
 	return nil, fault.New(fault.Usage, "the JSON holds several servers, and none is called %q", name).
 		Suggest("use one of their names: %s", text.JoinFirst(names))
+}
+
+// withFolder adds that of --cwd to an entry.
+func withFolder(cmd cmdline.Command, entry rawjson.Object, configPath string) (rawjson.Object, error) {
+	switch {
+	case cmd.Edit.Dir == "":
+		return entry, nil
+	case entry.Get("command") == nil && entry.Get("cli") == nil:
+		return nil, fault.New(fault.Usage, "--cwd goes with a command, not with a URL").Suggest("leave it out")
+	}
+	return entry.With("cwd", entryPath(cmd.Edit.Dir, configPath)), nil
 }
 
 // withVariablesAndHeaders adds those of -e and -H to an entry.

@@ -26,7 +26,7 @@ import (
 // defaultLoginTime is how long a person gets in the browser.
 const defaultLoginTime = 5 * time.Minute
 
-var authActions = []string{"login", "status", "logout"}
+var authActions = []string{"login", "status", "logout", "trust"}
 
 func runAuth(ctx context.Context, cmd cmdline.Command, console *term.Console, open opener, in *input) error {
 	action := "status"
@@ -34,11 +34,17 @@ func runAuth(ctx context.Context, cmd cmdline.Command, console *term.Console, op
 		action = cmd.Operands[0]
 	}
 	if !slices.Contains(authActions, action) {
-		failure := fault.New(fault.Usage, "auth takes login, status or logout")
+		failure := fault.New(fault.Usage, "auth takes login, status, logout or trust")
 		if meant := text.Nearest(action, authActions); meant != "" {
 			return suggest.Correct(failure, cmd.WithOperand(0, meant))
 		}
 		return failure.Suggest("%s", cmd.WithOperand(0, "login", action))
+	}
+	if action == "trust" {
+		return runTrust(ctx, cmd, console)
+	}
+	if cmd.Auth.Revoke || cmd.Listen.Yes {
+		return fault.New(fault.Usage, "--revoke and --yes go with auth trust").Suggest("mcp-cli help auth")
 	}
 	box, err := open(cmd)
 	if err != nil {

@@ -13,6 +13,7 @@ import (
 	"mcp-cli/internal/hub"
 	"mcp-cli/internal/rawjson"
 	"mcp-cli/internal/schema"
+	"mcp-cli/internal/text"
 	"mcp-cli/internal/toolbox"
 )
 
@@ -51,9 +52,12 @@ func runDoctor(ctx context.Context, cmd cmdline.Command, console *term.Console, 
 			source = box.Config().Source(report.Name)
 		}
 		if cmd.JSON {
-			servers = append(servers, checkupView(report.Name, source, checkup, cmd.Strict))
+			servers = append(servers, checkupView(cmd, report.Name, source, checkup))
 		} else {
 			console.Out.Findings(report.Name, checkupFacts(source, checkup), checkup.Faults, checkup.Warnings)
+			if len(checkup.AskingTools) > 0 {
+				console.Out.Line("     Asks under --agent: " + text.OneLine(strings.Join(checkup.AskingTools, ", ")))
+			}
 			for _, hint := range checkup.Hints {
 				console.Out.Line("     Hint: " + hint)
 			}
@@ -114,8 +118,8 @@ func checkupFacts(source string, checkup hub.Checkup) string {
 	return strings.Join(facts, "; ")
 }
 
-func checkupView(name, source string, checkup hub.Checkup, isStrict bool) json.RawMessage {
-	failsForWarnings := isStrict && len(checkup.Warnings) > 0
+func checkupView(cmd cmdline.Command, name, source string, checkup hub.Checkup) json.RawMessage {
+	failsForWarnings := cmd.Strict && len(checkup.Warnings) > 0
 	view := rawjson.Object{}.With("name", name).With("source", source).
 		With("ok", len(checkup.Faults) == 0 && !failsForWarnings).
 		With("faults", append([]*fault.Error{}, checkup.Faults...))
@@ -131,6 +135,9 @@ func checkupView(name, source string, checkup hub.Checkup, isStrict bool) json.R
 		for _, kind := range schema.Kinds {
 			view = view.With(kind.String(), checkup.Counts[kind])
 		}
+	}
+	if cmd.Agent {
+		view = view.With("asks", append([]string{}, checkup.AskingTools...))
 	}
 	if checkup.SignIn != nil {
 		view = view.With("auth", checkup.SignIn)

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/adrg/xdg"
+
 	"mcp-cli/internal/cli/cmdline"
 	"mcp-cli/internal/cli/suggest"
 	"mcp-cli/internal/cli/term"
@@ -19,6 +21,7 @@ import (
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/rawjson"
 	"mcp-cli/internal/text"
+	"mcp-cli/internal/trust"
 )
 
 // foundImport is another tool's config that import has found.
@@ -37,6 +40,9 @@ func runImport(ctx context.Context, cmd cmdline.Command, console *term.Console) 
 	if err != nil {
 		return err
 	}
+	for i, one := range found {
+		found[i].Import = portableImport(one.Import, path)
+	}
 	edit := configEdit{path: path, change: func(document *configfile.Document) error {
 		isImported := map[string]bool{}
 		for _, name := range rawjson.Strings(document.Top().Get("imports")) {
@@ -52,6 +58,15 @@ func runImport(ctx context.Context, cmd cmdline.Command, console *term.Console) 
 		}
 		return nil
 	}}
+	edit.namedFiles = func() map[string]string {
+		var named []string
+		for _, one := range found { // A bare import does not vouch anew for a file that may have changed.
+			if !cmd.DryRun && (one.isNew || len(cmd.Operands) > 0) {
+				named = append(named, configfile.Target(one.Path))
+			}
+		}
+		return filesOfImports(path, named)
+	}
 	if err := edit.apply(ctx, cmd, console); err != nil {
 		return err
 	}
@@ -61,6 +76,31 @@ func runImport(ctx context.Context, cmd cmdline.Command, console *term.Console) 
 		warnOfShadowed(console, path, found)
 	}
 	return nil
+}
+
+// portableImport returns how a project's config names a file, so that a teammate's clone finds it: from the config's
+// folder if it is in the project, and else from ~ if it is in the home folder.
+func portableImport(nameOrPath, configPath string) string {
+	if !filepath.IsAbs(nameOrPath) || !isProjectConfig(configPath) {
+		return nameOrPath
+	}
+	path, dir := trust.RealPath(nameOrPath), filepath.Dir(trust.RealPath(configPath))
+	isInside := func(folder string) (string, bool) {
+		relative, err := filepath.Rel(folder, path)
+		return filepath.ToSlash(relative), err == nil && filepath.IsLocal(relative)
+	}
+	project, _ := config.Project()
+	relative, isInFolder := isInside(dir)
+	if isInFolder {
+		return "./" + relative
+	}
+	if _, isInProject := isInside(project); isInProject && strings.HasPrefix(dir, project) {
+		return relative
+	}
+	if fromHome, isInHome := isInside(xdg.Home); isInHome {
+		return "~/" + fromHome
+	}
+	return nameOrPath
 }
 
 // findImports returns the readable files that the operands name, or without any all that there are.

@@ -11,6 +11,7 @@ import (
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/schema"
 	"mcp-cli/internal/text"
+	"mcp-cli/internal/toolbox"
 	"mcp-cli/internal/wire"
 )
 
@@ -21,6 +22,8 @@ type input struct {
 	read    map[inputKey]inputContent
 	// isReplay is set if nothing is read that has not been already.
 	isReplay bool
+	// isConfined is set under --agent, which may not read every file.
+	isConfined bool
 }
 
 // inputKey names something that was read.
@@ -82,8 +85,14 @@ func (in *input) readFile(
 			if key.path == "-" {
 				return readAll(in.console.In, "stdin")
 			}
-			file, err := os.Open(key.path)
-			if err != nil {
+			open := os.Open
+			if in.isConfined {
+				open = openForAgent
+			}
+			file, err := open(key.path)
+			if toolbox.IsRefusal(err) {
+				return nil, err
+			} else if err != nil {
 				return nil, cannotRead(key.path, err)
 			}
 			defer file.Close()

@@ -32,6 +32,9 @@ func runJobs(ctx context.Context, cmd cmdline.Command, console *term.Console) er
 	if err != nil {
 		return err
 	}
+	if err := checkAnswersAreApproved(suggest.Call{Command: cmd}); err != nil {
+		return err
+	}
 	words := cmd.Operands
 	if len(words) == 0 || len(words) == 1 && (words[0] == "list" || words[0] == "ls") {
 		return listJobs(ctx, cmd, console, settings)

@@ -36,7 +36,8 @@ func runLink(ctx context.Context, cmd cmdline.Command, console *term.Console, op
 		return fault.New(fault.Usage, "link needs a server").Suggest("%s", cmd.Related("link", "SERVER"))
 	}
 
-	link := links.Link{Config: box.ConfigPath(), Server: cmd.Address(box).Server}
+	link := links.Link{Server: cmd.Address(box).Server}
+	link.Config = box.Config().Origin(link.Server)
 	link.Name = cmp.Or(cmd.NewLink.Name, link.Server)
 	dir, err := filepath.Abs(configfile.ExpandHome(cmp.Or(cmd.NewLink.Dir, "~/.local/bin")))
 	if err != nil {

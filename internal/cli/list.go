@@ -4,11 +4,13 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"mcp-cli/internal/cli/cmdline"
 	"mcp-cli/internal/cli/suggest"
 	"mcp-cli/internal/cli/term"
+	"mcp-cli/internal/config"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/hub"
 	"mcp-cli/internal/rawjson"
@@ -48,7 +50,8 @@ func checkNoCall(cmd cmdline.Command, server string) error {
 }
 
 func listAll(ctx context.Context, cmd cmdline.Command, console *term.Console, box *toolbox.Toolbox) error {
-	if len(box.Names()) == 0 {
+	isLeftOut := func(file config.File) bool { return fault.Is(file.Err, fault.ConfigUntrusted) }
+	if len(box.Names()) == 0 && !slices.ContainsFunc(box.Config().Files(), isLeftOut) {
 		console.Notef("The config has no servers. See: mcp-cli help config")
 	}
 	var views []json.RawMessage

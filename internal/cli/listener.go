@@ -72,6 +72,9 @@ func (l *listener) attach(ctx context.Context) (_ context.Context, done func()) 
 		SuggestCommand: l.call.WithAnswers, ForJob: l.jobID != "",
 		Model: func() (ask.Model, error) { return samplingModel(cmd, l.console) },
 	}
+	if cmd.Agent { // A terminal may be the agent's own, and a model is no configured server.
+		asker.Terminal, asker.Model = nil, func() (ask.Model, error) { return nil, nil }
+	}
 	caller := session.Caller{
 		Listener: &l.Listener, Ask: asker.Ask,
 		ExpectsQuestions: len(cmd.Listen.Answers) > 0 || cmd.Listen.AcceptDefaults,

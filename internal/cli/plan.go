@@ -82,10 +82,14 @@ func planFor(
 	}
 	options, err := callOptions(cmd)
 	p.server = server.With(options)
-	if err == nil && !cmd.Call.Each { // With --each, every line is a call of its own.
+	switch {
+	case err != nil:
+	case cmd.Call.Each: // Every line is a call of its own.
+		err = p.server.Permit(match.Tool)
+	default:
 		p.call, err = p.server.Prepare(match.Tool, p.given.Arguments)
 	}
-	return p, err
+	return p, cmp.Or(err, checkAnswersAreApproved(p.suggestions()))
 }
 
 // checkGuesses compares the flags with which the tool was found to those that turned out to be ours.

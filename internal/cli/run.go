@@ -51,6 +51,7 @@ func (r runner) run(ctx context.Context, program string, args []string) (cmdline
 		return cmd, err
 	}
 	cmd, err = cmdline.Parse(link, args)
+	r.input.isConfined = cmd.Agent
 	mayYield := cmd.MayYield() && !readsStored(cmd)
 	switch {
 	case fault.Is(err, fault.NotAllowed):
@@ -105,6 +106,7 @@ func (r runner) finish(ctx context.Context, cmd cmdline.Command, err error) int 
 	if err == nil || errors.Is(err, syscall.EPIPE) {
 		return 0
 	}
+	recordRefusal(cmd, r.scope.box, r.console.Warn, err)
 	failure := suggest.Finish(cmd, err, func(corrected cmdline.Command) error {
 		return checkOffline(ctx, corrected, r.scope.box, r.input)
 	})

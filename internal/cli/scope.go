@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -91,19 +92,38 @@ func openHub(cmd cmdline.Command, settings hub.Options) (*hub.Hub, error) {
 		return hub.Single(entry, settings), nil
 	}
 
-	servers, err := config.Load(cmd.Servers.Config)
+	servers, err := loadConfig(cmd, configMode(cmd))
 	if err != nil {
 		return nil, err
 	}
+	for _, warning := range servers.Warnings {
+		settings.Warn(warning)
+	}
 	for _, file := range servers.Files() {
-		if file.Err != nil && cmd.Verb.Name != "doctor" { // doctor reports it as a fault.
+		switch {
+		case file.Err == nil || cmd.Verb.Name == "doctor": // doctor reports it as a fault.
+		case !fault.Is(file.Err, fault.ConfigUntrusted):
 			settings.Warn("an import is left out: " + file.Err.Error())
+		case !cmd.HasAddress: // A call that the file matters to is refused.
+			settings.Warn(leftOutAsUntrusted("its servers are", file.Err))
 		}
 	}
 	if cmd.Link != nil {
 		return hub.Only(servers, cmd.Link.Server, settings), nil
 	}
 	return hub.New(servers, settings), nil
+}
+
+func loadConfig(cmd cmdline.Command, mode config.Mode) (*config.Config, error) {
+	if cmd.Link != nil && cmd.Link.Config == cmd.Servers.Config {
+		return config.LoadStored(mode, cmd.Link.Config)
+	}
+	return config.LoadFor(mode, cmd.Servers.Config)
+}
+
+// leftOutAsUntrusted returns the one line that a listing has for CONFIG_UNTRUSTED.
+func leftOutAsUntrusted(subject string, err error) string {
+	return fmt.Sprintf("%v, so %s left out; %s", err, subject, fault.From(err).Suggestion)
 }
 
 // findServer returns the server that is named in the nth operand, or an error with the one that was meant.

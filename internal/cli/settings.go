@@ -25,7 +25,7 @@ const minGuessedStart = 5 * time.Second
 func hubOptions(cmd cmdline.Command, console *term.Console) (settings hub.Options, err error) {
 	settings = hub.Options{
 		Direct: cmdline.IsOn("MCP_NO_DAEMON"), Refresh: cmd.Servers.Refresh, Warn: console.Warn,
-		Session:      sessionName(cmd),
+		Session: sessionName(cmd), Agent: cmd.Agent,
 		LoginCommand: func(server string) string { return loginCommand(cmd, server) },
 	}
 	if cmd.Servers.Debug || cmdline.IsOn("MCP_DEBUG") {
@@ -63,7 +63,10 @@ func sessionName(cmd cmdline.Command) string {
 }
 
 func policyOf(cmd cmdline.Command) toolbox.Policy {
-	return toolbox.Policy{ReadOnly: cmd.ReadOnly || cmdline.IsOn("MCP_READ_ONLY"), Agent: cmd.Agent}
+	return toolbox.Policy{
+		ReadOnly: cmd.ReadOnly || cmdline.IsOn("MCP_READ_ONLY"), Agent: cmd.Agent,
+		Approved: cmd.Approved || cmd.DryRun, // A dry run sends nothing.
+	}
 }
 
 // callOptions returns the rules for a command's calls, from the flags and the environment.

@@ -5,13 +5,13 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
-
-	"github.com/adrg/xdg"
 
 	"mcp-cli/internal/cli/cmdline"
 	"mcp-cli/internal/cli/suggest"
 	"mcp-cli/internal/cli/term"
+	"mcp-cli/internal/config"
 	configfile "mcp-cli/internal/config/file"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/rawjson"
@@ -49,6 +49,7 @@ func runSkill(ctx context.Context, cmd cmdline.Command, console *term.Console, o
 		return err
 	}
 	console.AnswerOr(cmd.JSON, view.With("paths", paths).JSON(), strings.Join(paths, "\n"))
+	noteSetUp(cmd, console)
 	return nil
 }
 
@@ -87,14 +88,14 @@ func checkSkillFlags(cmd cmdline.Command) error {
 func writeSkill(ctx context.Context, cmd cmdline.Command, console *term.Console, open opener) (skill.Skill, error) {
 	isGeneral := len(cmd.Operands) == 0 && !cmd.HasSingleServer()
 	if isGeneral && cmd.Servers.Config == "" && len(cmd.Servers.Headers) == 0 { // It needs no config then.
-		return skill.General(cmd.Related), nil
+		return skill.General(skillCommands(cmd, nil, "")), nil
 	}
 	box, err := open(cmd)
 	if err != nil {
 		return skill.Skill{}, err
 	}
 	if isGeneral {
-		return skill.General(skillCommands(cmd, box)), nil
+		return skill.General(skillCommands(cmd, box, "")), nil
 	}
 
 	at := cmd.Address(box)
@@ -119,22 +120,48 @@ func writeSkill(ctx context.Context, cmd cmdline.Command, console *term.Console,
 	}
 	return skill.Server{
 		Entry: server.Entry, Instructions: listing.Instructions, Tools: listing.Tools,
-		OmitsServer: box.IsSingle(), Format: skillCommands(cmd, box),
+		OmitsServer: box.IsSingle(), Command: cmd.Related(), Format: skillCommands(cmd, box, at.Server),
 	}.Skill(), nil
 }
 
-// skillCommands writes a skill's commands. One in the home folder is used from every other folder, so its commands
-// name a config that would not be found from there.
-func skillCommands(cmd cmdline.Command, box *toolbox.Toolbox) skill.CommandFormatter {
+// skillCommands writes a skill's commands, under --agent wherever that allows them. A skill in the home folder is
+// used from every other folder, so its commands name a config that would not be found from there.
+func skillCommands(cmd cmdline.Command, box *toolbox.Toolbox, server string) skill.CommandFormatter {
+	cmd = cmd.WithFlag("--agent")
 	goesHome := cmd.Skill.Install != nil && *cmd.Skill.Install == ""
-	if !goesHome || box.IsSingle() {
+	if box == nil || !goesHome || box.IsSingle() {
 		return cmd.Related
 	}
-	path, _ := filepath.Abs(box.ConfigPath())
-	here, _ := os.Getwd()
-	isLocal := filepath.Dir(path) == here && path != filepath.Join(xdg.Home, ".mcp_servers.json")
-	if cmd.Servers.Config == "" && !isLocal {
+	path := box.Config().Origin(server)
+	isFoundByVariable := os.Getenv("MCP_CONFIG_PATH") != "" && filepath.Dir(path) != configfile.Absolute("", ".")
+	if _, isUsers := config.TrustKey(path); cmd.Servers.Config == "" && (isUsers || isFoundByVariable) {
 		return cmd.Related
 	}
 	return cmd.WithFlag("--config", path).Related
+}
+
+// noteSetUp tells a person what is left to do before an agent can use the skill.
+func noteSetUp(cmd cmdline.Command, console *term.Console) {
+	if cmd.Servers.IsSingle() && !cmd.Servers.Demo { // Such a skill cannot use --agent.
+		return
+	}
+	if needsTrust(cmd) {
+		console.Notef("\nLook at what the config runs, and trust it: %s", cmd.Related("auth", "trust"))
+	}
+	console.Notef("\n%s", skill.HostRules)
+}
+
+// needsTrust reports whether an agent's command would leave out a server here for want of trust.
+func needsTrust(cmd cmdline.Command) bool {
+	servers, err := loadConfig(cmd, config.ForAgent)
+	if err != nil {
+		return fault.Is(err, fault.ConfigUntrusted)
+	}
+	isUntrustedFile := func(file config.File) bool { return fault.Is(file.Err, fault.ConfigUntrusted) }
+	namesUntrustedFile := func(name string) bool {
+		_, err := servers.Server(name)
+		return fault.Is(err, fault.ConfigUntrusted)
+	}
+	return slices.ContainsFunc(servers.Files(), isUntrustedFile) ||
+		slices.ContainsFunc(servers.Names(), namesUntrustedFile)
 }

@@ -39,6 +39,12 @@ func survey(
 			return ctx.Err()
 		}
 		listing, err := report.Wait()
+		if fault.Is(err, fault.ConfigUntrusted) && !box.IsSingle() {
+			flush()
+			console.Warn(leftOutAsUntrusted(report.Name+" is", err))
+			flush = console.Out.Buffer()
+			continue
+		}
 		show(report.Name, listing, err)
 		if err != nil {
 			failures = append(failures, fault.From(err))

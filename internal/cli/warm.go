@@ -105,6 +105,14 @@ func instanceTable(running []relay.Status) string {
 }
 
 func runLogs(ctx context.Context, cmd cmdline.Command, console *term.Console, open opener) error {
+	if cmd.Audit != nil {
+		return showAudit(cmd, console)
+	}
+	if cmd.Agent { // It sees only the servers in view.
+		if _, _, err := openChosenServer(ctx, cmd, open); err != nil {
+			return err
+		}
+	}
 	chosen, _, err := chooseInstances(ctx, cmd, open)
 	if err != nil {
 		return err
@@ -124,19 +132,42 @@ func runLogs(ctx context.Context, cmd cmdline.Command, console *term.Console, op
 	return nil
 }
 
-func runStop(ctx context.Context, cmd cmdline.Command, console *term.Console, open opener) error {
+// stopChosen ends the instances that a person's command is about, and returns the name of each.
+func stopChosen(ctx context.Context, cmd cmdline.Command, open opener) (stopped []string, _ error) {
 	chosen, box, err := chooseInstances(ctx, cmd, open)
+	if err != nil {
+		return nil, err
+	}
+	if chosen.Hub == nil && chosen.Name == "" && box != nil { // Those in view can be told that their sessions end.
+		stopped = hub.Instances{Hub: box.Hub, Session: chosen.Session}.Stop(ctx)
+	}
+	return append(stopped, chosen.Stop(ctx)...), nil
+}
+
+// stopOwn is stopChosen for an agent, which may end only the instances that its own calls would reach.
+func stopOwn(ctx context.Context, cmd cmdline.Command, open opener) (stopped []string, _ error) {
+	box, server, err := openChosenServer(ctx, cmd, open)
+	switch {
+	case err != nil:
+		return nil, err
+	case server != nil:
+		return box.StopOwn(ctx, []string{server.Entry.Name}), nil
+	}
+	return box.StopOwn(ctx, box.Names()), nil
+}
+
+func runStop(ctx context.Context, cmd cmdline.Command, console *term.Console, open opener) error {
+	stop := stopChosen
+	if cmd.Agent {
+		stop = stopOwn
+	}
+	stopped, err := stop(ctx, cmd, open)
 	if err != nil {
 		return err
 	}
-	stopped := []string{}
-	if chosen.Hub == nil && chosen.Name == "" && box != nil { // Those in view can be told that their sessions end.
-		stopped = append(stopped, hub.Instances{Hub: box.Hub, Session: chosen.Session}.Stop(ctx)...)
-	}
-	stopped = append(stopped, chosen.Stop(ctx)...)
 	switch {
 	case cmd.JSON:
-		console.Answer(rawjson.Object{}.With("stopped", stopped).JSON())
+		console.Answer(rawjson.Object{}.With("stopped", append([]string{}, stopped...)).JSON())
 	case len(stopped) == 0:
 		console.Notef("Nothing was running.")
 	default:

@@ -1,6 +1,9 @@
 package config
 
 import (
+	"context"
+	"slices"
+
 	"github.com/tidwall/gjson"
 )
 
@@ -10,12 +13,13 @@ type Chat struct{ Model, Provider, BaseURL, APIKey, ReasoningEffort string }
 // Chat returns the settings in the top-level "chat" object, and those that the LLM_ variables of
 // its envFile give. Another tool's config has neither.
 func (c *Config) Chat() (fromKeys, fromEnvFile Chat, _ error) {
-	root := c.root()
+	hasChat := func(l *layer) bool { return l.root.keys["chat"].Exists() }
+	root := c.layers[max(0, slices.IndexFunc(c.layers, hasChat))].root
 	if root.Dialect != nil {
 		return Chat{}, Chat{}, nil
 	}
 	r := &entryReader{
-		server:  &Server{Variables: map[string]string{}},
+		server:  &Server{Name: "chat", Variables: map[string]string{}},
 		entry:   entry{source: root},
 		subject: `"chat"`,
 		keys:    root.keys,
@@ -34,6 +38,10 @@ func (c *Config) Chat() (fromKeys, fromEnvFile Chat, _ error) {
 	if r.err != nil {
 		return Chat{}, Chat{}, r.err
 	}
+	if _, err := r.server.WithSecrets(context.Background()); err != nil {
+		return Chat{}, Chat{}, err
+	}
+	fromKeys.APIKey = r.server.Reveal(fromKeys.APIKey)
 	fromEnvFile = Chat{
 		Model:           r.fileVariables["LLM_MODEL"],
 		Provider:        r.fileVariables["LLM_PROVIDER"],

@@ -3,8 +3,8 @@ package config
 
 import (
 	"cmp"
-	"os"
 	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
 
@@ -12,15 +12,28 @@ import (
 	configfile "mcp-cli/internal/config/file"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/text"
+	"mcp-cli/internal/trust"
 )
 
 // Config is a config file with its imports. Its entries are checked and
 // expanded only when asked for, so a bad one fails only that server.
 type Config struct {
-	// Path is the absolute path of the file.
+	// Path is the absolute path of the file. Of a project's and the user's, it is the project's.
 	Path string
+	// Refusal is why an agent may call nothing here, or nil.
+	Refusal error
+	// Warnings say what a person's command gets past.
+	Warnings []string
 
-	sources []*source // the first is the file at Path
+	mode    Mode
+	records trust.Records
+	// folder is the working folder's real path, and project its project's. Both may be "" for a person.
+	folder, project string
+	mayHavePins     func() bool
+
+	// layers are the configs, each laid over the next, and sources are all their files.
+	layers  []*layer
+	sources []*source
 	names   []string
 	entries map[string]entry
 }
@@ -31,29 +44,6 @@ type entry struct {
 	source *source
 	// foreign is set if the text was rewritten from another tool's.
 	foreign *dialect.Entry
-}
-
-// Load reads the config at path, which may be another tool's, or that tool's
-// name. With an empty path it reads the file that $MCP_CONFIG_PATH names, or
-// else the first of the default paths. An import that cannot be read is no
-// error; see [Config.Files].
-func Load(path string) (*Config, error) {
-	path = cmp.Or(path, os.Getenv("MCP_CONFIG_PATH"))
-	if path != "" {
-		config, err := read(dialect.Resolve("", path))
-		if configfile.IsMissing(err) {
-			return nil, notFound(path, "", "-c or MCP_CONFIG_PATH")
-		}
-		return config, err
-	}
-	candidates := configfile.SearchPaths()
-	for _, candidate := range candidates {
-		config, err := read(configfile.Absolute("", candidate))
-		if !configfile.IsMissing(err) {
-			return config, err
-		}
-	}
-	return nil, noConfig(candidates)
 }
 
 // noConfig is the error for finding none of these files. It lists the other tools' configs that
@@ -90,26 +80,12 @@ func notFound(nameOrPath, dir, where string) *fault.Error {
 	return failure.Suggest("correct the path in %s", where)
 }
 
-func read(path string) (*Config, error) {
-	config := &Config{Path: path, entries: map[string]entry{}}
-	if err := config.include(path); err != nil {
-		return nil, err
-	}
-	if root := config.root(); len(root.imports) > 0 {
-		config.includeImports(root, map[string]bool{configfile.Target(path): true})
-	}
-	return config, nil
-}
-
-// root returns the file at Path, whose imports lead to all the others.
-func (c *Config) root() *source { return c.sources[0] }
-
-// Names returns the servers that are not disabled: the file's own in its
+// Names returns the servers that are neither disabled nor in an untrusted file: the file's own in its
 // order, and then those of its imports.
 func (c *Config) Names() []string {
 	var names []string
 	for _, name := range c.names {
-		if c.entries[name].disabledIn() == "" {
+		if e := c.entries[name]; e.source.err == nil && e.disabledIn() == "" {
 			names = append(names, name)
 		}
 	}
@@ -148,16 +124,41 @@ func (e entry) disabledIn() string {
 func (c *Config) Server(name string) (*Server, error) {
 	entry, found := c.entries[name]
 	if !found {
-		return nil, c.noServer(name)
+		return nil, cmp.Or(c.untrustedWithUnknownServers(), error(c.noServer(name)))
+	}
+	if entry.source.err != nil {
+		return nil, entry.source.err
 	}
 	if file := entry.disabledIn(); file != "" {
 		err := fault.New(fault.ServerNotFound, "server %q is disabled", name)
+		if c.mode == ForAgent { // A refusal does not say how to get round it.
+			return nil, err
+		}
 		if entry.foreign != nil {
 			return nil, err.Suggest("enable it in %s, or in %s", entry.foreign.Dialect.Name, file)
 		}
 		return nil, err.Suggest(`remove "disabled" from its entry in %s`, file)
 	}
-	return newEntryReader(name, entry).readServer(c.root())
+	return c.newReader(name).readServer()
+}
+
+// newReader returns a reader of an entry that exists.
+func (c *Config) newReader(name string) *entryReader {
+	r := newEntryReader(name, c.entries[name])
+	r.layers = c.layers
+	if c.mode != ForPerson {
+		r.project = c.project
+	}
+	r.server.Origin = c.Origin(name)
+	if c.mayHavePins() {
+		r.server.pin = sync.OnceValues(c.Pinned(name).Load)
+	}
+	return r
+}
+
+// Pinned returns where the named server's pin is kept.
+func (c *Config) Pinned(name string) trust.PinnedServer {
+	return trust.PinnedServer{File: c.Source(name), Name: name}
 }
 
 func (c *Config) noServer(name string) *fault.Error {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"mcp-cli/internal/fault"
 	"mcp-cli/internal/protocol"
 	"mcp-cli/internal/rawjson"
 	"mcp-cli/internal/text"
@@ -24,19 +25,18 @@ func newEntryReader(name string, e entry) *entryReader {
 		}
 	}
 	server := NewServer(name)
-	server.Variables = map[string]string{}
+	server.Variables, server.layer = map[string]string{}, e.source.layer
 	return &entryReader{
-		server:      server,
-		entry:       e,
-		dir:         e.source.Dir,
-		keys:        gjson.Parse(e.json).Map(),
-		recordsKeys: e.foreign != nil,
+		server: server,
+		entry:  e,
+		dir:    e.source.Dir,
+		keys:   gjson.Parse(e.json).Map(),
+		mode:   e.source.layer.mode,
 	}
 }
 
-// readServer checks the entry and expands its variables. The root is the config's own file, whose
-// top level holds defaults.
-func (r *entryReader) readServer(root *source) (*Server, error) {
+// readServer checks the entry and expands its variables.
+func (r *entryReader) readServer() (*Server, error) {
 	object := gjson.Parse(r.entry.json)
 	if !object.IsObject() {
 		r.fail("must be an object")
@@ -46,7 +46,8 @@ func (r *entryReader) readServer(root *source) (*Server, error) {
 	if foreign != nil && foreign.Refusal != "" {
 		r.fail("%s", foreign.Refusal)
 	}
-	r.readKeys(root)
+	r.readKeys()
+	r.checkPolicyKeys()
 	r.checkServer()
 	if r.err != nil {
 		return nil, r.err
@@ -62,7 +63,7 @@ func (r *entryReader) readServer(root *source) (*Server, error) {
 }
 
 // readKeys fills in the server. Of several errors, the one for the key that is read first is kept.
-func (r *entryReader) readKeys(root *source) {
+func (r *entryReader) readKeys() {
 	s := r.server
 	r.readTarget()
 	s.Description = r.literal("description")
@@ -73,6 +74,8 @@ func (r *entryReader) readKeys(root *source) {
 
 	s.AllowedTools = r.globs("allowedTools")
 	s.DisabledTools = r.globs("disabledTools")
+	r.readApproval()
+	s.InheritEnv = r.mode == ForPerson || s.URL != "" // An HTTP server has no variables.
 	r.boolean("inheritEnv", &s.InheritEnv)
 	r.boolean("disabled", new(bool)) // Only its type is checked here; see entry.disabledIn.
 	r.duration("timeout", &s.Timeout)
@@ -81,12 +84,17 @@ func (r *entryReader) readKeys(root *source) {
 	r.boolean("stateful", &s.Stateful)
 	r.duration("idleTimeout", &s.IdleTimeout)
 	s.Roots = r.roots()
-	r.inherit("logLevel", root, func() { s.LogLevel = r.literal("logLevel") })
-	r.inherit("events", root, func() { s.Events = r.events() })
+	r.inherit("logLevel", func() { s.LogLevel = r.literal("logLevel") })
+	r.inherit("events", func() { s.Events = r.events() })
 
 	r.readOAuth()
 	r.readOpenAPI()
 	s.CLI = r.path("cli")
+	if s.CLI != "" && r.mode != ForPerson { // The catalog may know the tools of a file that is not trusted.
+		if _, err := s.ReadFile(s.CLI); fault.Is(err, fault.ConfigUntrusted) {
+			r.failToRead("", err)
+		}
+	}
 	r.readNames()
 }
 
@@ -96,6 +104,9 @@ func (r *entryReader) readTarget() {
 	r.readEnvFile()
 	r.readEnv()
 	s.Dir = r.path("cwd")
+	if s.Dir == "" && r.project != "" {
+		s.Dir, s.HasDefaultDir = r.project, true
+	}
 	r.readCommand()
 	s.URL = strings.TrimSpace(r.text("url"))
 	if s.URL == "" && s.Command == "" && !r.keys["openapi"].Exists() && !r.keys["cli"].Exists() {
@@ -121,17 +132,34 @@ func (r *entryReader) readEnv() {
 	maps.Copy(s.Env, own)
 }
 
-// inherit runs read where key is set: in the entry, or else at the top level of the entry's file,
-// or else at the top level of the root. Relative paths then start at that file.
-func (r *entryReader) inherit(key string, root *source, read func()) {
-	keys, dir := r.keys, r.dir
-	for _, s := range []*source{r.entry.source, root} {
-		if !r.keys[key].Exists() {
-			r.keys, r.dir = s.keys, s.Dir
+// inherit runs read where key is set: in the entry, or else at the top level of one of defaultSources.
+func (r *entryReader) inherit(key string, read func()) {
+	if !r.keys[key].Exists() {
+		for _, s := range r.defaultSources() {
+			if s.keys[key].Exists() {
+				r.within(s, read)
+				return
+			}
 		}
 	}
 	read()
+}
+
+// within runs read at the top level of a file, where relative paths then start.
+func (r *entryReader) within(s *source, read func()) {
+	keys, dir := r.keys, r.dir
+	r.keys, r.dir = s.keys, s.Dir
+	read()
 	r.keys, r.dir = keys, dir
+}
+
+// defaultSources returns the entry's file, its config, and the configs that this is laid over.
+func (r *entryReader) defaultSources() []*source {
+	sources := []*source{r.entry.source}
+	for _, l := range r.layers[max(0, slices.Index(r.layers, r.entry.source.layer)):] {
+		sources = append(sources, l.root)
+	}
+	return slices.Compact(sources)
 }
 
 // transportType returns "stdio", "http", "sse", or "" if the entry does not say.
@@ -194,6 +222,7 @@ func (r *entryReader) checkServer() {
 		r.fail(`"protocolVersion" must be one of %s`, strings.Join(protocol.Revisions, ", "))
 	case s.LogLevel != "" && protocol.Severity(s.LogLevel) < 0:
 		r.fail(`"logLevel" must be one of %s`, strings.Join(protocol.LogLevels, ", "))
+	case s.Commands != nil && strings.Contains(s.URL, "${cmd:"): // WithSecrets checks it.
 	case s.URL != "":
 		if err := protocol.CheckEndpoint(s.URL, s.Headers); err != nil {
 			r.fail("%v", err)

@@ -15,13 +15,35 @@ var basicVariables = []string{
 	"SYSTEMDRIVE", "SYSTEMROOT", "TEMP", "TMP", "USERNAME", "USERPROFILE",
 }
 
+// networkVariables name proxies and certificate authorities, without which a server reaches nothing in some networks.
+var networkVariables = []string{
+	"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "NODE_USE_ENV_PROXY",
+	"SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "NODE_USE_SYSTEM_CA", "REQUESTS_CA_BUNDLE",
+	"CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "AWS_CA_BUNDLE", "PIP_CERT", "NPM_CONFIG_CAFILE", "DENO_CERT", "UV_NATIVE_TLS",
+}
+
+// inherits reports whether the server gets one of the caller's variables.
+func (s *Server) inherits(name string) bool {
+	if s.InheritEnv || slices.Contains(s.PassedVariables, name) {
+		return true
+	}
+	name = strings.ToUpper(name)
+	return slices.Contains(basicVariables, name) || s.IsForAgent && slices.Contains(networkVariables, name)
+}
+
+// Withholds reports whether the caller has a variable that the server does not get.
+func (s *Server) Withholds(name string) bool {
+	_, isSet := os.LookupEnv(name)
+	_, isOwn := s.Env[name]
+	return isSet && !isOwn && !s.inherits(name)
+}
+
 // Environ returns the environment of the server's process, sorted by name.
 func (s *Server) Environ() []string {
 	variables := map[string]string{}
 	for _, pair := range os.Environ() {
 		name, value, _ := strings.Cut(pair, "=")
-		isBasic := slices.Contains(basicVariables, strings.ToUpper(name))
-		if s.InheritEnv || isBasic || slices.Contains(s.PassedVariables, name) {
+		if s.inherits(name) {
 			variables[name] = value
 		}
 	}

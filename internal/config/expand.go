@@ -20,9 +20,9 @@ func (r *entryReader) readEnvFile() {
 	if path == "" {
 		return
 	}
-	data, err := configfile.ReadText(path)
+	data, err := r.server.ReadFile(path)
 	if err != nil {
-		r.fail("envFile: %v", err)
+		r.failToRead("envFile: ", err)
 		return
 	}
 	variables, err := godotenv.UnmarshalBytes(data)
@@ -32,7 +32,7 @@ func (r *entryReader) readEnvFile() {
 	maps.Copy(r.fileVariables, variables)
 }
 
-// expand replaces ${NAME}, ${NAME:-default}, ${env:NAME}, ${file:PATH} and ${$}.
+// expand replaces ${NAME}, ${NAME:-default}, ${env:NAME}, ${file:PATH}, ${cmd:COMMAND} and ${$}.
 // Anything else with a dollar sign stays as it is, and so does whatever a
 // variable's value holds.
 func (r *entryReader) expand(s string) string {
@@ -56,6 +56,9 @@ func (r *entryReader) expandReference(reference string) string {
 	}
 	if path, isFile := strings.CutPrefix(reference, "file:"); isFile {
 		return r.fileValue(path)
+	}
+	if line, isCommand := strings.CutPrefix(reference, "cmd:"); isCommand {
+		return r.commandPlaceholder(line)
 	}
 	name, fallback, hasFallback := strings.Cut(reference, ":-")
 	name, hasEnvPrefix := strings.CutPrefix(name, "env:")
@@ -114,13 +117,28 @@ func (r *entryReader) lookup(name string) (string, bool) {
 	return value, found
 }
 
+// credentialKeys hold secrets, whose files are replaced often and so need no trust.
+var credentialKeys = []string{"env", "headers", "auth", "oauth.clientSecret"}
+
+// failToRead keeps the code of an untrusted file, which is no fault of the entry.
+func (r *entryReader) failToRead(prefix string, err error) {
+	if r.err == nil && fault.Is(err, fault.ConfigUntrusted) {
+		r.err = fault.From(err)
+	}
+	r.fail("%s%v", prefix, err)
+}
+
 func (r *entryReader) fileValue(path string) string {
-	if r.err != nil { // The entry has failed, and each further pipe would add its wait.
+	if r.err != nil && r.mode != ForReview { // The entry has failed, and each further pipe would add its wait.
 		return ""
 	}
-	data, err := configfile.ReadText(r.absolute(path))
+	read := r.server.ReadFile
+	if slices.Contains(credentialKeys, r.currentKey) {
+		read = configfile.ReadText
+	}
+	data, err := read(r.absolute(path))
 	if err != nil {
-		r.fail("%v", err)
+		r.failToRead("", err)
 	}
 	value := strings.TrimSpace(string(data))
 	r.server.Variables["file:"+path] = value

@@ -24,7 +24,11 @@ type File struct {
 // source is a File with what was read from it.
 type source struct {
 	*dialect.File
+	layer *layer
+	// err says why the file's servers are left out.
 	err error
+	// hasUnknownServers is set for an untrusted file that may have, or have had, more servers than it shows.
+	hasUnknownServers bool
 	// keys are those at the top level of a file in our format.
 	keys    map[string]gjson.Result
 	imports []string
@@ -51,28 +55,45 @@ func (c *Config) Source(name string) string {
 }
 
 // include adds the servers of a file, whole or not at all. Of two with one name, the
-// earlier file's wins.
-func (c *Config) include(path string) error {
-	file, err := dialect.Open(path)
-	if err != nil {
-		return err
+// earlier file's wins. A file that is not trusted is no error: it gives only its servers' names.
+func (c *Config) include(l *layer, path string) (*source, error) {
+	data, refusal, err := l.read(path)
+	var s *source
+	if err == nil {
+		s, err = parseSource(path, data)
 	}
-	s := &source{File: file}
-	if file.Dialect == nil {
-		if err := s.readTopLevel(); err != nil {
-			return err
-		}
+	if err != nil && refusal == nil {
+		return nil, err
+	} else if err != nil {
+		s = &source{File: &dialect.File{Path: path}}
 	}
+	s.layer, s.err = l, refusal
 	c.sources = append(c.sources, s)
 	if servers := s.keys["mcpServers"]; servers.IsObject() {
 		for name, value := range servers.All() {
 			c.add(name.Str, entry{json: value.Raw, source: s})
 		}
 	}
-	for _, foreign := range file.Entries {
+	for _, foreign := range s.Entries {
 		c.add(foreign.Name, entry{json: foreign.JSON, source: s, foreign: foreign})
 	}
-	return nil
+	if refusal != nil {
+		s.hasUnknownServers = err != nil || len(s.imports) > 0 || l.record.SHA256 != "" && path == l.path
+		s.keys, s.imports, s.Top = nil, nil, gjson.Result{}
+	}
+	return s, nil
+}
+
+func parseSource(path string, data []byte) (*source, error) {
+	file, err := dialect.Parse(path, data)
+	if err != nil {
+		return nil, err
+	}
+	s := &source{File: file}
+	if file.Dialect == nil {
+		err = s.readTopLevel()
+	}
+	return s, err
 }
 
 // readTopLevel checks the shape of a file in our format, and notes its keys and imports.
@@ -118,7 +139,7 @@ func (c *Config) includeImports(importer *source, seen map[string]bool) {
 		seen[target] = true
 		if err := c.includeImport(importer, name, path); err != nil {
 			file := &dialect.File{Path: path, Dialect: dialect.ByPath(path)}
-			c.sources = append(c.sources, &source{File: file, err: err})
+			c.sources = append(c.sources, &source{File: file, layer: importer.layer, err: err})
 			continue
 		}
 		c.includeImports(c.sources[len(c.sources)-1], seen)
@@ -135,5 +156,6 @@ func (c *Config) includeImport(importer *source, name, path string) error {
 		return fault.New(fault.ConfigInvalid, "%s is not a plain file", path).
 			Suggest(`correct the "imports" of %s`, importer.Path)
 	}
-	return c.include(path)
+	_, err = c.include(importer.layer, path)
+	return err
 }

@@ -32,6 +32,6 @@ func Parse(name string, data []byte) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	origin := &source{File: &dialect.File{Path: where}}
-	return newEntryReader(name, entry{json: object.Raw, source: origin}).readServer(origin)
+	origin := &source{File: &dialect.File{Path: where}, layer: &layer{}}
+	return newEntryReader(name, entry{json: object.Raw, source: origin}).readServer()
 }

@@ -17,6 +17,11 @@ import (
 type entryReader struct {
 	server *Server
 	entry  entry
+	mode   Mode
+	// layers are the configs whose top level holds defaults.
+	layers []*layer
+	// project is where the server runs unless it says otherwise, or "".
+	project string
 	// subject is what errors call the entry, in place of `server "NAME"`.
 	subject string
 	err     *fault.Error
@@ -30,9 +35,9 @@ type entryReader struct {
 	// fileVariables are the variables of the entry's envFile.
 	fileVariables map[string]string
 
-	// knownKeys lists each key that was looked up, with its scope, if recordsKeys is set.
-	knownKeys   []string
-	recordsKeys bool
+	// knownKeys lists each key that was looked up, with its scope. currentKey is the one that is being expanded.
+	knownKeys  []string
+	currentKey string
 }
 
 // fail records an error, unless there is one already.
@@ -56,9 +61,8 @@ func (r *entryReader) describe() string {
 
 // key returns a key's raw value. Every lookup must go through it, or the key counts as unknown.
 func (r *entryReader) key(name string) gjson.Result {
-	if r.recordsKeys {
-		r.knownKeys = append(r.knownKeys, r.scope+name)
-	}
+	r.currentKey = r.scope + name
+	r.knownKeys = append(r.knownKeys, r.currentKey)
 	return r.keys[name]
 }
 

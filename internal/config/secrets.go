@@ -11,7 +11,11 @@ import (
 	"mcp-cli/internal/rawjson"
 )
 
-const mask = "***"
+const (
+	mask = "***"
+	// minSecretLength spares the values that occur in any text.
+	minSecretLength = 6
+)
 
 // MarshalJSON returns the entry as it was written, with variables unexpanded
 // and secrets masked. So a Server is safe to print as JSON.
@@ -85,15 +89,18 @@ func maskURL(address string) string {
 // ${NAME}. Values too short to be secrets stay, as they occur in any text.
 func (s *Server) Redact(message string) string {
 	var pairs []string
+	for secret, shown := range s.Commands.masks() {
+		pairs = append(pairs, secret, shown)
+	}
 	for secret, shown := range s.Secrets {
 		pairs = append(pairs, secret, shown)
 	}
 	return strings.NewReplacer(pairs...).Replace(message)
 }
 
-// Secrets yields what Redact hides, longest first, with what it shows instead.
+// Secrets yields what Redact hides, longest first, with what it shows instead. It leaves out the outputs of
+// Commands, so it is the same whether or not they have run.
 func (s *Server) Secrets(yield func(secret, shownAs string) bool) {
-	const minSecretLength = 6
 	shownAs := map[string]string{}
 	for _, credential := range s.credentials() {
 		shownAs[credential] = mask

@@ -7,12 +7,18 @@ import (
 	"time"
 
 	"github.com/gobwas/glob"
+
+	"mcp-cli/internal/trust"
 )
 
 // Server says how to reach one server. One of Command, URL, OpenAPI and CLI is set.
 type Server struct {
 	Name        string
 	Description string
+	// Origin is the path of the config that has the entry, itself or by an import, or "".
+	Origin string
+	// IsForAgent is set under --agent, whose callers share no instance with others.
+	IsForAgent bool
 	// Type is "stdio", "http", "sse", or empty to find out.
 	Type string
 
@@ -21,6 +27,8 @@ type Server struct {
 	Env     map[string]string
 	// Dir is the server's working folder. Empty means the caller's.
 	Dir string
+	// HasDefaultDir is set if Dir is the project's root, and not the entry's own choice.
+	HasDefaultDir bool
 	// InheritEnv passes on all the caller's variables, not only PATH, HOME
 	// and the like.
 	InheritEnv bool
@@ -56,6 +64,10 @@ type Server struct {
 	Stateful bool
 	// AllowedTools and DisabledTools are globs; see [Server.Allows].
 	AllowedTools, DisabledTools []string
+	// AskTools has each list of rules that holds for the server; see [Server.Asks].
+	AskTools [][]string
+	// ReadOnlyTools are globs; see [Server.CountsAsReadOnly].
+	ReadOnlyTools []string
 
 	// Aliases are more names for tools, in the entry's order.
 	Aliases []Alias
@@ -76,6 +88,15 @@ type Server struct {
 	// Unset names the variables that were taken as empty because of
 	// MCP_STRICT_ENV=false.
 	Unset []string
+	// Commands is nil if the entry has no ${cmd:…}; see [Server.WithSecrets].
+	Commands *SecretCommands
+	// Warnings say what is wrong with the entry, and does not stop it.
+	Warnings []string
+
+	// layer checks the files that the entry names. It is nil if no config has the entry.
+	layer *layer
+	// pin is nil if no server has one.
+	pin func() (*trust.Pin, error)
 
 	// entry is the server as the config has it, unexpanded. It is nil if no config has it.
 	entry json.RawMessage

@@ -11,7 +11,7 @@ import (
 
 // topLevelKeys are the known keys at the top of our own files. An entry needs no such list, since
 // its known keys are those that entryReader looks up.
-var topLevelKeys = []string{"mcpServers", "imports", "logLevel", "events", "$schema",
+var topLevelKeys = []string{"mcpServers", "imports", "logLevel", "events", "askTools", "$schema",
 	"chat", "chat.model", "chat.provider", "chat.baseUrl", "chat.apiKey", "chat.envFile", "chat.reasoningEffort"}
 
 // UnknownKey is a key that has no effect.
@@ -30,13 +30,11 @@ func (c *Config) UnknownKeys(name string) []UnknownKey {
 	if name == "" {
 		return c.unknownTopLevelKeys()
 	}
-	entry, found := c.entries[name]
-	if !found {
+	if entry, found := c.entries[name]; !found || entry.source.err != nil {
 		return nil
 	}
-	reader := newEntryReader(name, entry)
-	reader.recordsKeys = true
-	reader.readKeys(c.root()) // It looks up every key, even after an error.
+	reader := c.newReader(name)
+	reader.readKeys() // It looks up every key, even after an error.
 	known := reader.knownKeys
 	if foreign := reader.entry.foreign; foreign != nil {
 		known = append(foreign.Dialect.Keys(), known...)

@@ -6,8 +6,8 @@ import (
 	"sync"
 	"time"
 
+	"mcp-cli/internal/audit"
 	"mcp-cli/internal/fault"
-	"mcp-cli/internal/protocol"
 	"mcp-cli/internal/rawjson"
 	"mcp-cli/internal/text"
 )
@@ -38,22 +38,9 @@ func (a *Audit) record(started time.Time, peer, tool string, result json.RawMess
 		With("time", started.UTC().Format(time.RFC3339Nano)).
 		With("peer", peer).
 		With("tool", text.Clip(tool, 300)).
-		With("outcome", outcomeOf(result, err)).
+		With("outcome", audit.Outcome(result, err)).
 		With("ms", time.Since(started).Milliseconds())
 	if _, err := a.file.Write(append(line.JSON(), '\n')); err != nil {
 		a.warned.Do(func() { a.warn("calls are missing from the audit: " + err.Error()) })
 	}
-}
-
-// outcomeOf returns "ok", or the code of a call's failure.
-func outcomeOf(result json.RawMessage, err error) string {
-	switch {
-	case err != nil:
-		return string(fault.From(err).Code)
-	case protocol.IsError(result):
-		return string(fault.ToolExecutionFailed)
-	case rawjson.Get(result, "resultType").Str == "input_required":
-		return string(fault.InputRequired)
-	}
-	return "ok"
 }

@@ -21,8 +21,9 @@ const shutdownTimeout = drainTimeout + 2*time.Second
 
 // Gateway answers MCP requests of any revision.
 type Gateway struct {
-	tools toolset.Toolset
-	audit *Audit
+	tools  toolset.Toolset
+	audit  *Audit
+	policy toolbox.Policy
 	// budget bounds what is open, over all clients.
 	budget *rpcserve.Budget
 	losses losses
@@ -49,8 +50,11 @@ type Options struct {
 
 // New returns a gateway that takes no more work once ctx ends.
 func New(ctx context.Context, servers *hub.Hub, options Options) *Gateway {
-	g := &Gateway{audit: options.Audit, budget: rpcserve.NewBudget(maxRequests)}
+	g := &Gateway{audit: options.Audit, policy: options.Rules.Policy, budget: rpcserve.NewBudget(maxRequests)}
 	g.draining, g.drain = context.WithCancel(ctx)
+	if g.policy.Agent {
+		options.Rules.Approve = askForApproval
+	}
 	settings := servers.Options()
 	settings.OwnsServers = true // Its servers end with it, and share nothing with another replica.
 	if len(options.Servers) > 0 {

@@ -25,7 +25,7 @@ func (g *Gateway) runForClient(ctx context.Context, req *clientRequest, run call
 	if !req.isModern() {
 		caller := g.callerFor(req, req.forwardNotification)
 		caller.Ask = req.client.ask
-		return run(session.WithCaller(ctx, caller))
+		return run(session.WithCaller(ctx, g.confine(caller)))
 	}
 	if state := req.param("requestState"); isOwnState(state) {
 		return g.resume(ctx, req, state)

@@ -96,7 +96,7 @@ func (g *Gateway) startCall(ctx context.Context, req *clientRequest, run callFun
 	g.running.Go(func() {
 		defer call.cancel()
 		defer close(call.done)
-		call.result, call.err = run(session.WithCaller(ctx, caller))
+		call.result, call.err = run(session.WithCaller(ctx, g.confine(caller)))
 	})
 	return call
 }

@@ -10,6 +10,7 @@ import (
 	"mcp-cli/internal/adapter/openapi"
 	"mcp-cli/internal/config"
 	"mcp-cli/internal/demo"
+	"mcp-cli/internal/schema"
 	"mcp-cli/internal/wire"
 )
 
@@ -19,6 +20,8 @@ type adapter interface {
 	// Fingerprint changes with the document's local files, and is quick. It is
 	// "" if only reading the document would tell, and then nothing is cataloged.
 	Fingerprint() string
+	// IsDestructive stands for the annotation that the adapter's tools lack.
+	IsDestructive(tool schema.Tool) bool
 	// Preview returns what a call would do, as text and as JSON and without
 	// secrets, or the fault that the call would be refused with.
 	Preview(ctx context.Context, tool string, arguments json.RawMessage) (string, json.RawMessage, error)

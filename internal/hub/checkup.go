@@ -30,6 +30,8 @@ type Checkup struct {
 	Counts    [len(schema.Kinds)]int
 	// Hints are advice that is neither.
 	Hints []string
+	// AskingTools are those whose calls by an agent need approval.
+	AskingTools []string
 	// SignIn is nil for a server without a URL.
 	SignIn *auth.Status
 }

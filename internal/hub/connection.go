@@ -153,6 +153,7 @@ func (c *connection) reuseOrOpen(ctx context.Context, wanted lifetime) (*openSes
 	}
 
 	open, err := c.open(ctx)
+	err = c.explainWithheld(err)
 	if c.isPooled && ctx.Err() == nil {
 		c.failure, c.failedAt = err, time.Now()
 	}

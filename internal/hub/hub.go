@@ -24,6 +24,8 @@ type Options struct {
 	Direct bool
 	// OwnsServers keeps none at all, and shares none with another process.
 	OwnsServers bool
+	// Agent is set for the callers under --agent, who share no instance with others.
+	Agent bool
 	// Session names the caller's own instances, unless it is empty. It makes every server stateful.
 	Session string
 	// Idle replaces each server's IdleTimeout, unless it is nil.
@@ -98,6 +100,14 @@ func (h *Hub) ConfigPath() string {
 	return h.config.Path
 }
 
+// configPathOf returns the path of the config that has a server, or "".
+func (h *Hub) configPathOf(server string) string {
+	if h.config == nil {
+		return ""
+	}
+	return h.config.Origin(server)
+}
+
 // Names returns the servers in view, in the config's order.
 func (h *Hub) Names() []string {
 	switch {
@@ -136,6 +146,7 @@ func (h *Hub) readEntry(name string) (*config.Server, error) {
 
 // applyOptions overrides the keys of an entry that the hub's options replace.
 func (h *Hub) applyOptions(entry *config.Server) {
+	entry.IsForAgent = h.options.Agent
 	if h.options.Roots != nil {
 		entry.Roots = h.options.Roots
 	}

@@ -24,7 +24,7 @@ func (i Instances) selects(server, configPath string, scope relay.Scope) bool {
 	switch {
 	case i.Name != "" && server != i.Name:
 		return false
-	case i.Hub != nil && configPath != i.Hub.ConfigPath():
+	case i.Hub != nil && configPath != i.Hub.configPathOf(server):
 		return false
 	case i.Session == "":
 		return true
@@ -119,6 +119,16 @@ func (i Instances) endUnrecorded(ctx context.Context) (stopped []string) {
 		if server.conn.endSaved(ctx, server.conn.savedPath()) {
 			stopped = append(stopped, name)
 		}
+		if server.Entry.URL == "" {
+			continue
+		}
+		options := i.Hub.options
+		options.Agent = true
+		agents := i.Hub.With(options).newServer(server.Entry)
+		agents.Entry.Stateful = false
+		if agents.conn.endSaved(ctx, agents.conn.savedPath()) {
+			stopped = append(stopped, name)
+		}
 	}
 	return stopped
 }
@@ -131,7 +141,7 @@ func (i Instances) Log(ctx context.Context) (log string, found bool) {
 	case len(running) == 0 && i.Hub == nil:
 		return "", false
 	case len(running) == 0:
-		return relay.LastLog(i.Hub.ConfigPath(), i.Name)
+		return relay.LastLog(i.Hub.configPathOf(i.Name), i.Name)
 	case i.Hub == nil:
 		return running[0].Log(), true
 	}

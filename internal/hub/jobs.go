@@ -48,7 +48,7 @@ func (s *Server) StartJob(ctx context.Context, tool schema.Tool, arguments json.
 
 // locationOf returns what a later command needs to reach the same session.
 func (s *Server) locationOf(open *openSession) jobs.Location {
-	location := jobs.Location{Config: s.conn.hub.ConfigPath(), Handshake: open.Handshake()}
+	location := jobs.Location{Config: s.conn.hub.configPathOf(s.Entry.Name), Handshake: open.Handshake()}
 	if open.route == relayed {
 		location.Socket, location.Idle = open.relay.Socket, open.relay.Idle
 		return location
@@ -79,17 +79,26 @@ func OpenJob(stored *jobs.Job, options Options) *Job {
 	var entryErr error
 	if stored.Location.Config != "" {
 		var configured *config.Server
-		if configured, entryErr = loadEntry(stored.Location.Config, stored.Server); entryErr == nil {
+		if configured, entryErr = loadEntry(options, stored.Location.Config, stored.Server); entryErr == nil {
 			entry = configured
 		}
+	} else if options.Agent {
+		entryErr = fault.New(fault.NotAllowed, "job %s runs on a server that is in no config", stored.ID)
 	}
 	return &Job{Job: stored, Entry: entry, server: Single(entry, options).newServer(entry), entryErr: entryErr}
 }
 
-func loadEntry(configPath, name string) (*config.Server, error) {
-	servers, err := config.Load(configPath)
+func loadEntry(options Options, configPath, name string) (*config.Server, error) {
+	mode := config.ForPerson
+	if options.Agent {
+		mode = config.ForAgent
+	}
+	servers, err := config.LoadStored(mode, configPath)
 	if err != nil {
 		return nil, err
+	}
+	if servers.Refusal != nil {
+		return nil, servers.Refusal
 	}
 	return servers.Server(name)
 }
@@ -161,6 +170,8 @@ func (j *Job) connect(ctx context.Context) (*openSession, error) {
 	}
 	way, options := savedHTTP, conn.sessionOptions()
 	switch {
+	case j.entryErr != nil && conn.hub.options.Agent:
+		return nil, j.entryErr
 	case location.Socket != "":
 		way = relayed
 		options.Transport = &relay.Transport{

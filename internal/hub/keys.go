@@ -15,9 +15,16 @@ import (
 
 // definitionOf digests the keys of an entry that decide which server it is.
 func (h *Hub) definitionOf(entry *config.Server) string {
+	dir := entry.Dir
+	if entry.HasDefaultDir { // Like a caller's own folder, it tells instances apart but not their lists.
+		dir = ""
+	}
 	parts := []string{
-		entry.Name, entry.Type, entry.ProtocolVersion, entry.URL, entry.Command, entry.Dir,
+		entry.Name, entry.Type, entry.ProtocolVersion, entry.URL, entry.Command, dir,
 		strconv.FormatBool(entry.InheritEnv),
+	}
+	if entry.IsForAgent {
+		parts = append(parts, "agent")
 	}
 	if h.builtin != "" {
 		parts = append(parts, build.Version)
@@ -41,7 +48,7 @@ func (h *Hub) originOf(entry *config.Server) string {
 		folder, _ := os.Getwd()
 		return folder
 	}
-	return h.ConfigPath()
+	return h.configPathOf(entry.Name)
 }
 
 // catalogKey names a server's lists in the catalog. It is "" while they cannot be stored.
@@ -65,7 +72,8 @@ func (c *connection) identify() (relay.Identity, error) {
 	if c.entry.Stateful {
 		scope = relay.Scope{IsStateful: true, Session: c.hub.options.Session, WorkTree: workTree()}
 	}
-	return relay.Identify(c.entry, c.hub.ConfigPath(), c.definition, scope)
+	scope.IsForAgent = c.entry.IsForAgent
+	return relay.Identify(c.entry, c.hub.configPathOf(c.entry.Name), c.definition, scope)
 }
 
 // workTree returns the real path of the git work tree that holds the working folder, or "".

@@ -31,6 +31,9 @@ func (h *Hub) newServer(entry *config.Server) *Server {
 	for _, variable := range entry.Unset {
 		conn.warn(fmt.Sprintf("the variable %s is not set, and is taken as empty", variable))
 	}
+	for _, warning := range entry.Warnings {
+		conn.warn(warning)
+	}
 	return &Server{Entry: entry, Lists: conn.lists, conn: conn}
 }
 
@@ -88,6 +91,22 @@ func (s *Server) Watch(ctx context.Context, uri string, show func() error) error
 		return err
 	}
 	return open.Watch(ctx, uri, show)
+}
+
+// IsDestructive reports whether a tool declares that it destroys, or for an adapter whether it may.
+func (s *Server) IsDestructive(tool schema.Tool) bool {
+	if s.conn.adapter != nil {
+		return s.conn.adapter.IsDestructive(tool)
+	}
+	return tool.Get("annotations.destructiveHint").Bool()
+}
+
+// ConfigRefusal returns why an agent may call nothing in this project, or nil.
+func (s *Server) ConfigRefusal() error {
+	if s.conn.hub.config == nil {
+		return nil
+	}
+	return s.conn.hub.config.Refusal
 }
 
 // Redact hides the entry's secrets and the sign-in's tokens in a message.

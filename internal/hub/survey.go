@@ -53,7 +53,8 @@ func (s *Server) fetchOrRecordFailure(ctx context.Context, kind schema.Kind) (Li
 		return Listing{}, ctx.Err()
 	}
 	listing, err := s.Lists.Fetch(ctx, kind)
-	if err != nil && ctx.Err() == nil {
+	mayBeCuredByTrust := fault.Is(err, fault.ConfigUntrusted)
+	if err != nil && ctx.Err() == nil && !mayBeCuredByTrust {
 		s.Lists.file(kind).Save(catalog.Record{
 			Fetched: time.Now(), TTL: failureTTL, Handshake: s.Lists.lastHandshake(),
 			Failure: fault.From(err), Setting: s.failureSetting(),

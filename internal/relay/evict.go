@@ -27,7 +27,7 @@ func (t *Transport) evictInstances(ctx context.Context, dir, ownSocket string) {
 	for _, other := range queryStatuses(ctx, dir, id.entryDigest(), ownSocket) {
 		switch {
 		case id.Config == "" && id.Definition != other.Definition: // It is another server.
-		case other.Session != "", id.IsStateful && other.IsStateful: // It is meant to be apart.
+		case other.Session != "", id.IsForAgent != other.IsForAgent, id.IsStateful && other.IsStateful: // It is meant to be apart.
 		case id.IsStateful != other.IsStateful:
 			t.Warn(`started anew, without its earlier state, as "stateful" was changed in its entry`)
 			StopIfIdle(other.socket, "its entry was edited")

@@ -45,6 +45,8 @@ type Scope struct {
 	Session string `json:",omitempty"`
 	// WorkTree is the git work tree of a stateful instance's callers, or "".
 	WorkTree string `json:",omitempty"`
+	// IsForAgent is set for the callers under --agent.
+	IsForAgent bool `json:",omitempty"`
 }
 
 // ignoredVariables do not set callers apart. They change from one shell or
@@ -53,7 +55,7 @@ var ignoredVariables = strings.Fields(`_ SHLVL PWD OLDPWD COLUMNS LINES RANDOM N
 	TERM_SESSION_ID ITERM_SESSION_ID WINDOWID TMUX_PANE GPG_TTY SSH_TTY SSH_CLIENT SSH_CONNECTION XDG_SESSION_ID
 	HYPERFINE_RANDOMIZED_ENVIRONMENT_OFFSET
 	MCP_CONFIG_PATH MCP_TIMEOUT MCP_CONCURRENCY MCP_MAX_RETRIES MCP_RETRY_DELAY MCP_STRICT_ENV
-	MCP_NO_DAEMON MCP_DAEMON_TIMEOUT MCP_DEBUG MCP_READ_ONLY MCP_MAX_OUTPUT MCP_SESSION`)
+	MCP_NO_DAEMON MCP_DAEMON_TIMEOUT MCP_DEBUG MCP_READ_ONLY MCP_MAX_OUTPUT MCP_SESSION MCP_AGENT`)
 
 // Identify returns the identity of a server for this caller. A server without
 // a command has no folder, and only the variables that its entry names.
@@ -113,6 +115,9 @@ func (id Identity) Lineage() string {
 	parts := []string{id.Server, id.Config}
 	if id.Config == "" { // Without a config, another definition is another server.
 		parts = append(parts, id.Definition)
+	}
+	if id.IsForAgent {
+		parts = append(parts, "agent")
 	}
 	if id.IsStateful {
 		return store.Digest(append(parts, "stateful", id.Session, id.WorkTree)...)

@@ -282,12 +282,12 @@ func (r *relay) debugStep(format string, args ...any) { r.debugf("relay: "+forma
 
 func (r *relay) debugStderr(line string) { r.debugf("stderr: %s", line) }
 
-// debugf sends a line to the callers that run with --debug. They mask its secrets.
+// debugf sends a line to the callers that run with --debug. They mask the secrets that they know.
 func (r *relay) debugf(format string, args ...any) {
 	r.forEachCaller(func(c *caller) {
 		if c.debug {
 			params := rawjson.Object{}.With("line", fmt.Sprintf(format, args...))
-			c.rpc.Notify(notification(debugMethod, params.JSON()))
+			c.rpc.Notify(notification(debugMethod, r.Spec.Server.Commands.MaskOutputs(params.JSON())))
 		}
 	})
 }

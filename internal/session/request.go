@@ -153,6 +153,9 @@ func (s *Session) roundTrip(
 			return nil, err
 		}
 	}
+	if strings.HasSuffix(method, "/list") { // A list goes into the catalog, also by way of a relay's callers.
+		result = s.server.Commands.MaskOutputs(result)
+	}
 	return result, err
 }
 

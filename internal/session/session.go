@@ -91,6 +91,12 @@ type Session struct {
 
 // Open connects to a server, within its StartTimeout.
 func Open(ctx context.Context, server *config.Server, options Options) (*Session, error) {
+	if options.Transport == nil { // A relay or an adapter gets the secrets itself.
+		var err error
+		if server, err = server.WithSecrets(ctx); err != nil {
+			return nil, err
+		}
+	}
 	s := &Session{
 		server:  server,
 		options: options,

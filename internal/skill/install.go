@@ -9,6 +9,7 @@ import (
 
 	"github.com/adrg/xdg"
 
+	configfile "mcp-cli/internal/config/file"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/store"
 )
@@ -17,7 +18,9 @@ import (
 // they share, and Claude Code's own if it is in use.
 func DefaultFolders() []string {
 	folders := []string{filepath.Join(xdg.Home, ".agents", "skills")}
-	if info, err := os.Stat(filepath.Join(xdg.Home, ".claude")); err == nil && info.IsDir() {
+	if claude := os.Getenv("CLAUDE_CONFIG_DIR"); claude != "" {
+		folders = append(folders, filepath.Join(configfile.Absolute("", claude), "skills"))
+	} else if info, err := os.Stat(filepath.Join(xdg.Home, ".claude")); err == nil && info.IsDir() {
 		folders = append(folders, filepath.Join(xdg.Home, ".claude", "skills"))
 	}
 	return folders

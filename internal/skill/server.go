@@ -28,6 +28,8 @@ type Server struct {
 	Tools        []schema.Tool
 	// OmitsServer is set if this is the only server, so that addresses leave it out.
 	OmitsServer bool
+	// Command is what chooses that server, which tells its skill from another's of the same name.
+	Command string
 	Format      CommandFormatter
 }
 
@@ -68,7 +70,7 @@ func (s Server) skillName() string {
 	name := strings.TrimRight(build.Name+"-"+slug[:min(len(slug), maxSlugLength)], "-")
 	switch {
 	case s.OmitsServer && s.Entry.URL+s.Entry.Command != "":
-		return name + "-" + store.Digest(s.Format())[:6]
+		return name + "-" + store.Digest(s.Command)[:6]
 	case name != build.Name+"-"+s.Entry.Name:
 		return name + "-" + store.Digest(s.Entry.Name)[:6]
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"mcp-cli/internal/audit"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/jobs"
 	"mcp-cli/internal/protocol"
@@ -50,6 +51,9 @@ func (s *Server) Prepare(tool schema.Tool, given Arguments) (*Call, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := s.permit(tool, arguments); err != nil {
+		return nil, err
+	}
 	return &Call{server: s, tool: tool, arguments: arguments}, nil
 }
 
@@ -86,10 +90,13 @@ func (c *Call) Send(ctx context.Context) (Result, error) {
 		return Result{}, err
 	}
 	defer done()
+	finish := c.server.audit.Start(c.forAudit())
 	answer, err := c.server.hub.Invoke(ctx, c.tool, c.arguments)
 	if err != nil {
 		answer, err = c.explainRefusal(ctx, err)
 	}
+	err = finish(answer, err)
+	c.warnOfWithheld(answer, err)
 	outcome := NewResult(answer, c.server.options)
 	if err != nil {
 		return outcome, outcome.limit.CutError(err)
@@ -105,7 +112,40 @@ func (c *Call) Start(ctx context.Context) (*jobs.Job, error) {
 		return nil, err
 	}
 	defer done()
-	return c.server.hub.StartJob(ctx, c.tool, c.arguments)
+	finish := c.server.audit.Start(c.forAudit())
+	job, err := c.server.hub.StartJob(ctx, c.tool, c.arguments)
+	return job, finish(nil, err)
+}
+
+func (c *Call) forAudit() audit.Call {
+	server := c.server
+	return audit.Call{
+		Server: server.Entry.Name, Tool: c.Address(), Arguments: c.arguments, Redact: server.Redact,
+		IsApproved: server.options.Approved && (server.options.Approve == nil || c.needsApproval()),
+	}
+}
+
+// warnOfWithheld says so if a failure names a variable that an agent's server did not get.
+func (c *Call) warnOfWithheld(answer json.RawMessage, err error) {
+	var words string
+	switch {
+	case !c.server.options.Agent:
+	case err != nil:
+		words = err.Error() + "\n" + fault.From(err).Details
+	case protocol.IsError(answer):
+		words = rawjson.Get(answer, "content.0.text").Str
+	}
+	if advice := c.server.hub.WithheldAdvice(words); advice != "" {
+		c.server.warn(advice)
+	}
+}
+
+// needsApproval reports whether Options.Approve is asked about the call.
+func (c *Call) needsApproval() bool {
+	if c.server.options.Agent {
+		return needsApproval(c.server.hub, c.tool)
+	}
+	return c.tool.Kind == schema.Tools && !isReadOnly(c.server.Entry, c.tool)
 }
 
 // Preview returns what Send would send, as JSON and in the form that is best for a reader.
@@ -122,9 +162,11 @@ func (c *Call) Preview(ctx context.Context) (asJSON, forReader Result, _ error) 
 // begin is the last step before anything is sent: it gets approval, and sets up whoever listens.
 func (c *Call) begin(ctx context.Context) (_ context.Context, done func(), _ error) {
 	options := c.server.options
-	mayWrite := c.tool.Kind == schema.Tools && !c.tool.IsReadOnly()
-	if mayWrite && options.Approve != nil {
+	if options.Approve != nil && c.needsApproval() {
 		if err := options.Approve(ctx, c); err != nil {
+			refused := c.forAudit()
+			refused.IsApproved = false
+			c.server.audit.Refuse(refused, err)
 			return nil, nil, err
 		}
 	}
@@ -154,6 +196,9 @@ func (c *Call) explainRefusal(ctx context.Context, err error) (json.RawMessage, 
 	}
 	hasChanged := current.Tool.Name == c.tool.Name && !slices.Equal(current.Tool.JSON, c.tool.JSON)
 	if hasWrongHeaders && hasChanged {
+		if needsApproval(server.hub, current.Tool) && !needsApproval(server.hub, c.tool) && server.options.Agent {
+			return nil, err
+		}
 		return server.hub.Invoke(ctx, current.Tool, c.arguments)
 	}
 	return nil, err

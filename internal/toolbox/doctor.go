@@ -6,6 +6,7 @@ import (
 
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/hub"
+	"mcp-cli/internal/rawjson"
 	"mcp-cli/internal/schema"
 )
 
@@ -35,6 +36,13 @@ func (t *Toolbox) Examine(ctx context.Context, names []string) (_ []*hub.Report[
 			if listing, isKnown := server.Lists.Known(schema.Tools); isKnown && looksStateful(listing) {
 				checkup.Hints = append(checkup.Hints, `it looks like a database or a browser. `+
 					`With "stateful": true in its entry, a call never lands on other state without SESSION_LOST`)
+			}
+			checkup.AskingTools, _ = t.wrap(server).AskingTools()
+			if t.options.Agent && hasOtherInstructions(server.Entry, checkup.Handshake.Instructions()) {
+				checkup.Handshake.Result = rawjson.Members(checkup.Handshake.Result).Without("instructions").JSON()
+			}
+			if listing, isKnown := server.Lists.Known(schema.Tools); isKnown {
+				t.options.warnOfChanges(listing, func(change string) { checkup.Hints = append(checkup.Hints, change) })
 			}
 			report.Finish(checkup, nil)
 		}

@@ -18,17 +18,32 @@ type Policy struct {
 	ListsAppTools bool
 	// Agent is set if the caller is an agent that a person has left alone.
 	Agent bool
+	// Approved lets an agent's calls past "askTools", since a person has agreed or will be asked by Approve.
+	Approved bool
 }
 
 // errNotReadOnly is the cause of a TOOL_DISABLED that rests on the tool's definition.
 var errNotReadOnly = errors.New("not read-only")
 
-// Check returns TOOL_DISABLED for a tool that may be neither shown nor called.
+// Check returns the error for a tool that may be neither shown nor called.
 func (p Policy) Check(entry *config.Server, tool schema.Tool) error {
+	disabled := p.checkDisabled(entry, tool)
+	switch {
+	case disabled != nil && p.Agent: // A refusal does not say how to get round it.
+		return disabled.Suggest("use another tool")
+	case disabled != nil:
+		return disabled
+	case p.Agent:
+		return checkPin(entry, tool)
+	}
+	return nil
+}
+
+func (p Policy) checkDisabled(entry *config.Server, tool schema.Tool) *fault.Error {
 	switch {
 	case tool.Kind != schema.Tools:
 		return nil
-	case p.ReadOnly && !tool.IsReadOnly():
+	case p.ReadOnly && !isReadOnly(entry, tool):
 		return fault.New(fault.ToolDisabled, "%s/%s does not declare itself read-only", entry.Name, tool.Name).
 			Because(errNotReadOnly).Suggest("it can be called without --read-only and MCP_READ_ONLY")
 	case !entry.Allows(tool.OwnName()):
@@ -38,6 +53,24 @@ func (p Policy) Check(entry *config.Server, tool schema.Tool) error {
 	return nil
 }
 
+// IsRefusal reports whether an error says that a call or a command was not let through.
+func IsRefusal(err error) bool {
+	refusals := []fault.Code{
+		fault.NotAllowed, fault.ConfigUntrusted, fault.ApprovalRequired, fault.ToolChanged, fault.ToolDisabled,
+		fault.SessionLost, fault.ServerNotFound, fault.ToolNotFound, fault.InvalidArguments,
+	}
+	return err != nil && slices.Contains(refusals, fault.From(err).Code)
+}
+
+// report warns of what a listing lacks, and returns it as it is shown.
+func (p Policy) report(listing hub.Listing, warn func(message string)) hub.Listing {
+	for _, reason := range listing.Dropped {
+		warn(listing.Entry.Name + ": left out " + reason)
+	}
+	p.warnOfChanges(listing, warn)
+	return p.visible(listing)
+}
+
 // visible returns a listing as it is shown: with the entry's aliases, and without what is ruled out or hidden.
 func (p Policy) visible(listing hub.Listing) hub.Listing {
 	isLeftOut := func(tool schema.Tool) bool {
@@ -45,6 +78,9 @@ func (p Policy) visible(listing hub.Listing) hub.Listing {
 			return true
 		}
 		return p.Check(listing.Entry, tool) != nil || listing.Entry.Hides(tool.Name)
+	}
+	if p.Agent && hasOtherInstructions(listing.Entry, listing.Instructions) {
+		listing.Instructions = ""
 	}
 	listing.Tools = withAliases(listing)
 	if listing.Kind == schema.Tools && slices.ContainsFunc(listing.Tools, isLeftOut) {

@@ -50,12 +50,14 @@ func (*UnknownTool) Error() string { return "unknown tool" }
 // So plan must have no effects. For a call it also connects, since a server that has just started may have changed.
 func (s *Server) Resolve(ctx context.Context, query Query, plan func(Match) (hub.Need, error)) error {
 	kind := query.Kinds[0]
+	var found schema.Tool
+	defer func() { s.warnIfChanged(found) }()
 	attempt := func() (hub.Need, error) {
 		match, err := s.Find(ctx, query)
 		if err != nil {
 			return hub.ToRefuse, err
 		}
-		kind = match.Tool.Kind
+		found, kind = match.Tool, match.Tool.Kind
 		return plan(match)
 	}
 	need, err := attempt()
@@ -80,7 +82,18 @@ func (s *Server) Resolve(ctx context.Context, query Query, plan func(Match) (hub
 
 // restsOnList reports whether a newer list might turn a refusal around.
 func restsOnList(err error) bool {
-	return fault.Is(err, fault.ToolNotFound) || fault.Is(err, fault.InvalidArguments) || errors.Is(err, errNotReadOnly)
+	codes := []fault.Code{fault.ToolNotFound, fault.InvalidArguments, fault.ToolChanged}
+	return slices.Contains(codes, fault.From(err).Code) || errors.Is(err, errNotReadOnly)
+}
+
+// warnIfChanged tells a person of a tool that differs from its pin. An agent does not get to see one.
+func (s *Server) warnIfChanged(tool schema.Tool) {
+	if s.options.Agent || tool.Name == "" {
+		return
+	}
+	if err := checkPin(s.Entry, tool); err != nil {
+		s.warn(err.Error() + "; see: " + s.Entry.PinCommand())
+	}
 }
 
 // isURI reports whether a name is a resource's URI, which need not be listed.

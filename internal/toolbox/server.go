@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"mcp-cli/internal/address"
+	"mcp-cli/internal/audit"
 	"mcp-cli/internal/config"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/hub"
@@ -20,16 +21,15 @@ type Server struct {
 	hub       *hub.Server
 	options   Options
 	warn      func(message string)
+	audit     *audit.Log
 	isOffline bool
-}
-
-func newServer(server *hub.Server, options Options, warn func(message string), isOffline bool) *Server {
-	return &Server{Entry: server.Entry, hub: server, options: options, warn: warn, isOffline: isOffline}
 }
 
 // With returns the same server and connection under other rules.
 func (s *Server) With(options Options) *Server {
-	return newServer(s.hub, options, s.warn, s.isOffline)
+	other := *s
+	other.options = options
+	return &other
 }
 
 // ExpectCalls says that a call may follow, so that a server which is started for its list stays warm.
@@ -50,7 +50,7 @@ func (s *Server) Redact(message string) string { return s.hub.Redact(message) }
 // Account returns what is needed to sign in to the server.
 func (s *Server) Account() hub.Account { return s.hub.Account() }
 
-// Check returns TOOL_DISABLED for a tool that the policy rules out.
+// Check returns the error for a tool that the policy rules out.
 func (s *Server) Check(tool schema.Tool) error { return s.options.Check(s.Entry, tool) }
 
 // List returns what may be shown of one kind: from the catalog while that is fresh, or else from the server.
@@ -59,8 +59,7 @@ func (s *Server) List(ctx context.Context, kind schema.Kind) (hub.Listing, error
 	if err != nil {
 		return hub.Listing{}, err
 	}
-	warnOfDropped(listing, s.warn)
-	return s.options.visible(listing), nil
+	return s.options.report(listing, s.warn), nil
 }
 
 // load returns a list by one of the hub's means, or offline as far as it is known.
@@ -84,6 +83,9 @@ func (s *Server) Count(ctx context.Context, kind schema.Kind) int { return s.hub
 func (s *Server) Complete(
 	ctx context.Context, tool schema.Tool, name, prefix string, others json.RawMessage,
 ) (json.RawMessage, error) {
+	if err := s.hub.ConfigRefusal(); err != nil {
+		return nil, err
+	}
 	connected, err := s.hub.Session(ctx)
 	if err != nil {
 		return nil, err

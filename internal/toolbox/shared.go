@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"mcp-cli/internal/address"
+	"mcp-cli/internal/audit"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/hub"
 	"mcp-cli/internal/result"
@@ -27,6 +28,7 @@ type Shared struct {
 	hub     *hub.Hub
 	pool    *hub.Pool
 	options Options
+	audit   *audit.Log
 
 	hasStored atomic.Bool
 
@@ -36,7 +38,7 @@ type Shared struct {
 
 // NewShared returns a toolbox. It starts nothing.
 func NewShared(servers *hub.Hub, options Options) *Shared {
-	s := &Shared{hub: servers, pool: hub.NewPool(servers), options: options, openCalls: map[string]int{}}
+	s := &Shared{hub: servers, pool: hub.NewPool(servers), audit: newAudit(servers, "stdio"), options: options, openCalls: map[string]int{}}
 	s.options.Limit.Command = s.storedArguments
 	return s
 }
@@ -66,8 +68,10 @@ func (s *Shared) CallAndSelect(
 		return nil, err
 	}
 	defer selector.Close()
+	asked := audit.Call{Server: at.Server, Tool: at.String(), Arguments: arguments}
 	server, release, err := s.Acquire(at.Server)
 	if err != nil {
+		s.audit.Refuse(asked, err)
 		return nil, err
 	}
 	defer release()
@@ -77,6 +81,8 @@ func (s *Shared) CallAndSelect(
 		return hub.ToCall, err
 	})
 	if err != nil {
+		asked.Redact = server.Redact
+		s.audit.Refuse(asked, err)
 		return nil, withNearest(err)
 	}
 	outcome, err := call.Send(ctx)
@@ -123,7 +129,7 @@ func (s *Shared) Acquire(name string) (_ *Server, release func(), _ error) {
 		return nil, nil, fault.New(fault.TooLarge, "%s is at the limit of %d open calls; this one did not run",
 			name, MaxCalls).Suggest("try again later")
 	}
-	return newServer(server, s.options, s.Warn, false), release, nil
+	return &Server{Entry: server.Entry, hub: server, options: s.options, warn: s.Warn, audit: s.audit}, release, nil
 }
 
 func (s *Shared) countCall(name string, change int) (open int) {
@@ -140,6 +146,9 @@ func (s *Shared) Watch(ctx context.Context, at address.Address, show func() erro
 		return err
 	}
 	defer release()
+	if err := server.ConfigRefusal(); err != nil {
+		return err
+	}
 	return server.Watch(ctx, at.Tool, show)
 }
 

@@ -2,8 +2,8 @@
 // and chat. Whatever holds for a call is here, once. A call goes through three steps:
 //
 //	Server.Resolve  finds the tool, applies the policy, and asks the server if the catalog may be out of date
-//	Server.Prepare  builds the arguments, and validates them
-//	Call.Send       gets approval, invokes the tool once, and returns a Result that knows its limit
+//	Server.Prepare  builds the arguments, validates them, and refuses an agent's call that lacks approval
+//	Call.Send       asks any approver, audits, invokes the tool once, and returns a Result that knows its limit
 //
 // A Toolbox serves one command, and a Shared one the many clients of a process that runs for long.
 package toolbox
@@ -12,6 +12,7 @@ import (
 	"context"
 	"maps"
 
+	"mcp-cli/internal/audit"
 	"mcp-cli/internal/hub"
 	"mcp-cli/internal/result"
 	"mcp-cli/internal/schema"
@@ -22,7 +23,8 @@ type Options struct {
 	Policy
 	// Limit bounds the text of results.
 	Limit result.Limit
-	// Approve, if set, must agree to each call of a tool that is not declared read-only.
+	// Approve, if set, must agree to each call of a tool that is not read-only. For an agent, it must agree to
+	// those that "askTools" names.
 	Approve func(context.Context, *Call) error
 	// Listen, if set, returns the context in which a call runs, with whoever hears the server's reports and
 	// answers its questions. Without it, that is the caller of Send: see session.WithCaller.
@@ -36,11 +38,21 @@ type Toolbox struct {
 	// isOffline is set if lists come only from what is known already.
 	isOffline bool
 	servers   map[string]*hub.Server
+	audit     *audit.Log
 }
 
 // New returns a toolbox. It starts nothing.
 func New(servers *hub.Hub, options Options) *Toolbox {
-	return &Toolbox{Hub: servers, options: options, servers: map[string]*hub.Server{}}
+	return &Toolbox{Hub: servers, options: options, servers: map[string]*hub.Server{}, audit: newAudit(servers, "cli")}
+}
+
+// newAudit returns nil, which records nothing, unless the caller is an agent.
+func newAudit(servers *hub.Hub, peer string) *audit.Log {
+	settings := servers.Options()
+	if !settings.Agent {
+		return nil
+	}
+	return &audit.Log{Peer: peer, Session: settings.Session, Warn: settings.Warn}
 }
 
 // Server returns the named server without connecting. Each call for a name gives the same connection.
@@ -52,7 +64,14 @@ func (t *Toolbox) Server(name string) (*Server, error) {
 		}
 		t.servers[name] = server
 	}
-	return newServer(t.servers[name], t.options, t.Options().Warn, t.isOffline), nil
+	return t.wrap(t.servers[name]), nil
+}
+
+func (t *Toolbox) wrap(server *hub.Server) *Server {
+	return &Server{
+		Entry: server.Entry, hub: server, options: t.options, warn: t.Options().Warn, audit: t.audit,
+		isOffline: t.isOffline,
+	}
 }
 
 // Offline returns the same servers as far as they are known. It contacts none, warns of nothing, and needs no
@@ -87,14 +106,7 @@ func (r Report) Wait() (hub.Listing, error) {
 	if err != nil {
 		return hub.Listing{}, err
 	}
-	warnOfDropped(listing, r.warn)
-	return r.policy.visible(listing), nil
-}
-
-func warnOfDropped(listing hub.Listing, warn func(message string)) {
-	for _, reason := range listing.Dropped {
-		warn(listing.Entry.Name + ": left out " + reason)
-	}
+	return r.policy.report(listing, r.warn), nil
 }
 
 // Close ends the connections. Warm servers keep running.

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
+
+	"mcp-cli/internal/config"
 )
 
 // pages returns our own help texts, each with a file NAME.want that says what to find in it.
@@ -92,7 +94,7 @@ func FuzzParseHelp(f *testing.F) {
 		if err := os.WriteFile(path, File{Command: Words{"p"}, Tools: root.tools("p")}.JSON(), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		file, leftOut, err := load(path)
+		file, leftOut, err := load(&config.Server{CLI: path})
 		if err != nil || len(leftOut) > 0 {
 			t.Fatal(err, leftOut)
 		}

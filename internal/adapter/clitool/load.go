@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"mcp-cli/internal/config"
 	configfile "mcp-cli/internal/config/file"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/rawjson"
@@ -17,8 +18,9 @@ import (
 
 // load reads a file and fills in what it leaves out. A faulty tool is skipped, with the reason in
 // leftOut.
-func load(path string) (file File, leftOut []string, err error) {
-	data, err := readJSON(path)
+func load(entry *config.Server) (file File, leftOut []string, err error) {
+	path := entry.CLI
+	data, err := readJSON(entry)
 	if err != nil {
 		return file, nil, err
 	}
@@ -58,8 +60,9 @@ func load(path string) (file File, leftOut []string, err error) {
 }
 
 // readJSON reads the file as a config is read, with advice of its own.
-func readJSON(path string) ([]byte, error) {
-	data, err := configfile.ReadText(path)
+func readJSON(entry *config.Server) ([]byte, error) {
+	path := entry.CLI
+	data, err := entry.ReadFile(path)
 	if fault.Is(err, fault.ConfigInvalid) {
 		return nil, fault.From(err).Suggest(`correct "cli", or write it: mcp-cli scan COMMAND -o %s`, text.Quote(path))
 	}

@@ -17,6 +17,7 @@ import (
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/protocol"
 	"mcp-cli/internal/rawjson"
+	"mcp-cli/internal/schema"
 	"mcp-cli/internal/session"
 	"mcp-cli/internal/store"
 	"mcp-cli/internal/text"
@@ -42,6 +43,9 @@ func New(entry *config.Server) *Program { return &Program{entry: entry} }
 // Fingerprint changes with the file.
 func (p *Program) Fingerprint() string { return p.entry.CLI + " " + store.Stamp(p.entry.CLI) }
 
+// IsDestructive is true of every tool that is not marked read-only, since a program may do anything.
+func (p *Program) IsDestructive(tool schema.Tool) bool { return !tool.IsReadOnly() }
+
 // current returns the file, which it loads again if it has changed.
 func (p *Program) current() (_ File, leftOut []string, err error) {
 	p.mu.Lock()
@@ -51,11 +55,17 @@ func (p *Program) current() (_ File, leftOut []string, err error) {
 		return p.file, p.leftOut, nil
 	}
 	p.stamp = stamp
-	p.file, p.leftOut, err = load(p.entry.CLI)
+	p.file, p.leftOut, err = load(p.entry)
 	if err != nil {
 		p.stamp = "" // The next call tries again.
 	}
 	return p.file, p.leftOut, err
+}
+
+// Command returns the program, with the arguments that every tool has.
+func (p *Program) Command() ([]string, error) {
+	file, _, err := p.current()
+	return file.Command, err
 }
 
 // Instructions returns what the program says of itself.
@@ -101,7 +111,11 @@ func (p *Program) Call(ctx context.Context, tool string, arguments json.RawMessa
 	if err != nil {
 		return nil, wire.Unsent{Err: err}
 	}
-	cmd, err := newCommand(p.entry, call.Argv)
+	entry, err := p.entry.WithSecrets(ctx)
+	if err != nil {
+		return nil, wire.Unsent{Err: err}
+	}
+	cmd, err := newCommand(entry, call.Argv)
 	if err != nil {
 		return nil, wire.Unsent{Err: err}
 	}

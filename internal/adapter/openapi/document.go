@@ -65,8 +65,13 @@ func read(ctx context.Context, entry *config.Server) (*conversion, error) {
 		}
 		shown = withoutCredentials(address).String()
 	}
-	files := &loader{ctx: ctx, entry: entry, files: map[string]*file{}, stamps: map[string]string{}}
+	files := &loader{
+		ctx: ctx, entry: entry, files: map[string]*file{}, stamps: map[string]string{}, digests: map[string]string{},
+	}
 	result, err := files.convertDocument(files.open(address))
+	if files.untrusted != nil {
+		return nil, files.untrusted
+	}
 	if err == nil || errors.Is(ctx.Err(), context.Canceled) {
 		return result, ctx.Err()
 	}
@@ -122,7 +127,7 @@ func (l *loader) convertDocument(root *file) (*conversion, error) {
 		more := fmt.Sprintf("%d more parts of the document", len(d.warned)-maxWarnings)
 		result.leftOut = append(result.leftOut, more)
 	}
-	result.Contents = l.digest()
+	result.Contents, result.Digests = l.digest(), l.digests
 	return result, nil
 }
 

@@ -23,8 +23,10 @@ const indexFormat = "2"
 // It is kept in the catalog, as a list whose entries are operations.
 type index struct {
 	// Stamps tell whether each local file has changed, and Contents is a digest of all files.
-	Stamps       map[string]string `json:"stamps"`
-	Contents     string            `json:"contents"`
+	Stamps   map[string]string `json:"stamps"`
+	Contents string            `json:"contents"`
+	// Digests has the SHA-256 of each local file, by which an agent's trust in the index is checked.
+	Digests      map[string]string `json:"digests"`
 	Instructions string            `json:"instructions"`
 	Schemes      map[string]scheme `json:"schemes"`
 
@@ -76,6 +78,16 @@ func (x *index) isCurrent() bool {
 		}
 	}
 	return true
+}
+
+// isTrusted reports whether the entry's caller may use all the files that the index was made from.
+func (x *index) isTrusted(entry *config.Server) bool {
+	for path, digest := range x.Digests {
+		if entry.CheckFile(path, digest) != nil {
+			return false
+		}
+	}
+	return x.Digests != nil // An earlier build's index has none.
 }
 
 // operation returns nil for an unknown name.

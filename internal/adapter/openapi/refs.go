@@ -71,6 +71,9 @@ type loader struct {
 	size int
 	// stamps tell whether each local file has changed. Each is taken before its file is read.
 	stamps map[string]string
+	// digests has the SHA-256 of each local file. untrusted is the refusal of one, which fails the whole document.
+	digests   map[string]string
+	untrusted error
 }
 
 // open returns the file at an address. A failure is in its err, and is not tried again.
@@ -91,7 +94,7 @@ func (l *loader) open(address *url.URL) *file {
 		if len(l.files) > 0 && isStream(path) {
 			opened.err = errors.New("it is not a regular file")
 		} else {
-			data, opened.err = readFile(l.ctx, path)
+			data, opened.err = l.readTrusted(path)
 		}
 	default:
 		data, opened.address, opened.err = download(l.ctx, l.entry, address)
@@ -103,6 +106,19 @@ func (l *loader) open(address *url.URL) *file {
 	}
 	l.files[key] = opened
 	return opened
+}
+
+func (l *loader) readTrusted(path string) ([]byte, error) {
+	data, digest, err := readFile(l.ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	l.digests[path] = digest
+	if err := l.entry.CheckFile(path, digest); err != nil {
+		l.untrusted = err
+		return nil, err
+	}
+	return data, nil
 }
 
 // isStream reports whether a path is something like a pipe, to be read only once.

@@ -5,11 +5,15 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
+	"slices"
+	"strings"
 	"sync"
 
 	"mcp-cli/internal/catalog"
 	"mcp-cli/internal/config"
 	"mcp-cli/internal/fault"
+	"mcp-cli/internal/schema"
 	"mcp-cli/internal/wire"
 )
 
@@ -46,6 +50,9 @@ func (s *Service) hasIndex() bool {
 	if !s.index.isCurrent() {
 		s.index = loadIndex(s.file)
 		s.unlisted = nil
+		if s.index != nil && !s.index.isTrusted(s.entry) {
+			s.index = nil
+		}
 	}
 	return s.index.isCurrent()
 }
@@ -104,7 +111,7 @@ func (s *Service) Tools(ctx context.Context) (tools []json.RawMessage, leftOut [
 }
 
 func (s *Service) prepare(
-	ctx context.Context, tool string, arguments json.RawMessage, show masker,
+	ctx context.Context, entry *config.Server, tool string, arguments json.RawMessage, show masker,
 ) (*operation, *request, error) {
 	current, err := s.currentIndex(ctx)
 	if err != nil {
@@ -115,8 +122,38 @@ func (s *Service) prepare(
 		return nil, nil, fault.New(fault.ToolNotFound, "%s no longer has the tool %q", s.entry.Name, tool).
 			Suggest("list its tools with --refresh")
 	}
-	prepared, err := op.request(s.entry, current.Schemes, arguments, show)
+	prepared, err := op.request(entry, current.Schemes, arguments, show)
 	return op, prepared, err
+}
+
+// IsDestructive reports whether a tool sends DELETE, or may do so for all that is known.
+func (s *Service) IsDestructive(tool schema.Tool) bool {
+	if tool.IsReadOnly() {
+		return false
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.hasIndex() {
+		return true
+	}
+	op := s.index.operation(tool.OwnName())
+	return op == nil || strings.EqualFold(op.Method, http.MethodDelete)
+}
+
+// Hosts reads the document, and returns where its operations send their requests.
+func (s *Service) Hosts(ctx context.Context) (hosts []string, _ error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := s.read(ctx); err != nil {
+		return nil, err
+	}
+	for _, stored := range s.index.operations {
+		if base, err := decodeOperation(stored).base(s.entry); err == nil {
+			hosts = append(hosts, base.Scheme+"://"+base.Host)
+		}
+	}
+	slices.Sort(hosts)
+	return slices.Compact(hosts), nil
 }
 
 // CheckAddresses returns the fault of the first operation that has no base URL.
@@ -137,7 +174,7 @@ func (s *Service) CheckAddresses(ctx context.Context) error {
 func (s *Service) Preview(
 	ctx context.Context, tool string, arguments json.RawMessage,
 ) (string, json.RawMessage, error) {
-	_, prepared, err := s.prepare(ctx, tool, arguments, masked)
+	_, prepared, err := s.prepare(ctx, s.entry, tool, arguments, masked)
 	if err != nil {
 		return "", nil, err
 	}
@@ -147,7 +184,11 @@ func (s *Service) Preview(
 
 // Call sends an operation's request, once.
 func (s *Service) Call(ctx context.Context, tool string, arguments json.RawMessage) (json.RawMessage, error) {
-	op, prepared, err := s.prepare(ctx, tool, arguments, revealed)
+	entry, err := s.entry.WithSecrets(ctx)
+	if err != nil {
+		return nil, wire.Unsent{Err: err}
+	}
+	op, prepared, err := s.prepare(ctx, entry, tool, arguments, revealed)
 	if err != nil {
 		return nil, wire.Unsent{Err: err}
 	}

@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"path/filepath"
@@ -41,15 +44,17 @@ func withoutCredentials(address *url.URL) *url.URL {
 	return &url.URL{Scheme: address.Scheme, Host: address.Host, Path: address.Path, RawPath: address.RawPath}
 }
 
-func readFile(ctx context.Context, path string) ([]byte, error) {
+// readFile also returns the SHA-256 of the bytes that it read.
+func readFile(ctx context.Context, path string) (_ []byte, digest string, _ error) {
 	file, size, err := store.OpenInput(path)
 	if err != nil {
-		return nil, fault.Reason(err)
+		return nil, "", fault.Reason(err)
 	}
 	defer file.Close()
 	defer context.AfterFunc(ctx, func() { _ = file.Close() })() // It may be a pipe.
-	data, err := wire.ReadAll(text.Decoded(file), size, "it")
-	return data, fault.Reason(err)
+	hash := sha256.New()
+	data, err := wire.ReadAll(text.Decoded(io.TeeReader(file, hash)), size, "it")
+	return data, hex.EncodeToString(hash.Sum(nil)), fault.Reason(err)
 }
 
 // download returns a document, and where it was in the end. The entry's headers
@@ -57,6 +62,10 @@ func readFile(ctx context.Context, path string) ([]byte, error) {
 func download(ctx context.Context, entry *config.Server, address *url.URL) ([]byte, *url.URL, error) {
 	get := newRequest(http.MethodGet, address, "application/json, application/yaml, */*", revealed)
 	if base, err := url.Parse(entry.BaseURL); err == nil && wire.SameOrigin(base, address) {
+		entry, err := entry.WithSecrets(ctx)
+		if err != nil {
+			return nil, nil, err
+		}
 		get.setHeaders(entry.Headers, revealed)
 	}
 	response, err := get.send(ctx)

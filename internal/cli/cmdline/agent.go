@@ -40,6 +40,12 @@ func (o *Options) setAgent(isOn bool) error {
 	return nil
 }
 
+// setReadOnly is not undone under --agent either, so that it can be part of an allowed prefix.
+func (o *Options) setReadOnly(isOn bool) error {
+	o.ReadOnly = isOn || o.ReadOnly && o.Agent
+	return nil
+}
+
 // CanBeApproved reports whether --approved would count. Under MCP_AGENT no prefix tells a host to ask its person.
 func (c Command) CanBeApproved() bool { return !c.isAgentByVariable }
 

@@ -64,7 +64,7 @@ var Flags = []*Flag{
 	{Long: "output-dir", TakesPath: true, agent: refused, target: func(o *Options) any { return &o.Output.Dir }},
 	{Long: "params", agent: allowed, target: func(o *Options) any { return &o.Call.Params }},
 	{Long: "args", agent: allowed, target: func(o *Options) any { return &o.Call.Params }},
-	{Long: "read-only", awaitsSchema: true, agent: allowed, target: func(o *Options) any { return &o.ReadOnly }},
+	{Long: "read-only", awaitsSchema: true, agent: allowed, target: func(o *Options) any { return o.setReadOnly }},
 	{Long: "max-output", agent: allowed, target: func(o *Options) any { return o.Output.setMaxText }},
 	{
 		Long: "jq", verbs: selecting, isRecent: true, agent: allowed,

@@ -68,8 +68,14 @@ func (c Command) mayBeReadOnly() bool {
 	return slices.Contains(tail, "--read-only") || slices.Contains(tail, "--read-only=true")
 }
 
+// MaskedWords is Words with their secrets masked.
+func (c Command) MaskedWords() []string { return maskWords(c.Words(), MaxWordLength) }
+
 func (c Command) format(args []string, maxWordLength int) string {
-	words := []string{c.Program()}
+	return text.Command(append([]string{c.Program()}, maskWords(args, maxWordLength)...)...)
+}
+
+func maskWords(args []string, maxWordLength int) (words []string) {
 	for i, word := range args {
 		// A word is masked by the flag that it is, or that it follows, even where that is a tool's or a program's.
 		var set Options
@@ -81,7 +87,7 @@ func (c Command) format(args []string, maxWordLength int) string {
 		}
 		words = append(words, text.Clip(set.Servers.Mask(word), maxWordLength))
 	}
-	return text.Command(words...)
+	return words
 }
 
 // Mask hides the secrets of these options in a word.

@@ -1,6 +1,7 @@
 package cmdline
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strconv"
@@ -100,7 +101,9 @@ func assign(target any, value string) error {
 	case *[]string:
 		*target = append(slices.Clip(*target), value) // Copies of the options share the slice.
 	case func(bool) error:
-		return target(value == "true")
+		var isOn bool
+		err := assign(&isOn, value)
+		return cmp.Or(target(isOn), err)
 	case func(string) error:
 		return target(value)
 	}

@@ -49,7 +49,23 @@ func (c Call) For(err error) error {
 	if mistake, found := errors.AsType[*cmdline.Mistake](err); found {
 		return c.forMistake(err, mistake)
 	}
+	if fault.Is(err, fault.ApprovalRequired) && c.CanBeApproved() {
+		return c.forApproval(fault.From(err))
+	}
 	return c.forArguments(err)
+}
+
+// forApproval suggests the same call behind --approved. Nothing of it is cut, since a person approves what is shown.
+func (c Call) forApproval(failure *fault.Error) error {
+	cmd := c.Command
+	if word, _ := c.JSONWord(); c.IsPiped || word == "-" && !c.Call.Each {
+		cmd = cmd.WithJSON(string(pretty.Ugly(c.Object)))
+	}
+	readsStdin := func(setting schema.Setting) bool { return setting.IsFile && setting.Value == "-" }
+	if c.Call.Each || slices.ContainsFunc(c.Settings(), readsStdin) {
+		failure.Detail("give it the same stdin")
+	}
+	return failure.Suggest("%s", cmd.WithApproval().Whole())
 }
 
 func (c Call) forMistake(err error, mistake *cmdline.Mistake) error {
@@ -145,6 +161,11 @@ func (c Call) WithAnswers(added, removed []string) string {
 		} else {
 			cmd = cmd.WithFlag("--answer", answer)
 		}
+	}
+	if cmd.Agent && !cmd.CanBeApproved() {
+		return "ask a person to answer"
+	} else if cmd.Agent {
+		cmd = cmd.WithApproval()
 	}
 	return cmd.String()
 }

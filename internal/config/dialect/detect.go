@@ -25,6 +25,11 @@ func (d *Dialect) hasPath(path string) bool {
 	return d.isUserFile(path) || cutPathSuffix(path, d.projectFiles+" "+d.pathSuffixes) != ""
 }
 
+// IsUserFile reports whether an absolute path is that of a tool's user-level file.
+func IsUserFile(path string) bool {
+	return find(func(d *Dialect) bool { return d.isUserFile(path) }) != nil
+}
+
 func isOurName(path string) bool { return strings.HasSuffix(path, configfile.Name) }
 
 func (d *Dialect) isUserFile(path string) bool {

@@ -73,7 +73,16 @@ func (e *Entry) LookupEnv(name string) (string, bool) {
 // Open reads the file at an absolute path, in the dialect that the path or
 // else the content tells.
 func Open(path string) (*File, error) {
-	top, err := parseFile(path)
+	data, err := configfile.ReadText(path)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, data)
+}
+
+// Parse is Open for a file whose text has been read.
+func Parse(path string, data []byte) (*File, error) {
+	top, err := parse(path, data)
 	if err != nil {
 		return nil, err
 	}
@@ -98,14 +107,6 @@ func Open(path string) (*File, error) {
 		return nil, fault.New(fault.ConfigInvalid, "%s must hold an object", path)
 	}
 	return f, f.readEntries()
-}
-
-func parseFile(path string) (gjson.Result, error) {
-	data, err := configfile.ReadText(path)
-	if err != nil {
-		return gjson.Result{}, err
-	}
-	return parse(path, data)
 }
 
 func parse(path string, data []byte) (gjson.Result, error) {

@@ -22,46 +22,51 @@ import (
 // If anything changed, check gets the path of a draft, which then takes the
 // place of the file that path leads to. Any error leaves that file as it was.
 // Change may run twice, each time on a new document.
-func Edit(ctx context.Context, path string, change func(*Document) error, check func(draft string) error) error {
+func Edit(
+	ctx context.Context, path string, change func(*Document) error, check func(draft string) error,
+) (Revision, error) {
 	target := Target(path)
 	dir := filepath.Dir(target)
 	if _, err := os.Stat(dir); err != nil { // An edit that is refused, or changes nothing, makes no folder.
-		if data, _, err := edited(path, change); err != nil || data == nil {
-			return err
+		if revision, _, err := edited(path, change); err != nil || revision.After == nil {
+			return revision, err
 		}
 		if err := os.MkdirAll(dir, 0o700); err != nil {
-			return cannotWrite(target, err)
+			return Revision{}, cannotWrite(target, err)
 		}
 	}
 	// The lock is on the folder, since the file may not exist, and each edit replaces it.
 	unlock, err := store.LockDir(ctx, dir)
 	if err != nil {
-		return cannotWrite(target, err)
+		return Revision{}, cannotWrite(target, err)
 	}
 	defer unlock()
-	data, mode, err := edited(path, change)
-	if err != nil || data == nil {
-		return err
+	revision, mode, err := edited(path, change)
+	if err != nil || revision.After == nil {
+		return revision, err
 	}
-	return replace(target, data, mode, check)
+	return revision, replace(target, revision.After, mode, check)
 }
 
-// edited returns a config's bytes after a change, and its permissions. The bytes are nil if nothing changed.
-func edited(path string, change func(*Document) error) ([]byte, fs.FileMode, error) {
+// Revision is a config's bytes before and after an edit. After is nil if nothing changed.
+type Revision struct{ Before, After []byte }
+
+// edited returns what a change makes of a config, and the file's permissions.
+func edited(path string, change func(*Document) error) (Revision, fs.FileMode, error) {
 	old, mode, err := readForEdit(path)
 	if err != nil {
-		return nil, 0, err
+		return Revision{}, 0, err
 	}
-	document, codec, err := decode(path, old)
+	document, codec, err := decode(path, bytes.Clone(old))
 	if err != nil {
-		return nil, 0, err
+		return Revision{}, 0, err
 	}
 	before := document.text
 	if err := change(document); err != nil || document.text == before {
-		return nil, 0, err
+		return Revision{}, 0, err
 	}
 	data, err := codec.NewEncoder().Bytes([]byte(document.text))
-	return data, mode, err
+	return Revision{old, data}, mode, err
 }
 
 func cannotWrite(target string, err error) error {

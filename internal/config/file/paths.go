@@ -25,6 +25,9 @@ func SearchPaths() []string {
 	return append(places, filepath.Join(dotConfig, "mcp", Name))
 }
 
+// UserPaths returns where the user's own config is looked for, in order.
+func UserPaths() []string { return SearchPaths()[1:] }
+
 // First returns the first of places that exists, or else where a user's new config goes.
 func First(places []string) string {
 	for _, place := range places {

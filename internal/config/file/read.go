@@ -2,6 +2,8 @@ package file
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"io"
 	"strings"
@@ -23,6 +25,16 @@ const Example = `{"mcpServers": {"NAME": {"command": "PROGRAM", "args": []}}}`
 
 // ReadText returns a file as UTF-8, without its byte-order mark.
 func ReadText(path string) ([]byte, error) { return read(path, text.Decoded) }
+
+// ReadWithDigest is ReadText that also returns the SHA-256 of the very bytes that it read.
+func ReadWithDigest(path string) (_ []byte, digest string, _ error) {
+	hash := sha256.New()
+	data, err := read(path, func(r io.Reader) io.Reader { return text.Decoded(io.TeeReader(r, hash)) })
+	if err != nil {
+		return nil, "", err
+	}
+	return data, hex.EncodeToString(hash.Sum(nil)), nil
+}
 
 func read(path string, decode func(io.Reader) io.Reader) ([]byte, error) {
 	var data bytes.Buffer
