@@ -404,3 +404,21 @@ func TestDroppedSubscriptionIsOpenedAgain(t *testing.T) {
 	s.FollowLists(context.Background())
 	waitUntil(t, "the list is reported as changed", func() bool { return changesSinceLast.Load() == 1 })
 }
+
+func TestGapInALegacyStreamIsReportedAsAChange(t *testing.T) {
+	t.Parallel()
+	server := newFakeServer(protocol.Legacy, `{"tools":{"listChanged":true}}`)
+	var streams, changes atomic.Int64
+	server.onHTTP = func(w http.ResponseWriter, method string) bool {
+		ends := method == http.MethodGet && streams.Add(1) == 1
+		if ends {
+			startEventStream(w)
+			_, _ = io.WriteString(w, "retry: 1\n\n")
+		}
+		return ends
+	}
+	s := open(t, server.listen(t), Options{Notify: func(*jsonrpc.Request) { changes.Add(1) }})
+	s.FollowLists(context.Background())
+	s.Listen()
+	waitUntil(t, "the list is reported as changed", func() bool { return changes.Load() == 1 })
+}
