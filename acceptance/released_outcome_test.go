@@ -153,7 +153,7 @@ func compareOutcomes(t *testing.T, before, after []outcome) {
 		if *show {
 			t.Logf("%s\n%s", before[i].command, before[i].whole())
 		}
-		want, got := before[i].promised(), after[i].promised()
+		want, got := withIntendedChanges(before[i].promised()), after[i].promised()
 		if *exact {
 			want, got = before[i].whole(), after[i].whole()
 		}

@@ -42,7 +42,7 @@ func listResult(req *clientRequest, key string, list toolset.List) json.RawMessa
 	result := rawjson.Object{}.With(key, rawjson.Array(list.Entries))
 	if req.isModern() {
 		ttl := min(max(time.Until(list.Expires), 0), maxListTTL)
-		result = result.With("ttlMs", ttl.Milliseconds())
+		result = result.With("resultType", "complete").With("ttlMs", ttl.Milliseconds())
 	}
 	return result.JSON()
 }
