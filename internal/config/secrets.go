@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"encoding/base64"
 	"encoding/json"
 	"maps"
 	"net/url"
@@ -90,12 +91,24 @@ func maskURL(address string) string {
 func (s *Server) Redact(message string) string {
 	var pairs []string
 	for secret, shown := range s.Commands.masks() {
-		pairs = append(pairs, secret, shown)
+		pairs = appendSpellings(pairs, secret, shown)
 	}
 	for secret, shown := range s.Secrets {
-		pairs = append(pairs, secret, shown)
+		pairs = appendSpellings(pairs, secret, shown)
 	}
 	return strings.NewReplacer(pairs...).Replace(message)
+}
+
+// appendSpellings adds a secret and its mask to a replacer's pairs. A server may repeat a secret as a request
+// carried it: escaped in a URL, or as the USER:PASSWORD of basic authentication.
+func appendSpellings(pairs []string, secret, shown string) []string {
+	if escaped := url.QueryEscape(secret); escaped != secret {
+		pairs = append(pairs, escaped, shown, strings.ReplaceAll(escaped, "+", "%20"), shown)
+	}
+	if strings.Contains(secret, ":") {
+		pairs = append(pairs, base64.StdEncoding.EncodeToString([]byte(secret)), shown)
+	}
+	return append(pairs, secret, shown)
 }
 
 // Secrets yields what Redact hides, longest first, with what it shows instead. It leaves out the outputs of
