@@ -64,7 +64,7 @@ func appendMasked(out []byte, value gjson.Result, redact func(string) string) []
 func Words(words []string) json.RawMessage {
 	shown := make([]json.RawMessage, len(words))
 	for i, word := range words {
-		name, _, hasValue := strings.Cut(word, "=")
+		name, value, hasValue := strings.Cut(word, "=")
 		previous := words[max(0, i-1)]
 		followsFlag := i > 0 && strings.HasPrefix(previous, "--") && !strings.Contains(previous, "=")
 		switch isJSON := strings.HasPrefix(word, "{"); {
@@ -76,9 +76,19 @@ func Words(words []string) json.RawMessage {
 			shown[i] = rawjson.Marshal("{…")
 		case hasValue && text.IsSecretName(name):
 			shown[i] = rawjson.Marshal(name + "=" + mask)
+		case strings.HasPrefix(value, "{"), strings.HasPrefix(value, "["):
+			shown[i] = rawjson.Marshal(name + "=" + maskedValue(value))
 		default:
 			shown[i] = rawjson.Marshal(word)
 		}
 	}
 	return rawjson.Array(shown)
+}
+
+// maskedValue returns the JSON of a name=value without the values of secrets' names.
+func maskedValue(value string) string {
+	if !json.Valid([]byte(value)) {
+		return value[:1] + "…"
+	}
+	return string(appendMasked(nil, gjson.Parse(value), func(s string) string { return s }))
 }

@@ -73,7 +73,8 @@ func printChanges(console *term.Console, changes []toolbox.PinChange, isFirst bo
 	for _, change := range changes {
 		subject := strings.TrimSpace(change.Tool + " " + change.Key)
 		if isFirst && change.Tool != "" {
-			console.Out.Line(visible(subject + ": " + text.OneLine(rawjson.Get(change.New, "description").Str)))
+			description := text.OneLine(rawjson.Get(change.New, "description").Str)
+			console.Out.Line(visible(subject + ": " + cmp.Or(description, "(no description)")))
 			continue
 		}
 		if change.Old != nil && !isFirst {

@@ -1,9 +1,7 @@
 package config
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -18,7 +16,6 @@ import (
 	configfile "mcp-cli/internal/config/file"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/protocol"
-	"mcp-cli/internal/rawjson"
 	"mcp-cli/internal/text"
 )
 
@@ -133,19 +130,12 @@ func (c *SecretCommands) masks() map[string]string {
 	return shownAs
 }
 
-// MaskOutputs hides the programs' outputs in JSON. It is for what leaves the one process that knows them.
-func (c *SecretCommands) MaskOutputs(value json.RawMessage) json.RawMessage {
-	inQuotes := func(s string) []byte {
-		quoted := rawjson.Marshal(s)
-		return quoted[1 : len(quoted)-1]
-	}
+// Redact hides the programs' outputs. It is for what leaves the one process that knows them.
+func (c *SecretCommands) Redact(message string) string {
 	for secret, shown := range c.masks() {
-		// A secret that is all digits may also match a number.
-		if masked := bytes.ReplaceAll(value, inQuotes(secret), inQuotes(shown)); json.Valid(masked) {
-			value = masked
-		}
+		message = strings.ReplaceAll(message, secret, shown)
 	}
-	return value
+	return message
 }
 
 func (s *Server) runCommands(ctx context.Context) error {

@@ -286,8 +286,8 @@ func (r *relay) debugStderr(line string) { r.debugf("stderr: %s", line) }
 func (r *relay) debugf(format string, args ...any) {
 	r.forEachCaller(func(c *caller) {
 		if c.debug {
-			params := rawjson.Object{}.With("line", fmt.Sprintf(format, args...))
-			c.rpc.Notify(notification(debugMethod, r.Spec.Server.Commands.MaskOutputs(params.JSON())))
+			params := rawjson.Object{}.With("line", r.Spec.Server.Commands.Redact(fmt.Sprintf(format, args...)))
+			c.rpc.Notify(notification(debugMethod, params.JSON()))
 		}
 	})
 }

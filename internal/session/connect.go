@@ -25,7 +25,7 @@ func (s *Session) connect(ctx context.Context) (*connection, error) {
 		conn, err := s.attempt(ctx, mayRetry && retries == 0)
 		if err == nil {
 			conn.id = strconv.FormatUint(rand.Uint64(), 36)
-			conn.Result = s.server.Commands.MaskOutputs(conn.Result)
+			conn.Result = s.maskCommandOutputs(conn.Result)
 			s.debugf("connected with revision %s", conn.Revision)
 			return conn, nil
 		}

@@ -1,6 +1,10 @@
 package session
 
 import (
+	"encoding/json"
+	"errors"
+	"strings"
+
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"mcp-cli/internal/fault"
@@ -25,6 +29,28 @@ func (s *Session) maskRefusal(refusal *jsonrpc.Error) {
 		refusal.Message = s.Redact(refusal.Message)
 		refusal.Data = result.MaskJSON(refusal.Data, s.Redact)
 	}
+}
+
+// maskCommandOutputs hides the secrets that came from a ${cmd:…}, wherever they are in a value.
+func (s *Session) maskCommandOutputs(value json.RawMessage) json.RawMessage {
+	if s.server.Commands == nil {
+		return value
+	}
+	return result.MaskJSON(value, s.server.Commands.Redact)
+}
+
+// maskForwarded hides those secrets in a failure that a relay passes on, since its caller does not know them.
+// It changes err in place.
+func (s *Session) maskForwarded(method string, answer json.RawMessage, err error) json.RawMessage {
+	if s.server.Commands == nil {
+		return answer
+	}
+	refusal, _ := errors.AsType[*jsonrpc.Error](err)
+	s.maskRefusal(refusal)
+	if strings.HasPrefix(method, "tasks/") && method != "tasks/result" { // A task's state may hold its failure.
+		return s.maskCommandOutputs(answer)
+	}
+	return result.Mask(answer, s.Redact)
 }
 
 func (s *Session) redactFault(failure *fault.Error) *fault.Error {

@@ -154,7 +154,7 @@ func (s *Session) roundTrip(
 		}
 	}
 	if strings.HasSuffix(method, "/list") { // A list goes into the catalog, also by way of a relay's callers.
-		result = s.server.Commands.MaskOutputs(result)
+		result = s.maskCommandOutputs(result)
 	}
 	return result, err
 }
@@ -209,5 +209,6 @@ func (s *Session) Forward(ctx context.Context, method string, params json.RawMes
 	}
 	conn := s.acquire()
 	defer s.release(conn)
-	return s.roundTrip(ctx, conn, method, params)
+	answer, err := s.roundTrip(ctx, conn, method, params)
+	return s.maskForwarded(method, answer, err), err
 }

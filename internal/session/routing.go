@@ -102,7 +102,7 @@ func (s *Session) begin(ctx context.Context, call *activeCall) (_ context.Contex
 // receive handles the server's own requests and notifications.
 func (s *Session) receive(from *peer, message *jsonrpc.Request) {
 	s.debugf("received %s", message.Method)
-	message.Params = s.server.Commands.MaskOutputs(message.Params)
+	message.Params = s.maskCommandOutputs(message.Params)
 	if message.IsCall() {
 		s.routeRequest(from, message)
 	} else {
