@@ -37,6 +37,9 @@ func TestScripts(t *testing.T) { runScripts(t, "testdata/script") }
 // TestWarm runs the scripts that are about warm servers.
 func TestWarm(t *testing.T) { runInMode(t, "testdata/script/warm", modes["warm"]) }
 
+// TestAgent runs the scripts that are about --agent.
+func TestAgent(t *testing.T) { runInMode(t, "testdata/script/agent", modes["warm"]) }
+
 // TestTransports runs its scripts over every transport, in each era.
 func TestTransports(t *testing.T) {
 	runOnEach(t, "testdata/script/transports", eras)
