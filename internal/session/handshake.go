@@ -154,10 +154,10 @@ func (s *Session) afterFailedProbe(ctx context.Context, conn *connection, probeE
 	return err
 }
 
-// isUnusableAfter reports whether the probe's error would befall initialize too. A 401 need not: some servers
-// give it to every method that they do not know.
+// isUnusableAfter reports whether the probe's error would befall initialize too. A 401 or 403 need not: some
+// servers and proxies give it to every method that they do not know.
 func (c *connection) isUnusableAfter(err error) bool {
-	if wire.HasStatus(err, http.StatusUnauthorized) {
+	if wire.HasStatus(err, http.StatusUnauthorized, http.StatusForbidden) {
 		return false
 	}
 	if _, unreachable := errors.AsType[*wire.Unreachable](err); unreachable {

@@ -67,5 +67,8 @@ func statusOf(err error) int {
 // staleSessionError is the error of a call whose session was replaced. It keeps only the text of the
 // server's answer, which is no reason to sign in, and does not show that the call was turned away.
 func staleSessionError(err error) error {
+	if status, ok := errors.AsType[*wire.StatusError](err); ok {
+		err = status
+	}
 	return fmt.Errorf("the server has forgotten the session (%s), so the next call gets a new one", err.Error())
 }
