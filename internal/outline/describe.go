@@ -17,29 +17,11 @@ type detail int
 const (
 	names detail = iota
 	types
+	// choices adds the values of a member that has only a few short ones, such as a status.
+	choices
 	shortSamples
 	longSamples
 )
-
-// line describes a group. It leaves out the members that would take it past maxSize, and then reports false.
-func (g *group) line(level detail, maxSize int) (_ string, isWhole bool) {
-	path := shownPath(g.path)
-	if !g.describesRecords {
-		return path + " " + g.describe(max(level, types)) + "\n", true
-	}
-	const roomForRest = len(", … 1000 more keys}\n")
-	var fields []string
-	size, members := len(path)+len(" {"), g.members()
-	for i, member := range members {
-		field := member.field(level)
-		if size += len(field) + len(", "); size+roomForRest > maxSize {
-			fields = append(fields, fmt.Sprintf("… %d more keys", len(members)-i))
-			return path + " {" + strings.Join(fields, ", ") + "}\n", false
-		}
-		fields = append(fields, field)
-	}
-	return path + " {" + strings.Join(fields, ", ") + "}\n", true
-}
 
 func (g *group) field(level detail) string {
 	name := appendStep("", g.stepTo(g.key))
@@ -96,7 +78,7 @@ func (g *group) describeObjects(level detail) string {
 	for _, member := range g.members() {
 		keys = append(keys, quote(member.key, maxKeyLength))
 	}
-	maxKeysSize := map[detail]int{types: 1, shortSamples: 100, longSamples: 500}[level]
+	maxKeysSize := map[detail]int{types: 1, choices: 1, shortSamples: 100, longSamples: 500}[level]
 	return fmt.Sprintf("map(%s) from %s to %s", g.mapLengths, joinWithin(keys, maxKeysSize), values.describe(level))
 }
 
@@ -146,36 +128,45 @@ func (s span) String() string {
 
 // samples returns, after a space, every distinct value if they are few and short. Otherwise it returns the first.
 func samples(values []string, level detail) string {
-	const maxChoices = 16
-	if level < shortSamples {
+	if level < choices {
 		return ""
 	}
 	maxLength, maxChoicesSize := 24, 70
 	if level == longSamples {
 		maxLength, maxChoicesSize = 60, 160
 	}
-	var distinct []string
-	for _, value := range values {
-		if len(distinct) <= maxChoices && !slices.Contains(distinct, value) {
-			distinct = append(distinct, value)
-		}
-	}
-	shown := make([]string, len(distinct))
-	isAnyClipped := false
-	for i, value := range distinct {
-		shown[i] = sample(value, maxLength)
-		isAnyClipped = isAnyClipped || strings.Contains(shown[i], "…")
-	}
-	all := strings.Join(shown, "|")
+	shown, isAll := distinctSamples(values, maxLength)
+	repeats := len(values) >= 2*len(shown) || len(values) == 1
 	switch {
-	case len(distinct) == 1, len(distinct) <= maxChoices && len(all) <= maxChoicesSize && !isAnyClipped:
-		return " " + all
+	case isAll && repeats && (level > choices || len(shown) <= maxChoices/2):
+		return " " + joinWithin(shown, maxChoicesSize)
+	case level == choices, level == shortSamples && strings.HasPrefix(values[0], `"http`): // Its start says little.
+		return ""
+	case isAll && level == longSamples && len(strings.Join(shown, "|")) <= maxChoicesSize, len(shown) == 1:
+		return " " + strings.Join(shown, "|")
 	case shown[0] == `""`:
 		return " " + shown[1] + "|…"
-	case len(distinct) <= maxChoices && len(values) >= 2*len(distinct) && !isAnyClipped: // These are choices.
-		return " " + joinWithin(shown, maxChoicesSize)
 	}
 	return " " + shown[0] + "|…"
+}
+
+const maxChoices = 16
+
+// distinctSamples returns the first distinct values, and reports whether those are all and none is cut.
+func distinctSamples(values []string, maxLength int) (shown []string, isAll bool) {
+	var distinct []string
+	isAll = true
+	for _, value := range values {
+		if slices.Contains(distinct, value) {
+			continue
+		}
+		if len(distinct) == maxChoices {
+			return shown, false
+		}
+		distinct, shown = append(distinct, value), append(shown, sample(value, maxLength))
+		isAll = isAll && !strings.Contains(shown[len(shown)-1], "…")
+	}
+	return shown, isAll
 }
 
 func sample(value string, maxLength int) string {

@@ -26,8 +26,6 @@ type group struct {
 	isOptional bool
 	// mayBeMissing is set if the path also gives null for a key that is missing here or above.
 	mayBeMissing bool
-	// describesRecords is set if the group's line lists its objects' members, rather than its types.
-	describesRecords bool
 
 	// These hold the JSON of each value.
 	objects, lists, strings, numbers, booleans []string
@@ -87,17 +85,8 @@ func (g *group) count() int {
 	return len(g.objects) + len(g.lists) + len(g.strings) + len(g.numbers) + len(g.booleans) + g.nulls
 }
 
-func (g *group) isOnlyRecords() bool { return len(g.objects) == g.count() && g.hasRecords() }
-
 // hasRecords reports whether the group has objects whose keys are names, unlike those of a map.
 func (g *group) hasRecords() bool { return len(g.members()) > 0 && g.mapValues() == nil }
-
-// asRecords returns the group for the line that lists its members.
-func (g *group) asRecords() *group {
-	records := *g
-	records.describesRecords = true
-	return &records
-}
 
 // records adds the nearest groups that have records: this one, and those inside its lists, maps and strings.
 func (g *group) records(found []*group) []*group {

@@ -34,7 +34,7 @@ func Of(subject, value string) string {
 // Types returns the keys and types of valid JSON, and nothing of its values. It reads only the first elements
 // of a list.
 func Types(value string) string {
-	const maxSize, maxElements = 1000, 20
+	const maxSize, maxElements = 1000, 100
 	return layOut(explore(value, options{hidesValues: true, maxElements: maxElements}), maxSize, types)
 }
 
@@ -52,6 +52,9 @@ func Example(value string) string {
 			break
 		}
 	}
+	if strings.HasPrefix(value, `"`) && len(value) > smallSize {
+		return appendStep(at.path, fmt.Sprintf("[:%d]", smallSize))
+	}
 	return shownPath(at.path)
 }
 
@@ -66,74 +69,4 @@ func ListPath(value string) string {
 		return ""
 	}
 	return path
-}
-
-// line describes a group of objects, or the whole value.
-type line struct {
-	group *group
-	// isOuter is set for the first two levels of objects.
-	isOuter bool
-	// shown is empty while the line is left out.
-	shown string
-}
-
-// explore returns a line for each group of objects, in the order of their depth.
-func explore(value string, opts options) []*line {
-	root := newGroup("", []string{value}, &opts)
-	var lines []*line
-	if !root.isOnlyRecords() {
-		lines = append(lines, &line{group: root, isOuter: true})
-	}
-	level := root.records(nil)
-	for depth := 0; len(level) > 0 && len(lines) < maxLines; depth++ {
-		var next []*group
-		for _, records := range level[:min(len(level), maxLines-len(lines))] {
-			lines = append(lines, &line{group: records.asRecords(), isOuter: depth < 2})
-			for _, member := range records.members()[:min(len(records.members()), maxLines*2)] {
-				next = member.records(next)
-			}
-		}
-		level = next
-	}
-	return lines
-}
-
-// layOut spends room on names before types, and on types before samples. Outer lines get each before inner ones.
-func layOut(lines []*line, room int, most detail) string {
-	const omission = "… deeper keys are left out\n"
-	room -= len(omission)
-	show := func(isOuter bool, level detail) {
-		for _, l := range lines {
-			if l.isOuter != isOuter || level > most || level > names && l.shown == "" {
-				continue
-			}
-			if shown, isWhole := l.group.line(level, MaxSize); isWhole && len(shown)-len(l.shown) <= room {
-				room -= len(shown) - len(l.shown)
-				l.shown = shown
-			}
-		}
-	}
-	for _, l := range lines { // An outer line that is too long gets as many names as fit.
-		if shown, _ := l.group.line(names, room); l.isOuter && len(shown) <= room {
-			room -= len(shown)
-			l.shown = shown
-		}
-	}
-	show(true, types)
-	show(false, names)
-	show(true, shortSamples)
-	show(false, types)
-	show(false, shortSamples)
-	show(true, longSamples)
-
-	var out strings.Builder
-	isWhole := len(lines) < maxLines
-	for _, l := range lines {
-		out.WriteString(l.shown)
-		isWhole = isWhole && l.shown != "" && l.group.depth < maxDepth
-	}
-	if !isWhole {
-		out.WriteString(omission)
-	}
-	return out.String()
 }

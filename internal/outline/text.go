@@ -1,6 +1,7 @@
 package outline
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -8,41 +9,110 @@ import (
 )
 
 // OfText returns the outline of text that is no JSON: its size, and some lines with their numbers. Those are its
-// headings if it has several, and otherwise evenly spaced.
+// headings, or the first line of each kind in a log, or else evenly spaced.
 func OfText(subject, content string) string {
-	const minHeadings, maxShown, maxLineSize = 3, 24, 100
-	lines, headings := 0, 0
-	for line := range strings.Lines(content) {
-		lines++
-		if isHeading(line) {
-			headings++
-		}
-	}
-	isShown, candidates, chosen := hasContent, lines, "some lines"
-	if headings >= minHeadings {
-		isShown, candidates, chosen = isHeading, headings, "headings"
-	}
-	header := fmt.Sprintf("Outline of %s (%s, %s), which is text and no JSON",
-		subject, text.Size(int64(len(content))), countLines(lines))
-	step := max(1, (candidates+maxShown-1)/maxShown)
-	if step > 1 && headings >= minHeadings {
-		chosen = fmt.Sprintf("one in %d of its %d headings", step, headings)
-	}
-	out := header + "; " + chosen + ":\n"
-	lineSize := min((MaxSize-len(out))/max(1, (candidates+step-1)/step), maxLineSize)
-	number, seen := 0, 0
+	const minHeadings, maxHeadings, maxOthers, maxLineSize = 3, 40, 12, 140
+	var headings, others sampler
+	headings.size, others.size = maxHeadings, maxOthers
+	kinds, number := lineKinds{counts: map[string]int{}}, 0
 	for line := range strings.Lines(content) {
 		number++
-		if !isShown(line) {
+		line = strings.TrimSpace(line[:min(len(line), 4*maxLineSize)])
+		if line == "" {
 			continue
 		}
-		if seen++; (seen-1)%step == 0 {
-			start := strings.TrimSpace(line)
-			start = text.EscapeControls(start[:min(len(start), maxLineSize)])
-			out += clipBytes(fmt.Sprintf("%d:%s", number, start), lineSize-1) + "\n"
+		others.add(numberedLine{number, line})
+		kinds.add(numberedLine{number, line})
+		if heading := asHeading(line); heading != "" {
+			headings.add(numberedLine{number, heading})
 		}
 	}
+
+	shown, chosen := others.kept, "some lines"
+	switch {
+	case headings.count >= minHeadings:
+		shown, chosen = headings.kept, fmt.Sprintf("%d of its %d headings", len(headings.kept), headings.count)
+	case len(kinds.first) <= maxKinds && len(kinds.first) > 1 && others.count > maxOthers:
+		shown, chosen = kinds.withCounts(), "the first line of each kind"
+	}
+	out := fmt.Sprintf("Outline of %s (%s, %s), which is text and no JSON; %s:\n",
+		subject, text.Size(int64(len(content))), countLines(number), chosen)
+	for i, line := range shown {
+		room := min((MaxSize-len(out))/(len(shown)-i), maxLineSize)
+		out += clipBytes(fmt.Sprintf("%d:%s", line.number, text.EscapeControls(line.text)), room-1) + "\n"
+	}
 	return out
+}
+
+type numberedLine struct {
+	number int
+	text   string
+}
+
+// sampler keeps at most size evenly spaced lines, of however many.
+type sampler struct {
+	size, count int
+	// halvings is how often every second line has been dropped.
+	halvings int
+	kept     []numberedLine
+}
+
+func (s *sampler) add(line numberedLine) {
+	if s.count%(1<<s.halvings) == 0 {
+		s.kept = append(s.kept, line)
+	}
+	s.count++
+	if len(s.kept) <= s.size {
+		return
+	}
+	for i := 0; i < len(s.kept); i += 2 {
+		s.kept[i/2] = s.kept[i]
+	}
+	s.kept = s.kept[:(len(s.kept)+1)/2]
+	s.halvings++
+}
+
+const maxKinds = 12
+
+// lineKinds sorts lines by their first two words without digits. In a log, those are mostly a level and a verb.
+type lineKinds struct {
+	counts map[string]int
+	// first holds the first line of each kind. With more than maxKinds, the counting stops.
+	first []numberedLine
+}
+
+func kindOf(line string) (kind string) {
+	words := 0
+	for word := range strings.FieldsSeq(line) {
+		if strings.ContainsFunc(word, isDigit) {
+			continue
+		}
+		kind += word + " "
+		if words++; words == 2 {
+			break
+		}
+	}
+	return kind
+}
+
+func (k *lineKinds) add(line numberedLine) {
+	if len(k.first) > maxKinds {
+		return
+	}
+	kind := kindOf(line.text)
+	if k.counts[kind]++; k.counts[kind] == 1 {
+		k.first = append(k.first, line)
+	}
+}
+
+func (k *lineKinds) withCounts() (lines []numberedLine) {
+	for _, line := range k.first {
+		if count := k.counts[kindOf(line.text)]; count > 1 {
+			line.text = fmt.Sprintf("(%d such) %s", count, line.text)
+		}
+		lines = append(lines, line)
+	}
+	return lines
 }
 
 func countLines(count int) string {
@@ -52,15 +122,17 @@ func countLines(count int) string {
 	return fmt.Sprint(count, " lines")
 }
 
-func hasContent(line string) bool { return strings.TrimSpace(line) != "" }
-
-// isHeading knows those of Markdown, of a diff, and of a browser's accessibility tree.
-func isHeading(line string) bool {
-	const maxStart = 200
-	if strings.HasPrefix(line, "#") {
-		return strings.HasPrefix(strings.TrimLeft(line, "#"), " ")
+// asHeading returns a heading of Markdown, of a diff or of a browser's accessibility tree, and "" for other lines.
+func asHeading(line string) string {
+	if files, isDiff := strings.CutPrefix(line, "diff --git "); isDiff {
+		_, file, _ := strings.Cut(files, " b/")
+		return "diff " + cmp.Or(file, files)
 	}
-	return strings.HasPrefix(line, "diff --git ") || strings.Contains(line[:min(len(line), maxStart)], ` heading "`)
+	isMarkdown := line[0] == '#' && strings.HasPrefix(strings.TrimLeft(line, "#"), " ")
+	if isMarkdown || strings.Contains(line, ` heading "`) {
+		return line
+	}
+	return ""
 }
 
 // clipBytes returns valid UTF-8 of at most maxSize bytes, and marks a cut.

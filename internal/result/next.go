@@ -33,10 +33,10 @@ func (l Limit) nextAfter(c *Content, asked Query, p part) (lead string, next Que
 		return "Stored whole, with structured data. For its shape", Query{Outline: true}
 	default:
 		if next, found := l.nextLines(asked, p); found {
-			return "Stored whole. Use grep, or read on", next
+			return "Stored whole. Use --grep, or read on", next
 		}
 		if !asked.Selects() {
-			return "Stored whole. Use grep, or read on", l.nextCharacters(p.text)
+			return "Stored whole. Use --grep, or read on", l.nextCharacters(p.text)
 		}
 	}
 	return "Stored whole. For its shape", Query{OfJSON: asked.OfJSON, Outline: true}
