@@ -131,6 +131,25 @@ var routeCases = []routeCase{
 		shown: `for the record`, runs: 1,
 	},
 	{
+		name: "long text under --agent", forAgent: true, arguments: `{"tool":"big","bytes":50000}`,
+		shown:  `(?s)… 500 lines in all; 44900 bytes are left out.*result:\w{16}.*35-`,
+		hidden: `(8(\n|\\n)[0-9]+){60}`, runs: 1,
+	},
+	{
+		name: "long JSON under --agent", forAgent: true, flags: "--max-output 9",
+		arguments: `{"tool":"echo","message":"[1, 2, 3, 4, 5]"}`,
+		shown:     `(?s)Outline of the result.*list\(5\) of number.*result:\w{16}`, runs: 1,
+	},
+	{
+		name: "JSON under --agent", forAgent: true, arguments: `{"tool":"echo","message":"[1, 2]"}`,
+		shown: `\[1,2\]`, hidden: `result:`, runs: 1,
+	},
+	{
+		name: "a long JSON-RPC error under --agent", entry: withSecret, forAgent: true, flags: "--max-output 120",
+		arguments: `{"tool":"reply","error":{"code":1,"message":"` + secretInJSON + strings.Repeat("x", 3000) + `"}}`,
+		shown:     `(?s)\$\{VAULT_KEY\}.*left out.*result:\w{16}`, hidden: `live-|x{200}`, runs: 1,
+	},
+	{
 		name: "lost state", needsRelay: true, entry: `{"stateful": true}`, arguments: `{"tool":"echo"}`,
 		before: "mcp-cli stop\nmcp-cli call s/pid\ncapture pid '(\\d+)'\nexec kill -9 $pid\ngone\n",
 		shown:  `SESSION_LOST.*the server exited`,

@@ -66,7 +66,7 @@ func compile(source string) (*gojq.Code, error) {
 	return gojq.Compile(query)
 }
 
-// Run returns the filter's outputs for a JSON value, as compact JSON with a line for each.
+// Run returns the filter's outputs for valid JSON, as compact JSON with a line for each.
 func (f *Filter) Run(ctx context.Context, input string) (string, error) {
 	select {
 	case running <- struct{}{}:

@@ -3,13 +3,11 @@ package jq
 import (
 	"bufio"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"io"
 	"os"
 	"runtime"
 	"runtime/debug"
-	"strings"
 	"time"
 
 	"github.com/itchyny/gojq"
@@ -98,12 +96,7 @@ func run(filter, input string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	var value any
-	decoder := json.NewDecoder(strings.NewReader(input))
-	decoder.UseNumber() // Numbers keep every digit.
-	if err := decoder.Decode(&value); err != nil {
-		return "", err
-	}
+	value := (&decoder{input}).value()
 	var lines []byte
 	for outputs := code.Run(value); ; {
 		output, hasMore := outputs.Next()
@@ -114,7 +107,7 @@ func run(filter, input string) (string, error) {
 			return "", err
 		}
 		line, _ := gojq.Marshal(output)
-		if !rawjson.IsValid(rawjson.Text(line)) {
+		if len(line) > rawjson.MaxDepth && !rawjson.IsValid(rawjson.Text(line)) {
 			return "", errors.New("its output nests deeper than the limit of 10,000 levels")
 		}
 		if lines = append(append(lines, line...), '\n'); len(lines) > rawjson.MaxMessage {

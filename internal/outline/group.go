@@ -26,6 +26,8 @@ type group struct {
 	isOptional bool
 	// mayBeMissing is set if the path also gives null for a key that is missing here or above.
 	mayBeMissing bool
+	// mayBeScalar is set if it also gives numbers and the like, which strings spell as JSON.
+	mayBeScalar bool
 
 	// These hold the JSON of each value.
 	objects, lists, strings, numbers, booleans []string
@@ -104,9 +106,13 @@ func (g *group) records(found []*group) []*group {
 	return found
 }
 
-// iteration returns the path into some of the group's values. It has a ? if others, such as null, could fail it.
-func (g *group) iteration(iterable int) string {
-	if iterable < g.count() || g.mayBeMissing {
+// iteration returns the path into the group's arrays or its objects, as jq calls them. It passes over the other
+// values, such as null, which would fail it.
+func (g *group) iteration(kind string) string {
+	if len(g.lists) > 0 && len(g.objects) > 0 {
+		return strings.TrimPrefix(g.path+"|"+kind+"[]", "|")
+	}
+	if len(g.lists)+len(g.objects) < g.count() || g.mayBeMissing || g.mayBeScalar {
 		return appendStep(g.path, "[]?")
 	}
 	return appendStep(g.path, "[]")
@@ -117,7 +123,7 @@ func (g *group) elements() *group {
 	if g.knownElements != nil || len(g.lists) == 0 {
 		return g.knownElements
 	}
-	g.knownElements = g.child(g.iteration(len(g.lists)))
+	g.knownElements = g.child(g.iteration("arrays"))
 	for _, list := range g.lists {
 		length := 0
 		for element := range gjson.Parse(list).Values() {
@@ -141,7 +147,7 @@ func (g *group) members() []*group {
 	}
 	g.knownMembers = []*group{}
 	byKey, guard := map[string]*group{}, ""
-	if len(g.objects)+g.nulls < g.count() { // The other values have no keys, and would fail the filter.
+	if len(g.objects)+g.nulls < g.count() || g.mayBeScalar { // The other values have no keys, and would fail the filter.
 		guard = "?"
 	}
 	for _, object := range g.objects {
@@ -177,7 +183,7 @@ func (g *group) mapValues() *group {
 	if !looksLikeMap(g.members()) {
 		return nil
 	}
-	g.knownMapValues = g.child(g.iteration(len(g.objects)))
+	g.knownMapValues = g.child(g.iteration("objects"))
 	for _, object := range g.objects {
 		length := 0
 		for _, value := range gjson.Parse(object).All() {
@@ -223,6 +229,7 @@ func (g *group) text() *textFacts {
 		step += "?"
 	}
 	facts.embedded = g.child(strings.TrimPrefix(g.path+"|"+step, "|"))
+	facts.embedded.mayBeScalar = len(embedded) < len(g.strings)
 	for _, value := range embedded {
 		facts.embedded.add(value)
 	}

@@ -1,6 +1,7 @@
 package result
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -31,11 +32,11 @@ func (l Limit) Cut(result json.RawMessage) (json.RawMessage, error) {
 	if cut == nil {
 		return result, err
 	}
-	return cut, nil
+	return cut.JSON, nil
 }
 
 // cut is Cut, but returns nil for a result that stays as it is.
-func (l Limit) cut(c *Content) (json.RawMessage, error) {
+func (l Limit) cut(c *Content) (*Content, error) {
 	if l.MaxText == 0 || isQuestion(c.JSON) {
 		return nil, nil
 	}
@@ -49,11 +50,12 @@ func (l Limit) cut(c *Content) (json.RawMessage, error) {
 	}
 	start := strings.ToValidUTF8(whole[:l.MaxText], "")
 	notice := fmt.Sprintf("… cut after %d of %d bytes. The whole is in %s", len(start), len(whole), path)
-	return replaceText(c.JSON, strings.TrimSuffix(start, "\n")+"\n"+notice), nil
+	return c.withText(strings.TrimSuffix(start, "\n") + "\n" + notice), nil
 }
 
 func isQuestion(result json.RawMessage) bool {
-	return rawjson.Get(result, "resultType").Str == "input_required"
+	const kind = "input_required"
+	return bytes.Contains(result, []byte(kind)) && rawjson.Get(result, "resultType").Str == kind
 }
 
 // joinText returns the text of all blocks, each starting on a line of its own.
@@ -71,20 +73,25 @@ func joinText(blocks []block) string {
 	return strings.Join(pieces, "")
 }
 
-// replaceText returns a result of the same form, with text in place of all its text and structuredContent.
-func replaceText(result json.RawMessage, text string) json.RawMessage {
-	fields := rawjson.Parse(result).Map()
-	replaced := slices.DeleteFunc(rawjson.Members(result), func(member rawjson.Member) bool {
+// withText returns a result of the same form, with text in place of all its text and structuredContent.
+func (c *Content) withText(text string) *Content {
+	members := rawjson.Members(c.JSON)
+	list := func(key string) gjson.Result { return rawjson.Parse(members.Get(key)) }
+	content, contents, messages := list("content"), list("contents"), list("messages")
+	if !slices.ContainsFunc(c.blocks(), func(b block) bool { return !b.isText() }) {
+		content = gjson.Result{} // Nothing of it stays, and it may be large.
+	}
+	replaced := slices.DeleteFunc(members, func(member rawjson.Member) bool {
 		return !slices.Contains([]string{"isError", "resultType", "description", "_meta"}, member.Key)
 	})
 	switch {
-	case fields["contents"].IsArray():
-		return replaced.With("contents", replaceInResources(fields["contents"], text)).JSON()
-	case fields["messages"].IsArray():
-		return replaced.With("messages", replaceInMessages(fields["messages"], text)).JSON()
+	case contents.IsArray():
+		return NewContent(replaced.With("contents", replaceInResources(contents, text)).JSON())
+	case messages.IsArray():
+		return NewContent(replaced.With("messages", replaceInMessages(messages, text)).JSON())
 	}
-	content := append([]json.RawMessage{protocol.TextBlock(text)}, withoutText(fields["content"], contentBlock)...)
-	return replaced.With("content", rawjson.Array(content)).JSON()
+	blocks := append([]json.RawMessage{protocol.TextBlock(text)}, withoutText(content, contentBlock)...)
+	return NewContent(replaced.With("content", rawjson.Array(blocks)).JSON())
 }
 
 func replaceInResources(resources gjson.Result, text string) json.RawMessage {

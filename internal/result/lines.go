@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // chooseLines returns the lines within the range that match the pattern, numbered as grep -n does.
@@ -65,6 +66,12 @@ type excerpt struct{ start, middle, end string }
 // unless that would lose over half of a part.
 func newExcerpt(text string, size int) excerpt {
 	from, to := size*2/3, len(text)-size/3
+	for from > 0 && !utf8.RuneStart(text[from]) {
+		from--
+	}
+	for to < len(text) && !utf8.RuneStart(text[to]) {
+		to++
+	}
 	if lineEnd := strings.LastIndexByte(text[:from], '\n'); lineEnd >= from/2 {
 		from = lineEnd + 1
 	}
@@ -81,7 +88,7 @@ func (e excerpt) String() string {
 	first := e.firstOmitted()
 	last := first + countLines(e.middle) - 1
 	lines := first - 1 + strings.Count(e.middle, "\n") + countLines(e.end)
-	out := strings.ToValidUTF8(e.start, "")
+	out := e.start
 	if out != "" && !strings.HasSuffix(out, "\n") {
 		out += "\n"
 	}
@@ -91,5 +98,5 @@ func (e excerpt) String() string {
 		omitted := formatRange(first, last)
 		out += fmt.Sprintf("… %d lines in all; %d bytes are left out, in lines %s …\n", lines, len(e.middle), omitted)
 	}
-	return out + strings.ToValidUTF8(e.end, "")
+	return out + e.end
 }

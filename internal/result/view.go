@@ -39,7 +39,7 @@ func (l Limit) View(ctx context.Context, c *Content, s Selector) (View, error) {
 		return l.failure(c, s.Query, err)
 	}
 	selected := func(text string) View {
-		return View{Content: NewContent(replaceText(c.JSON, text)), IsSelected: true}
+		return View{Content: c.withText(text), IsSelected: true}
 	}
 	switch {
 	case p.isEmpty():
@@ -65,6 +65,15 @@ func (l Limit) View(ctx context.Context, c *Content, s Selector) (View, error) {
 
 func (l Limit) allows(size int) bool { return l.MaxText == 0 || size <= l.MaxText }
 
+// allowsCompact reports whether JSON values are within the limit once they are compact.
+func (l Limit) allowsCompact(values []string) bool {
+	size := 0
+	for _, value := range values {
+		size += len(rawjson.Compact(value))
+	}
+	return l.allows(size)
+}
+
 // whole is the view without a query.
 func (l Limit) whole(c *Content) View {
 	if !l.ForAgent {
@@ -73,13 +82,15 @@ func (l Limit) whole(c *Content) View {
 	if isQuestion(c.JSON) {
 		return View{Content: c}
 	}
-	shown := c.compacted()
-	p := part{text: shown.text(), values: c.jsonTexts()}
-	if l.allows(len(p.text)) {
-		return View{Content: shown}
+	p := part{values: c.jsonTexts()}
+	if p.values == nil || l.allowsCompact(p.values) {
+		shown := c.compacted()
+		if p.text = shown.text(); l.allows(len(p.text)) {
+			return View{Content: shown}
+		}
 	}
 	lead, next := l.nextAfter(c, Query{}, p)
-	return l.stored(c, View{Content: NewContent(replaceText(c.JSON, l.standIn(p)))}, lead, next)
+	return l.stored(c, View{Content: c.withText(l.standIn(p))}, lead, next)
 }
 
 // cutToFile is Cut for what is shown of a result, which it stores too.
@@ -91,7 +102,7 @@ func (l Limit) cutToFile(c, shown *Content) View {
 	case cut == nil:
 		return View{Content: shown}
 	}
-	view := View{Content: NewContent(cut)}
+	view := View{Content: cut}
 	if c.store() == nil { // Otherwise the file that the text names is enough.
 		view.Note = l.note(c, "Cut. For its shape", Query{Outline: true})
 	}
@@ -170,7 +181,7 @@ func (l Limit) WithoutLargeData(c *Content, view View) View {
 	if !l.ForAgent || view.Warning != "" || l.allows(len(members.Get("structuredContent"))) {
 		return view
 	}
-	shorter := View{Content: NewContent(replaceText(view.JSON, view.text()))}
+	shorter := View{Content: view.withText(view.text())}
 	if !c.HasHiddenData() {
 		return shorter
 	}
@@ -199,7 +210,7 @@ func (l Limit) CutError(err error) error {
 func (v View) WithRemarks() json.RawMessage {
 	shown := v.JSON
 	if v.IsSelected {
-		shown = replaceText(shown, strings.TrimSuffix(v.text(), "\n"))
+		shown = v.withText(strings.TrimSuffix(v.text(), "\n")).JSON
 	}
 	if remark := v.Note + v.Warning; remark != "" {
 		return appendText(shown, remark)

@@ -82,7 +82,7 @@ func TestView(t *testing.T) {
 		},
 		{
 			text: strings.Repeat("é", 50), maxText: 20, next: "--jq .[6:15]",
-			want: "éééééé\n… 1 line in all; 81 bytes of it are left out …\nééé",
+			want: "éééééé\n… 1 line in all; 82 bytes of it are left out …\nééé",
 		},
 		{
 			text: strings.Repeat("a", 900) + "X" + strings.Repeat("b", 900), maxText: 300, query: Query{Grep: "X"},

@@ -29,7 +29,7 @@ func (j *Job) Stored() *jobs.Job { return j.Job.Job }
 // Result returns the outcome of a job that has ended, as Call.Send would have under those rules.
 func (j *Job) Result(options Options) (Result, error) {
 	outcome, err := j.Task.Outcome("job " + j.ID)
-	return NewResult(outcome, options), err
+	return NewResult(outcome, options), options.Limit.CutError(err)
 }
 
 // Jobs returns every job, the oldest first. It asks about the unfinished ones side by side, until ctx ends.

@@ -15,13 +15,15 @@ type Result struct {
 
 	content *result.Content
 	limit   result.Limit
+	isError bool
 	// isFromStore is set if the result was read by its name, and not by a call.
 	isFromStore bool
 }
 
 // NewResult returns a result that is shown under those rules.
 func NewResult(whole json.RawMessage, options Options) Result {
-	return Result{JSON: whole, content: result.NewContent(whole), limit: options.Limit}
+	isError := protocol.IsError(whole)
+	return Result{JSON: whole, content: result.NewContent(whole), limit: options.Limit, isError: isError}
 }
 
 // NewResult returns a result that is shown under the server's rules.
@@ -37,9 +39,7 @@ func StoredResult(name string, options Options) (Result, error) {
 }
 
 // IsError reports whether the result is the tool's own failure. A stored one is data, since reading it has not failed.
-func (r Result) IsError() bool {
-	return protocol.IsError(r.JSON) && !r.isFromStore
-}
+func (r Result) IsError() bool { return r.isError }
 
 // Content returns the whole result.
 func (r Result) Content() *result.Content { return r.content }

@@ -33,9 +33,15 @@ func TestItems(t *testing.T) {
 	for _, test := range []struct{ name, input, want string }{
 		{"nothing", " \n", ""},
 		{"lines", "{\"n\":1}\r\n\n{\"n\":2}", `l1{"n":1} l3{"n":2}`},
-		{"indented", "{\n  \"to\": {\n    \"zip\": \"}\"\n  }\n}\n{\"n\":1,\n \"s\":\"\"}\n{}", `l1{"to":{"zip":"}"}} l6{"n":1,"s":""} l8{}`},
+		{
+			"indented", "{\n  \"to\": {\n    \"zip\": \"}\"\n  }\n}\n{\"n\":1,\n \"s\":\"\"}\n{}",
+			`l1{"to":{"zip":"}"}} l6{"n":1,"s":""} l8{}`,
+		},
 		{"not indented", "{\n\"a\": [\n{\"n\":1}\n]\n}\n{}", `l1{"a":[{"n":1}]} l6{}`},
-		{"cut lines", "{\"n\":\n{\"n\":2}\n{\"a\":[\n{\"n\":4}\n{\"s\":\"x\n{\n{\"n\":7}", `l1! l2{"n":2} l3! l4{"n":4} l5! l6! l7{"n":7}`},
+		{
+			"cut lines", "{\"n\":\n{\"n\":2}\n{\"a\":[\n{\"n\":4}\n{\"s\":\"x\n{\n{\"n\":7}",
+			`l1! l2{"n":2} l3! l4{"n":4} l5! l6! l7{"n":7}`,
+		},
 		{"a cut line, then junk", "{\"n\":1,\noops\n{}", `l1! l2! l3{}`},
 		{"no call from inside a broken value", "{\n  \"a\": }[\n    {\"n\":1}\n  ]}\n  {\"n\":2}\n}\n{}", `l1! l7{}`},
 		{"an array", "\n[{\"s\":\"],\"},\n {\"n\":2}]\n", `e1{"s":"],"} e2{"n":2}`},
@@ -45,7 +51,10 @@ func TestItems(t *testing.T) {
 		{"no array of objects", "[oops\n{}", `l1! l2{}`},
 		{"CSV", "s,n,ok,to.zip\n007,1.50,TRUE,01234\n", `l2{"s":"007","n":1.50,"ok":true,"to":{"zip":"01234"}}`},
 		{"TSV", "s\tn\n5\" nail, long\t2\n", `l2{"s":"5\" nail, long","n":2}`},
-		{"Excel", "\ufeffsep=;\r\nS;n;\r\n\"a;\r\n\r\n\"\"b\"\"\";1;\r\n;;\r\n@c;;", `l3{"s":"a;\n\n\"b\"","n":1} l7{"s":"@c"}`},
+		{
+			"Excel", "\ufeffsep=;\r\nS;n;\r\n\"a;\r\n\r\n\"\"b\"\"\";1;\r\n;;\r\n@c;;",
+			`l3{"s":"a;\n\n\"b\"","n":1} l7{"s":"@c"}`,
+		},
 		{"UTF-16", "\xff\xfes\x00\n\x00\xe9\x00", `l2{"s":"é"}`},
 		{"an empty cell", "s;n\n;1\n", `l2{"s":"","n":1}`},
 		{"bad rows", "s,n\na\nb,1,2\n\"c\"x,1\n\xe9,1\nd,1\n\"e,1\nf,1", `l2! l3! l4! l5! l6{"s":"d","n":1} l7!`},

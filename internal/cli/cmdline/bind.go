@@ -139,7 +139,7 @@ func (r *tailReader) readTailFlag(args []string) part {
 	ours := LongFlagIn(name)
 	switch {
 	case target.Declared && !r.hasJSON:
-	case ours != nil && r.passesOn(ours) && (problem == nil || r.allowsAnyName):
+	case ours != nil && r.passesOn(ours) && (problem == nil && !r.takesNothing() || r.allowsAnyName):
 	case ours != nil && ours.ChoosesServer:
 		r.fail(fault.New(fault.Usage, "%s must stand before the tool's address", name).
 			Because(&Mistake{Kind: MisplacedFlag, Flag: name}))
@@ -166,7 +166,13 @@ func (r *tailReader) readTailFlag(args []string) part {
 
 // passesOn reports whether a flag of ours goes to a tool that takes any name, as it did before we had that flag.
 func (r *tailReader) passesOn(ours *Flag) bool {
-	return ours.isRecent && !r.hasJSON && !r.Agent && !r.OnlyShows()
+	return ours.isRecent && !r.hasJSON && !r.Agent && !r.OnlyShows() && r.Tool().Kind != schema.Resources
+}
+
+// takesNothing reports whether the tool forbids every name. Parameter leaves that for validation to find.
+func (r *tailReader) takesNothing() bool {
+	input := r.Tool().Input()
+	return input.Get("additionalProperties").Raw == "false" && !input.Get("patternProperties").Exists()
 }
 
 // readShortFlag reads a flag with one dash, which is never the tool's.

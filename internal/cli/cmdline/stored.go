@@ -1,8 +1,6 @@
 package cmdline
 
 import (
-	"encoding/json"
-
 	"mcp-cli/internal/result"
 	"mcp-cli/internal/schema"
 	"mcp-cli/internal/text"
@@ -10,8 +8,7 @@ import (
 
 // BindToNoTool is Bind for an address that has no parameters, so that every flag after it is ours.
 func (c Command) BindToNoTool() (Command, error) {
-	const closed = `{"name":"result","inputSchema":{"type":"object","additionalProperties":false}}`
-	return c.Bind(schema.NewTool(json.RawMessage(closed)), 1)
+	return c.Bind(schema.Tool{Name: "result", Kind: schema.Resources}, 1)
 }
 
 // ReadStored returns the command that applies a query to a stored result. That needs no server, so it keeps only

@@ -63,6 +63,9 @@ func (c Call) takesMoreArguments() bool { return !c.IsPiped && !c.Call.Each }
 
 func (c Call) forInvalid(failure *fault.Error, invalid *toolbox.InvalidArguments) *fault.Error {
 	isSet := slices.ContainsFunc(c.Read, func(s schema.Setting) bool { return invalid.Problem.Path.HasPrefix(s.Path) })
+	if corrected, found := c.withOutputFlagForArgument(invalid.Problem); found {
+		return Correct(failure, corrected)
+	}
 	if c.takesMoreArguments() && !isSet {
 		if argument, found := retyped(c.Tool(), invalid); found {
 			return Correct(failure, c.WithArgument(argument))

@@ -124,9 +124,6 @@ func (c Call) ForLine(content []byte, err error) *fault.Error {
 		failure.Suggest("give JSON objects, an array of them, or CSV whose header names parameters")
 	}
 	line := string(bytes.TrimSpace(content))
-	if line == "[" {
-		line = "[]"
-	}
 	if parameter := c.Tool().Parameters().ParameterFor(line); parameter != "" { // All of stdin is one list.
 		once := c.WithArguments(c.argumentsWithout("-")).WithoutFlag("parallel")
 		return failure.Suggest("%s", once.WithArgumentForFlag("each", cmdline.Argument{Name: parameter, Value: "@-"}))

@@ -1,6 +1,7 @@
 package suggest
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -70,7 +71,8 @@ func withOutputFlag(cmd cmdline.Command, err error) (_ cmdline.Command, found bo
 // of the tool's parameters may have been meant, that wins, unless the value says otherwise.
 func (c Call) withOutputFlagForArgument(problem *schema.Problem) (_ cmdline.Command, found bool) {
 	arguments := c.Arguments()
-	at := slices.IndexFunc(arguments, func(a cmdline.Argument) bool { return a.Name == problem.Name })
+	name := cmp.Or(problem.Name, "--"+problem.Path.String())
+	at := slices.IndexFunc(arguments, func(a cmdline.Argument) bool { return a.Name == name })
 	if at < 0 || c.declaresArgument(arguments[at]) || len(arguments) > maxGuessedNames {
 		return c.Command, false
 	}
