@@ -14,8 +14,9 @@ import (
 
 // bench is one run: a build of mcp-cli in a home folder of its own.
 type bench struct {
-	ctx        context.Context
-	catalogDir string
+	ctx         context.Context
+	catalogDir  string
+	resultsFile string
 	// effort multiplies the number of rounds.
 	effort float64
 	// publishing means that the figures are written to the docs.

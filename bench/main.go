@@ -31,6 +31,7 @@ var sections = []struct {
 	{"openapi", openAPI},
 	{"recall", recall},
 	{"tokens", tokens},
+	{"results", results},
 }
 
 // testServerArg, as the first argument, makes this program internal/testing/server.
@@ -49,6 +50,7 @@ func main() {
 	}
 	b := &bench{}
 	flag.StringVar(&b.catalogDir, "catalog", "", "the `folder` with servers.json and tasks.jsonl")
+	flag.StringVar(&b.resultsFile, "results", "", "the `file` of real results, one {\"text\"} a line")
 	flag.Float64Var(&b.effort, "effort", 1, "multiply the number of rounds by this `factor`")
 	only := flag.String("only", strings.Join(names, ","), "the `sections` to run")
 	flag.BoolVar(&b.publishing, "write", false, "put the figures in docs/performance.md and README.md")
@@ -57,7 +59,8 @@ func main() {
 	hasUnknownSection := slices.ContainsFunc(chosen, func(name string) bool { return !slices.Contains(names, name) })
 	publishesPart := b.publishing && !slices.Equal(chosen, names)
 	if hasUnknownSection || publishesPart || flag.NArg() > 0 {
-		log.Fatalf("usage: go run ./bench -catalog DIR [-effort 1] [-write | -only %s]", strings.Join(names, ","))
+		log.Fatalf("usage: go run ./bench -catalog DIR -results FILE [-effort 1] [-write | -only %s]",
+			strings.Join(names, ","))
 	}
 	if !b.runSections(chosen) {
 		os.Exit(1)
