@@ -54,6 +54,8 @@ type routeCase struct {
 	needsRelay bool
 	// forAgent runs the case under --agent, with a trusted config. Chat, which --agent rules out, skips it.
 	forAgent bool
+	// holdsInChat marks such a case that chat, which takes no --agent, must pass without it.
+	holdsInChat bool
 	// shown and hidden are regular expressions for what the caller sees.
 	shown, hidden string
 	// shownInChat replaces shown for chat, which cuts results as --agent does.
@@ -131,21 +133,25 @@ var routeCases = []routeCase{
 		shown: `for the record`, runs: 1,
 	},
 	{
-		name: "long text under --agent", forAgent: true, arguments: `{"tool":"big","bytes":50000}`,
-		shown:  `(?s)… 500 lines in all; 44900 bytes are left out.*result:\w{16}.*35-`,
-		hidden: `(8(\n|\\n)[0-9]+){60}`, runs: 1,
+		name: "long text under --agent", forAgent: true, holdsInChat: true,
+		arguments: `{"tool":"big","bytes":50000}`,
+		shown:     `(?s)… 500 lines in all; 44900 bytes are left out.*result:\w{16}.*35-`,
+		hidden:    `(8(\n|\\n)[0-9]+){60}`, runs: 1,
 	},
 	{
-		name: "long JSON under --agent", forAgent: true, flags: "--max-output 9",
+		name: "long JSON under --agent", forAgent: true, holdsInChat: true,
+		flags:     "--max-output 9",
 		arguments: `{"tool":"echo","message":"[1, 2, 3, 4, 5]"}`,
 		shown:     `(?s)Outline of the result.*list\(5\) of number.*result:\w{16}`, runs: 1,
 	},
 	{
-		name: "JSON under --agent", forAgent: true, arguments: `{"tool":"echo","message":"[1, 2]"}`,
-		shown: `\[1,2\]`, hidden: `result:`, runs: 1,
+		name: "JSON under --agent", forAgent: true, holdsInChat: true,
+		arguments: `{"tool":"echo","message":"[1, 2]"}`,
+		shown:     `\[1,2\]`, hidden: `result:`, runs: 1,
 	},
 	{
-		name: "a long JSON-RPC error under --agent", entry: withSecret, forAgent: true, flags: "--max-output 120",
+		name: "a long JSON-RPC error under --agent", forAgent: true, holdsInChat: true,
+		entry: withSecret, flags: "--max-output 120",
 		arguments: `{"tool":"reply","error":{"code":1,"message":"` + secretInJSON + strings.Repeat("x", 3000) + `"}}`,
 		shown:     `(?s)\$\{VAULT_KEY\}.*left out.*result:\w{16}`, hidden: `live-|x{200}`, runs: 1,
 	},
@@ -159,12 +165,12 @@ var routeCases = []routeCase{
 // script returns the part of a script that tries the case on a route, or "" if the route skips it.
 func (c routeCase) script(routeName, route string) string {
 	isChat, isGateway := strings.HasPrefix(routeName, "chat"), strings.HasPrefix(routeName, "gateway")
-	if c.needsRelay && isGateway || c.forAgent && isChat {
+	if c.needsRelay && isGateway || c.forAgent && isChat && !c.holdsInChat {
 		return ""
 	}
 	script := fmt.Sprintf("# %s\nserver s %s -full\n%s", c.name, quoted(cmp.Or(c.entry, "{}")), c.before)
 	flags, shown := c.flags, c.shown
-	if c.forAgent {
+	if c.forAgent && !isChat {
 		script += "mcp-cli auth trust --yes\n"
 		flags = "--agent " + flags
 	}
@@ -177,7 +183,7 @@ func (c routeCase) script(routeName, route string) string {
 		script += "! stdout " + quoted(c.hidden) + "\n"
 	}
 	script += fmt.Sprintf("journal %d tools/call\n%s", c.runs, c.after)
-	if c.forAgent {
+	if c.forAgent && !isChat {
 		script += "mcp-cli auth trust --revoke\n"
 	}
 	return script
