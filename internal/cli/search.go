@@ -35,7 +35,7 @@ func runSearch(ctx context.Context, cmd cmdline.Command, console *term.Console, 
 	return nil
 }
 
-func printHits(cmd cmdline.Command, console *term.Console, hits []search.Hit) {
+func printHits(cmd cmdline.Command, console *term.Console, hits []toolbox.Hit) {
 	if cmd.JSON {
 		views := make([]json.RawMessage, len(hits))
 		for i, hit := range hits {

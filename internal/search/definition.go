@@ -8,7 +8,7 @@ import (
 
 // addDefinition sorts a tool's strings into fields. It makes one pass over the
 // JSON, where walking it with gjson would make one for each level.
-func (c *corpus) addDefinition(json string) {
+func (b *builder) addDefinition(json string) {
 	// keys holds the latest key of each open object, and an array repeats its own.
 	// A parameter's name is not kept, so that it cannot pass for a keyword.
 	keys := make([]string, 1, 16)
@@ -25,9 +25,9 @@ func (c *corpus) addDefinition(json string) {
 			isKey := strings.HasPrefix(strings.TrimLeft(json[i+1:], " \t\r\n"), ":")
 			switch {
 			case !isKey:
-				c.addValue(keys[1:], s)
+				b.addValue(keys[1:], s)
 			case depth > 2 && keys[1] == "inputSchema" && keys[depth-1] == "properties":
-				c.add(inParameter, s)
+				b.add(inParameter, s)
 				keys[depth] = ""
 			default:
 				keys[depth] = s
@@ -47,27 +47,31 @@ func readString(json string) (s string, size int) {
 }
 
 // addValue adds a string to the field that its path of keys belongs to, if there is one.
-func (c *corpus) addValue(path []string, s string) {
+func (b *builder) addValue(path []string, s string) {
 	if len(path) == 0 {
 		return
 	}
 	top, key := path[0], path[len(path)-1]
 	switch {
 	case top == "description":
-		s = strings.TrimSpace(s)
-		summary := s
-		for _, end := range []string{"\n", ". ", "。"} {
-			summary, _, _ = strings.Cut(summary, end)
-		}
-		c.add(inSummary, summary)
-		c.add(inDetail, s[len(summary):])
+		b.addDescription(s)
 	case top == "title", top == "annotations" && key == "title":
-		if c.documents[len(c.documents)-1].lengths[inTitle] == 0 {
-			c.add(inTitle, s)
+		if b.documents[len(b.documents)-1].lengths[inTitle] == 0 {
+			b.add(inTitle, s)
 		}
 	case top == "inputSchema" && key == "description":
-		c.addRepeated(inParameterText, s)
+		b.addRepeated(inParameterText, s)
 	case top == "inputSchema" && key == "enum":
-		c.add(inParameter, s)
+		b.add(inParameter, s)
 	}
+}
+
+func (b *builder) addDescription(s string) {
+	s = strings.TrimSpace(s)
+	summary := s
+	for _, end := range []string{"\n", ". ", "。"} {
+		summary, _, _ = strings.Cut(summary, end)
+	}
+	b.add(inSummary, summary)
+	b.add(inDetail, s[len(summary):])
 }

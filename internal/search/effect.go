@@ -28,15 +28,15 @@ func effectNamed(section string) effect {
 	return 0
 }
 
-// effects returns what each word of the corpus does, if it is a verb.
-func (c *corpus) effects(l lexicon) []effect {
-	effects := make([]effect, len(c.words))
+// effects returns what each word of the index does, if it is a verb.
+func (b *builder) effects(l lexicon) []effect {
+	effects := make([]effect, len(b.words))
 	for _, e := range l {
 		if e.effect == 0 {
 			continue
 		}
 		for _, spelling := range []string{e.text, e.text + "s"} {
-			if number := c.number(spelling); number != 0 && !c.words[number].isStopWord {
+			if number := b.number(spelling); number != 0 && !b.words[number].isStopWord {
 				effects[number] |= e.effect
 			}
 		}
@@ -46,13 +46,13 @@ func (c *corpus) effects(l lexicon) []effect {
 
 // effectOf returns the effect of the verbs in a tool's name, or else that of the first word of its
 // description.
-func (c *corpus) effectOf(doc *document, effects []effect) (found effect) {
-	for _, at := range c.tokens[doc.start:doc.end] {
-		switch at.field {
+func (b *builder) effectOf(doc *document, effects []effect) (found effect) {
+	for _, at := range b.tokens[doc.start:doc.end] {
+		switch at.field() {
 		case inName:
-			found |= effects[at.word]
+			found |= effects[at.word()]
 		case inSummary:
-			return cmp.Or(found, effects[at.word])
+			return cmp.Or(found, effects[at.word()])
 		}
 	}
 	return found

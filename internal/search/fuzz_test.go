@@ -16,7 +16,7 @@ func FuzzRank(f *testing.F) {
 			return
 		}
 		tool := schema.NewTool(json.RawMessage(definition))
-		if hits := Rank(task, []Server{{Name: "a", Tools: []schema.Tool{tool, tool}}}, 1); len(hits) > 1 {
+		if hits := rank(task, 1, Server{Name: "a", Tools: []schema.Tool{tool, tool}}); len(hits) > 1 {
 			t.Fatalf("%d hits are past the limit", len(hits))
 		}
 	})

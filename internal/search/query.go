@@ -34,24 +34,28 @@ type form struct {
 	closeness closeness
 }
 
-// query is a task, in the words of one corpus.
+// query is a task, in the words of one index.
 type query struct {
 	terms []*term
 	// effect is that of the task's first verb.
 	effect effect
 
-	corpus  *corpus
+	index   *Index
 	lexicon lexicon
 	// byText finds a term by its words, joined by spaces.
 	byText map[string]*term
-	// inflections caches the corpus's inflections of each word.
+	// inflections caches the index's inflections of each word, and stems its stem, since stemming is slow.
 	inflections map[string][]int32
+	stems       map[string]string
 }
 
 // readQuery makes terms of each word of a task, each pair of neighbours, and each phrase that the
 // lexicon has.
-func (c *corpus) readQuery(task string) *query {
-	q := &query{corpus: c, lexicon: readLexicon(), byText: map[string]*term{}, inflections: map[string][]int32{}}
+func (x *Index) readQuery(task string) *query {
+	q := &query{
+		index: x, lexicon: readLexicon(),
+		byText: map[string]*term{}, inflections: map[string][]int32{}, stems: map[string]string{},
+	}
 	var words, stems []string
 	var weights []float64
 	for chunk := range strings.FieldsSeq(text.Clip(task, maxQueryLength)) {
@@ -68,7 +72,7 @@ func (c *corpus) readQuery(task string) *query {
 				weight = correctedWeight
 			}
 			words = append(words, word)
-			stems = append(stems, c.stem(word))
+			stems = append(stems, q.stem(word))
 			weights = append(weights, weight)
 		}
 	}
@@ -99,7 +103,7 @@ func (q *query) term(weight float64, words ...string) *term {
 		q.byText[key] = t
 		var same [][]int32
 		for _, word := range words {
-			if number := q.corpus.number(word); number != 0 {
+			if number := q.index.number(word); number != 0 {
 				same = append(same, []int32{number})
 			}
 		}
@@ -112,7 +116,7 @@ func (q *query) term(weight float64, words ...string) *term {
 	return t
 }
 
-// addForm lets t be said in these words, however inflected, if the corpus has them.
+// addForm lets t be said in these words, however inflected, if the index has them.
 func (q *query) addForm(t *term, how closeness, words ...string) {
 	f := form{closeness: how}
 	for _, word := range words {
@@ -125,13 +129,30 @@ func (q *query) addForm(t *term, how closeness, words ...string) {
 	t.forms = append(t.forms, f)
 }
 
+// inflect returns the index's words that share a stem with this one.
 func (q *query) inflect(word string) []int32 {
 	numbers, found := q.inflections[word]
-	if !found {
-		numbers = q.corpus.inflections(word)
-		q.inflections[word] = numbers
+	if found {
+		return numbers
 	}
+	if same := q.index.number(word); same != 0 {
+		numbers = append(numbers, same)
+	}
+	wanted := q.stem(word)
+	for _, number := range q.index.startingWith(stemPrefix(wanted)) {
+		if other := q.index.spelling(number); other != word && q.stem(other) == wanted {
+			numbers = append(numbers, number)
+		}
+	}
+	q.inflections[word] = numbers
 	return numbers
+}
+
+func (q *query) stem(word string) string {
+	if q.stems[word] == "" {
+		q.stems[word] = stem(word)
+	}
+	return q.stems[word]
 }
 
 // wordWeight returns 1 for an ordinary word, and less for one that says little alone.
@@ -152,14 +173,14 @@ func (q *query) addWord(weight float64, word string) {
 	const minPartLength, maxCompoundLength = 2, 40
 	t := q.term(weight*wordWeight(word), word)
 	for i := minPartLength; i <= len(word)-minPartLength && len(word) <= maxCompoundLength; i++ {
-		if q.corpus.number(word[:i]) != 0 {
+		if q.index.number(word[:i]) != 0 {
 			q.addForm(t, inflected, word[:i], word[i:])
 		}
 	}
-	if numbers := q.corpus.abbreviations(word); len(numbers) > 0 && wordWeight(word) == 1 {
+	if numbers := q.index.abbreviations(word); len(numbers) > 0 && wordWeight(word) == 1 {
 		t.forms = append(t.forms, form{words: [][]int32{numbers}, closeness: synonymous})
 	}
-	if q.effect == deletes && q.corpus.number("un"+word) != 0 {
+	if q.effect == deletes && q.index.number("un"+word) != 0 {
 		q.addForm(t, exact, "un"+word)
 		q.term(weight, "un"+word)
 	}

@@ -1,10 +1,10 @@
-// Package search ranks tools for a task in plain words. It keeps no index:
-// each search reads the definitions once.
+// Package search ranks tools, or other entries, for a task in plain words. An Index holds their words, and may be
+// stored, so that a search need not read the definitions again.
 package search
 
 import (
-	"cmp"
 	"slices"
+	"sort"
 
 	"mcp-cli/internal/schema"
 )
@@ -16,30 +16,38 @@ type Server struct {
 	Tools []schema.Tool
 }
 
-// Hit is a tool that was found.
-type Hit struct {
-	Server string
-	Tool   schema.Tool
+// Entry is something to find that is no tool, such as a server in a registry. Any field may be empty.
+type Entry struct {
+	Name, Title, Description string
+	// Keywords count for little: a publisher, a package's name.
+	Keywords string
 }
 
 // DefaultLimit is how many hits are shown unless more are asked for.
 const DefaultLimit = 5
 
-// Rank returns at most limit tools that match task, the best first. Equals
-// keep their order.
-func Rank(task string, servers []Server, limit int) []Hit {
-	c := readCorpus(servers)
-	scores := c.score(c.readQuery(task))
-	var found []int
-	for i, score := range scores {
-		if score > 0 {
-			found = append(found, i)
+// Ranking is the answer to a task.
+type Ranking struct {
+	// Positions are those of the matches, the best first. They count the tools or entries in the order in which
+	// they were indexed, from 0. Equals keep that order.
+	Positions []int
+}
+
+// Rank returns at most limit matches. It is safe for concurrent use.
+func (x *Index) Rank(task string, limit int) Ranking {
+	return Ranking{Positions: highest(x.score(x.readQuery(task)), limit)}
+}
+
+// highest returns the positions of the highest scores above 0.
+func highest(scores []float64, limit int) (best []int) {
+	for position, score := range scores {
+		isFull := len(best) == limit
+		if score == 0 || isFull && (limit == 0 || score <= scores[best[limit-1]]) {
+			continue
 		}
+		place := sort.Search(len(best), func(i int) bool { return scores[best[i]] < score })
+		best = slices.Insert(best, place, position)
+		best = best[:min(len(best), limit)]
 	}
-	slices.SortFunc(found, func(a, b int) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), a-b) })
-	hits := make([]Hit, min(len(found), limit))
-	for i := range hits {
-		hits[i] = c.documents[found[i]].Hit
-	}
-	return hits
+	return best
 }

@@ -16,6 +16,20 @@ func server(name string, definitions ...string) Server {
 	return s
 }
 
+// rank returns the addresses of the best tools.
+func rank(task string, limit int, servers ...Server) (found []string) {
+	var addresses []string
+	for _, s := range servers {
+		for _, tool := range s.Tools {
+			addresses = append(addresses, s.Name+"/"+tool.Name)
+		}
+	}
+	for _, position := range Decode(IndexTools(servers).Encode()).Rank(task, limit).Positions {
+		found = append(found, addresses[position])
+	}
+	return found
+}
+
 // TestBestHit tries both orders, so that no task passes by a tie.
 func TestBestHit(t *testing.T) {
 	tools := server("kit",
@@ -53,7 +67,7 @@ func TestBestHit(t *testing.T) {
 			"ホテルの予約":                       "yoyaku",
 			"APIキーを削除":                     "delete_api_key",
 		} {
-			if hits := Rank(task, []Server{tools}, 1); len(hits) != 1 || hits[0].Tool.Name != want {
+			if hits := rank(task, 1, tools); !slices.Equal(hits, []string{"kit/" + want}) {
 				t.Errorf("%q finds %s, want %s", task, hits, want)
 			}
 		}
@@ -61,8 +75,8 @@ func TestBestHit(t *testing.T) {
 }
 
 func TestEqualsKeepTheirOrder(t *testing.T) {
-	hits := Rank("echo", []Server{server("b", `{"name": "echo"}`), server("c", `{"name": "echo"}`)}, 5)
-	if len(hits) != 2 || hits[0].Server != "b" {
+	hits := rank("echo", 5, server("b", `{"name": "echo"}`), server("c", `{"name": "echo"}`))
+	if !slices.Equal(hits, []string{"b/echo", "c/echo"}) {
 		t.Errorf("got %s", hits)
 	}
 }
@@ -70,7 +84,7 @@ func TestEqualsKeepTheirOrder(t *testing.T) {
 func TestOddTasksFindNothing(t *testing.T) {
 	for _, task := range []string{"", "?!", "\xff\xfe", "ー", "'s", ". @ ://", strings.Repeat("z", 1<<20)} {
 		for _, servers := range [][]Server{nil, {server("kit", `{"name": "echo"}`, `{"name": "_"}`)}} {
-			if hits := Rank(task, servers, 5); len(hits) > 0 {
+			if hits := rank(task, 5, servers...); len(hits) > 0 {
 				t.Errorf("%.20q finds %s", task, hits)
 			}
 		}
@@ -78,14 +92,14 @@ func TestOddTasksFindNothing(t *testing.T) {
 }
 
 func TestFields(t *testing.T) {
-	c := readCorpus([]Server{server("kit", `{"name": "n", "title" : "t1", "annotations": {"title": "t2"},
+	c := IndexTools([]Server{server("kit", `{"name": "n", "title" : "t1", "annotations": {"title": "t2"},
 		"description": "s1 \"{s2\\. d1\nd\u0032", "outputSchema": {"properties": {"no": {"description": "no"}}},
 		"inputSchema": {"type": "object", "title": "no", "required": ["no"], "properties": {
 			"description": {"type": "string", "description": "x"},
 			"properties": {"items": {"anyOf": [{"enum": ["e1", 2, "e2"]}, {"properties": {"p": {}}}]}}}}}`)})
 	var got [fieldCount]string
 	for _, at := range c.tokens {
-		got[at.field] = strings.TrimSpace(got[at.field] + " " + c.words[at.word].text)
+		got[at.field()] = strings.TrimSpace(got[at.field()] + " " + c.spelling(at.word()))
 	}
 	want := [fieldCount]string{
 		inName: "n", inTitle: "t1", inSummary: "s1 s2", inDetail: "d1 d2",

@@ -1,12 +1,13 @@
 package search
 
 import (
+	"slices"
 	"strings"
 
 	"mcp-cli/internal/text"
 )
 
-// correctSpelling returns the likeliest word behind one that neither the corpus nor the lexicon
+// correctSpelling returns the likeliest word behind one that neither the index nor the lexicon
 // knows. It returns any other word as it is.
 func (q *query) correctSpelling(word string) string {
 	const minLength, maxLength = 4, 30
@@ -36,8 +37,8 @@ func (q *query) correctSpelling(word string) string {
 			best, bestDistance, bestUses = candidate, distance, uses
 		}
 	}
-	for _, number := range q.corpus.byInitial[word[0]] {
-		consider(q.corpus.words[number].text, q.corpus.words[number].documents)
+	for _, number := range slices.Sorted(slices.Values(q.index.startingWith(word[:1]))) {
+		consider(q.index.spelling(number), q.index.words[number].documents)
 	}
 	for _, e := range q.lexicon {
 		consider(e.text, 0)

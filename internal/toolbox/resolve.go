@@ -176,8 +176,9 @@ func narrowToGroup(tools []schema.Tool, words []string) (group []schema.Tool, us
 // likeliestFirst returns the tools' names, starting with those that suit a guess.
 func likeliestFirst(tools []schema.Tool, guess string) []string {
 	var first []string
-	for _, hit := range search.Rank(guess, []search.Server{{Tools: tools}}, search.DefaultLimit) {
-		first = append(first, hit.Tool.Name)
+	index := search.IndexTools([]search.Server{{Tools: tools}})
+	for _, position := range index.Rank(guess, search.DefaultLimit).Positions {
+		first = append(first, tools[position].Name)
 	}
 	others := slices.DeleteFunc(schema.Names(tools), func(name string) bool { return slices.Contains(first, name) })
 	return append(first, others...)
