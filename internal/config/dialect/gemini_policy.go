@@ -106,13 +106,17 @@ func ruleTools(rule gjson.Result, server string) (tools []string) {
 	return nil
 }
 
-// toolOfFullName returns the server's tool that a name such as mcp_SERVER_TOOL means, "*" for all, or "".
+// toolOfFullName returns the server's tool that a name means, "*" for all, or "". The name is mcp_SERVER_TOOL,
+// or in older releases SERVER__TOOL.
 func toolOfFullName(name, server string) string {
 	if name == "*" || name == "mcp_*" {
 		return "*"
 	}
 	for _, spelling := range []string{server, identifier(server), "*"} {
 		if tool, found := strings.CutPrefix(name, "mcp_"+spelling+"_"); found {
+			return tool
+		}
+		if tool, found := strings.CutPrefix(name, spelling+"__"); found {
 			return tool
 		}
 	}

@@ -47,25 +47,30 @@ func (f *File) settings(files, path string) (found []setting, _ error) {
 }
 
 func (f *File) filesOf(pattern string) (files []string) {
-	if strings.HasPrefix(pattern, "${PROJECT}") {
-		for _, project := range f.projectFolders() {
-			files = append(files, expandPaths(pattern, map[string]string{"PROJECT": project})...)
-		}
-		return files
-	}
-	folder, extension, isMany := strings.Cut(pattern, "/*")
-	files = expandPaths(folder, map[string]string{"FILE": f.Path})
+	pattern, extension, isMany := strings.Cut(pattern, "/*")
+	paths := f.pathsOf(pattern)
 	if !isMany {
-		return files
+		return paths
 	}
-	folder, files = files[0], nil
-	entries, _ := os.ReadDir(folder)
-	for _, entry := range entries {
-		if strings.HasSuffix(entry.Name(), extension) {
-			files = append(files, filepath.Join(folder, entry.Name()))
+	for _, folder := range paths {
+		entries, _ := os.ReadDir(folder)
+		for _, entry := range entries {
+			if strings.HasSuffix(entry.Name(), extension) {
+				files = append(files, filepath.Join(folder, entry.Name()))
+			}
 		}
 	}
 	return files
+}
+
+func (f *File) pathsOf(pattern string) (paths []string) {
+	if !strings.HasPrefix(pattern, "${PROJECT}") {
+		return expandPaths(pattern, map[string]string{"FILE": f.Path})
+	}
+	for _, project := range f.projectFolders() {
+		paths = append(paths, expandPaths(pattern, map[string]string{"PROJECT": project})...)
+	}
+	return paths
 }
 
 // projectFolders returns each folder from the repository's root down to the project's.

@@ -105,6 +105,8 @@ func All() []*Dialect {
 			{files: geminiRules, path: "tools.exclude", apply: deniedTools("mcp_", "_")},
 			{files: geminiHome + "/mcp-server-enablement.json", path: "@this", apply: overrides("", "")},
 			{files: geminiHome + "/policies/*.toml", path: "rule", apply: policyRules},
+			// These are weighed apart from the user's, so that a project can lift none of those.
+			{files: "${PROJECT}/.gemini/policies/*.toml", path: "rule", apply: policyRules},
 			{
 				files: "${PROJECT}/.gemini/settings.json", path: "mcpServers",
 				apply: overrides("excludeTools", "includeTools"), userOnly: true,
