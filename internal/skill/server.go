@@ -30,7 +30,7 @@ type Server struct {
 	OmitsServer bool
 	// Command is what chooses that server, which tells its skill from another's of the same name.
 	Command string
-	Format      CommandFormatter
+	Format  CommandFormatter
 }
 
 // Skill returns the skill that teaches the server's tools.
