@@ -25,6 +25,7 @@ func runPlan(ctx context.Context, p plan, console *term.Console) error {
 		printVersion(p.cmd, console)
 		return nil
 	case p.given == nil:
+		p.server.Prestart()
 		return showTool(ctx, p, console)
 	case p.cmd.Verb.Name == "complete":
 		return withSelection(ctx, p.cmd, console, func(cmd cmdline.Command) error {

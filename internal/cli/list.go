@@ -35,6 +35,7 @@ func runList(ctx context.Context, cmd cmdline.Command, console *term.Console, bo
 	if err := checkNoCall(cmd, name); err != nil {
 		return err
 	}
+	server.Prestart()
 	return showServer(ctx, cmd, console, server)
 }
 

@@ -29,10 +29,22 @@ func runSearch(ctx context.Context, cmd cmdline.Command, console *term.Console, 
 	}
 	hits := toolbox.Search(task, listings, cmp.Or(cmd.Search.Limit, search.DefaultLimit))
 	printHits(cmd, console, hits)
+	prestartLikeliest(cmd, open, hits)
 	if len(hits) == 0 {
 		console.Notef("No tool matches %q. Try other words, or see them all: %s", task, cmd.Related())
 	}
 	return nil
+}
+
+// prestartLikeliest gets the server of the best hit ready while an agent reads the hits.
+func prestartLikeliest(cmd cmdline.Command, open opener, hits []toolbox.Hit) {
+	names := make([]string, len(hits))
+	for i, hit := range hits {
+		names[i] = hit.Server
+	}
+	if box, err := open(cmd); err == nil {
+		box.PrestartFirst(names)
+	}
 }
 
 func printHits(cmd cmdline.Command, console *term.Console, hits []toolbox.Hit) {

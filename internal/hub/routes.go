@@ -111,8 +111,7 @@ func (c *connection) openRelayed(ctx context.Context, options session.Options, s
 	}
 	var spec *relay.Spec
 	if c.expectsCalls.Load() {
-		spec = c.relaySpec(options)
-		spec.RecordPath = recordPath(identity)
+		spec = c.relaySpec(identity, options)
 	}
 	if socket == "" {
 		transport.Spec = spec
@@ -131,9 +130,9 @@ func (c *connection) openRelayed(ctx context.Context, options session.Options, s
 	return open, nil
 }
 
-func (c *connection) relaySpec(options session.Options) *relay.Spec {
+func (c *connection) relaySpec(identity relay.Identity, options session.Options) *relay.Spec {
 	spec := &relay.Spec{
-		Server: c.entry, Builtin: c.hub.builtin, CatalogKey: c.catalogKey(),
+		Server: c.entry, Builtin: c.hub.builtin, CatalogKey: c.catalogKey(), RecordPath: recordPath(identity),
 		Instance: strconv.FormatUint(rand.Uint64(), 36), LastHandshake: options.LastHandshake, Retry: options.Retry,
 	}
 	if c.signer != nil {

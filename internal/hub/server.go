@@ -19,6 +19,8 @@ type Server struct {
 	Lists *Lists
 
 	conn *connection
+	// prestarts is set by PrestartOnClose.
+	prestarts bool
 }
 
 func (h *Hub) newServer(entry *config.Server) *Server {
@@ -116,4 +118,7 @@ func (s *Server) Redact(message string) string { return s.conn.redact(message) }
 func (s *Server) Close(ctx context.Context) {
 	s.updateCatalog(ctx)
 	s.conn.close()
+	if s.prestarts && ctx.Err() == nil {
+		s.conn.prestart(ctx)
+	}
 }

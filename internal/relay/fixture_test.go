@@ -145,7 +145,7 @@ func startRelayFor(t *testing.T, identity Identity) *fixture {
 	hasWork := func(context.Context, Spec, *session.Session) bool { return f.hasWork.Load() }
 	host := Host{Open: f.open, HasWork: hasWork, OnEnd: func(Spec, string) {}}
 	ctx, end := context.WithCancel(t.Context())
-	f.relay = newRelay(ctx, end, launchConfig{identity.hashed(), socket, spec}, host)
+	f.relay = newRelay(ctx, end, launchConfig{Identity: identity.hashed(), Socket: socket, Spec: spec}, host)
 	go func() {
 		defer close(f.ended)
 		f.relay.run(listener)

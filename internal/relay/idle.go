@@ -36,7 +36,7 @@ func (r *relay) addCaller(c *caller, idle time.Duration) bool {
 }
 
 // removeCaller starts the idle time once the last caller has gone. A server that was
-// only listed ends at once.
+// only listed ends at once, unless it was prestarted and still waits for a call.
 func (r *relay) removeCaller(c *caller) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -46,7 +46,11 @@ func (r *relay) removeCaller(c *caller) {
 		return
 	}
 	if !r.wasUsed {
-		r.endBecause("it was only listed")
+		if left := r.WaitsForCall - time.Since(r.status.Started); left > 0 {
+			r.idleTimer.Reset(left)
+		} else {
+			r.endBecause("it was only listed")
+		}
 		return
 	}
 	r.trimTimer.Reset(trimDelay)

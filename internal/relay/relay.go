@@ -102,9 +102,12 @@ func newRelay(ctx context.Context, end context.CancelFunc, launch launchConfig, 
 		status:       Status{Identity: launch.Identity, PID: pid, RelayPID: pid, Started: now, Used: now},
 		callers:      map[*caller]bool{},
 	}
-	r.idleTimer = time.AfterFunc(firstCallerTimeout, r.endIfIdle)
+	r.idleTimer = time.AfterFunc(cmp.Or(launch.WaitsForCall, firstCallerTimeout), r.endIfIdle)
 	r.jobPoll = time.AfterFunc(jobPollInterval, r.pollJobs)
 	r.status.Instance = launch.Spec.Instance
+	if launch.WaitsForCall > 0 { // It is the first to make room for others.
+		r.status.Used = time.Time{}
+	}
 	r.trimTimer = time.AfterFunc(math.MaxInt64, func() { trimIdleRelays(ctx, filepath.Dir(launch.Socket)) })
 	r.startServer = sync.OnceFunc(func() { go r.runServer() })
 	return r
@@ -120,6 +123,9 @@ func (r *relay) run(listener net.Listener) {
 	r.mu.Lock()
 	r.statusFile = createStatusFile(r.Socket, r.status)
 	r.mu.Unlock()
+	if r.WaitsForCall > 0 {
+		r.startServer()
+	}
 	go r.accept(listener)
 	r.awaitEnd(hasSocket)
 

@@ -6,6 +6,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"time"
 
 	"mcp-cli/internal/config"
 	"mcp-cli/internal/proc"
@@ -36,6 +37,12 @@ type launchConfig struct {
 	Identity Identity
 	Socket   string
 	Spec     Spec
+	// WaitsForCall is how long a prestarted server stays without a call. It is zero for any other.
+	WaitsForCall time.Duration
+}
+
+func (t *Transport) launchConfig(socket string) launchConfig {
+	return launchConfig{Identity: t.Identity.hashed(), Socket: socket, Spec: *t.Spec}
 }
 
 // start returns a connection to a new relay, or to one that has just been
@@ -53,7 +60,7 @@ func (t *Transport) start(ctx context.Context, dir string) (*net.UnixConn, error
 		return connection, err
 	}
 	_ = os.Remove(socket)
-	err = t.spawn(socket)
+	err = spawn(t.launchConfig(socket))
 	unlock()
 	if err != nil {
 		return nil, err
@@ -64,8 +71,8 @@ func (t *Transport) start(ctx context.Context, dir string) (*net.UnixConn, error
 }
 
 // spawn starts a relay's process. The socket is made here, so that a caller may dial it at once.
-func (t *Transport) spawn(socket string) error {
-	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: socket, Net: "unix"})
+func spawn(launch launchConfig) error {
+	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: launch.Socket, Net: "unix"})
 	if err != nil {
 		return err
 	}
@@ -79,7 +86,7 @@ func (t *Transport) spawn(socket string) error {
 	if err != nil {
 		return err
 	}
-	cmd := exec.Command(self, Flag, t.Identity.Server)
+	cmd := exec.Command(self, Flag, launch.Identity.Server)
 	cmd.ExtraFiles = []*os.File{listening}
 	stdin, err := cmd.StdinPipe()
 	if err != nil {
@@ -90,5 +97,5 @@ func (t *Transport) spawn(socket string) error {
 		return err
 	}
 	listener.SetUnlinkOnClose(false)
-	return gob.NewEncoder(stdin).Encode(launchConfig{t.Identity.hashed(), socket, *t.Spec})
+	return gob.NewEncoder(stdin).Encode(launch)
 }
