@@ -7,8 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/signal"
 	"syscall"
 
 	"mcp-cli/internal/cli/cmdline"
@@ -75,15 +73,6 @@ func (r runner) run(ctx context.Context, program string, args []string) (cmdline
 		err = context.Canceled
 	}
 	return cmd, err
-}
-
-// catchSignals returns a context that Ctrl-C cancels. A second Ctrl-C ends the process at once.
-func catchSignals(ctx context.Context) context.Context {
-	ctx, release := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-	// Once it is caught, a closed stdout is an error to handle, and does not kill us.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	context.AfterFunc(ctx, release)
-	return ctx
 }
 
 // limitWaits keeps pipes from holding up a command: those that it writes once ctx ends, and those that its

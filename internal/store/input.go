@@ -18,7 +18,8 @@ const (
 
 // inputLimits bound the waits of an input that is no regular file.
 type inputLimits struct {
-	interrupted <-chan struct{}
+	// interrupted is a context's Done, which is only called for an input that needs it.
+	interrupted func() <-chan struct{}
 	forWriter   time.Duration
 	// forContent is zero for no limit.
 	forContent time.Duration
@@ -32,12 +33,12 @@ var chosenLimits atomic.Pointer[inputLimits]
 // by code that has no context.
 func LimitInputs(ctx context.Context, timeout *time.Duration) {
 	limits := newInputLimits(timeout)
-	limits.interrupted = ctx.Done()
+	limits.interrupted = ctx.Done
 	chosenLimits.Store(&limits)
 }
 
 func newInputLimits(timeout *time.Duration) inputLimits {
-	limits := inputLimits{forWriter: maxWriterWait, forContent: defaultInputWait}
+	limits := inputLimits{interrupted: context.Background().Done, forWriter: maxWriterWait, forContent: defaultInputWait}
 	if timeout != nil {
 		limits.forContent = *timeout
 	}

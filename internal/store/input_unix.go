@@ -75,7 +75,7 @@ func (in *slowInput) readBriefly(p []byte) (n int, isHungUp bool, err error) {
 
 func (in *slowInput) checkLimits() error {
 	select {
-	case <-in.limits.interrupted:
+	case <-in.limits.interrupted():
 		return context.Canceled
 	default:
 	}
