@@ -17,6 +17,8 @@ type bench struct {
 	ctx         context.Context
 	catalogDir  string
 	resultsFile string
+	// peer runs philschmid/mcp-cli, and peerSource runs it from its source.
+	peer, peerSource string
 	// effort multiplies the number of rounds.
 	effort float64
 	// publishing means that the figures are written to the docs.

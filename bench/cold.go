@@ -27,6 +27,33 @@ func cold(b *bench) {
 	b.ratio("Cold call ÷ the server's own start and answer", t[1], t[0], atMost(1.1))
 	b.ratio("The same, with an empty cache", t[2], t[0], atMost(1.1))
 	b.ratio("The same, direct, which also waits for the server to end", t[3], t[0], noTarget)
+	firstCall(b)
+}
+
+// thinkingTime is how long an agent takes between finding a tool and calling it.
+const thinkingTime = 2 * time.Second
+
+// firstCall measures what an agent gains when its search has started the server.
+func firstCall(b *bench) {
+	call := b.agentEcho()
+	search := b.cli("--agent", "search", "echo", "a", "message").inProject().expecting("everything/echo")
+	coldCall := func() time.Duration {
+		defer b.stopServers()
+		return call.time()
+	}
+	callAfterSearch := func() time.Duration {
+		search.run()
+		time.Sleep(thinkingTime)
+		return coldCall()
+	}
+	startingSearch := func() time.Duration {
+		defer b.stopServers()
+		return search.time()
+	}
+	searchAlone := search.direct().time
+	t := b.timeRounds(fewRounds/2, coldCall, callAfterSearch, startingSearch, searchAlone)
+	b.ratio("Cold call ÷ the first call after an `--agent search`", t[0], t[1], atLeast(10))
+	b.ratio("That search ÷ one that starts nothing", t[2], t[3], noTarget)
 }
 
 // serverAlone times the least that any client must do, up to the answer.

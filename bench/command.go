@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"mcp-cli/internal/rawjson"
 )
 
 // command is a program to run in the scratch home.
@@ -14,11 +16,11 @@ type command struct {
 	bench         *bench
 	ctx           context.Context
 	argv, environ []string
-	expected      string
+	dir, expected string
 }
 
 func (b *bench) command(argv ...string) command {
-	return command{bench: b, ctx: b.ctx, argv: argv, environ: b.environ}
+	return command{bench: b, ctx: b.ctx, argv: argv, environ: b.environ, dir: b.path("HOME")}
 }
 
 func (b *bench) cli(args ...string) command {
@@ -31,9 +33,22 @@ func (c command) expecting(text string) command {
 	return c
 }
 
+// with adds NAME=value variables.
+func (c command) with(variables ...string) command {
+	c.environ = slices.Concat(c.environ, variables)
+	return c
+}
+
 // direct makes the command connect without a relay.
-func (c command) direct() command {
-	c.environ = append(slices.Clone(c.environ), "MCP_NO_DAEMON=1")
+func (c command) direct() command { return c.with("MCP_NO_DAEMON=1") }
+
+// inProject runs the command in a project whose trusted config has server-everything.
+func (c command) inProject() command {
+	c.dir = c.bench.path("project")
+	if err := os.Mkdir(c.dir, 0o700); err == nil {
+		c.bench.config("project/mcp_servers", rawjson.Object{}.With("everything", c.bench.everything()))
+		c.bench.cli("auth", "trust", "--yes").inProject().run()
+	}
 	return c
 }
 
@@ -53,11 +68,11 @@ func (c command) runWith(execute func(*exec.Cmd) error) string {
 	defer stdout.Close()
 	defer stderr.Close()
 	cmd := exec.CommandContext(ctx, c.argv[0], c.argv[1:]...)
-	cmd.Dir = c.bench.path("HOME")
+	cmd.Dir = c.dir
 	cmd.Env = c.environ
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, stderr
 	if err := execute(cmd); err != nil {
-		failf("%v: %v\n%s", cmd, err, must(os.ReadFile(stderr.Name())))
+		failf("%v: %v\n%s", cmd, err, c.bench.lastStderr())
 	}
 	printed := string(must(os.ReadFile(stdout.Name())))
 	if !strings.Contains(printed, c.expected) {
@@ -71,6 +86,9 @@ func (b *bench) newFile(name string) *os.File {
 	_ = os.Remove(b.path(name))
 	return must(os.Create(b.path(name)))
 }
+
+// lastStderr returns what the last command printed there.
+func (b *bench) lastStderr() string { return string(must(os.ReadFile(b.path("stderr")))) }
 
 func (c command) run() string { return c.runWith((*exec.Cmd).Run) }
 

@@ -22,7 +22,7 @@ var sections = []struct {
 }{
 	{"start", start},
 	{"warm", warm},
-	{"mcporter", mcporter},
+	{"peers", peers},
 	{"cold", cold},
 	{"listing", listing},
 	{"memory", memory},
@@ -51,15 +51,17 @@ func main() {
 	b := &bench{}
 	flag.StringVar(&b.catalogDir, "catalog", "", "the `folder` with servers.json and tasks.jsonl")
 	flag.StringVar(&b.resultsFile, "results", "", "the `file` of real results, one {\"text\"} a line")
+	flag.StringVar(&b.peer, "peer", "", "the `command` of philschmid/mcp-cli")
+	flag.StringVar(&b.peerSource, "peer-source", "", "the `command` that runs it from its source, to start its daemon")
 	flag.Float64Var(&b.effort, "effort", 1, "multiply the number of rounds by this `factor`")
 	only := flag.String("only", strings.Join(names, ","), "the `sections` to run")
 	flag.BoolVar(&b.publishing, "write", false, "put the figures in docs/performance.md and README.md")
 	flag.Parse()
 	chosen := strings.Split(*only, ",")
 	hasUnknownSection := slices.ContainsFunc(chosen, func(name string) bool { return !slices.Contains(names, name) })
-	publishesPart := b.publishing && !slices.Equal(chosen, names)
+	publishesPart := b.publishing && (!slices.Equal(chosen, names) || b.peer == "")
 	if hasUnknownSection || publishesPart || flag.NArg() > 0 {
-		log.Fatalf("usage: go run ./bench -catalog DIR -results FILE [-effort 1] [-write | -only %s]",
+		log.Fatalf("usage: go run ./bench -catalog DIR -results FILE [-effort 1] [-peer COMMAND -write | -only %s]",
 			strings.Join(names, ","))
 	}
 	if !b.runSections(chosen) {

@@ -9,18 +9,19 @@ import (
 
 // headline holds the README's figures. Times are in seconds.
 type headline struct {
-	call, againstMcporter, list, search         float64
+	call, againstPeer, list, search             float64
 	allTokens, listTokens, searchTokens, recall float64
 }
 
 func (h headline) String() string {
 	const format = "- **A warm call takes %.1f ms**, from the start of the process to its end: " +
-		"%.0f times faster than mcporter's. Servers stay warm with nothing to set up.\n" +
+		"%.0f times as fast as that of philschmid/mcp-cli, the fastest peer that we know. " +
+		"Servers stay warm with nothing to set up.\n" +
 		"- With 70 real servers configured, a listing takes %.0f ms and a search %.0f ms. " +
 		"Search finds %.0f%% of the tools that the benchmark's tasks need.\n" +
 		"- Those servers' definitions are %.0f tokens. The listing is %.0f, and the median search %.0f.\n"
 	return fmt.Sprintf(format,
-		1000*h.call, h.againstMcporter,
+		1000*h.call, h.againstPeer,
 		1000*h.list, 1000*h.search, h.recall,
 		h.allTokens, h.listTokens, h.searchTokens)
 }
