@@ -43,6 +43,8 @@ type Record struct {
 	Dropped []string `json:"dropped,omitempty"`
 	// Duplicates has the name of each entry that an earlier one has too. It is not stored.
 	Duplicates []string `json:"-"`
+	// ToolsHoldSecrets is set by Load if a definition repeats one of the file's Secrets.
+	ToolsHoldSecrets bool `json:"-"`
 	// Failure is why there is no list. It holds only for callers with the same Setting.
 	Failure *fault.Error `json:"failure,omitempty"`
 	// Setting stands for the circumstances of the failure that the key does not cover.
@@ -72,6 +74,9 @@ func checksumLine(body []byte) []byte {
 	return fmt.Appendf(nil, "%s %d\n", format, crc32.ChecksumIEEE(body))
 }
 
+// Stamp returns a text that changes when the record does, without reading it.
+func (f File) Stamp() string { return f.Key + " " + store.Stamp(f.path()) }
+
 // Load returns the record, or nil.
 func (f File) Load() *Record {
 	data, _ := store.Read(f.path())
@@ -79,13 +84,16 @@ func (f File) Load() *Record {
 	if len(body) == 0 || !bytes.HasPrefix(data, checksumLine(body)) {
 		return nil
 	}
-	if bytes.IndexByte(body, 0) >= 0 {
+	head, lines, _ := bytes.Cut(body, []byte("\n"))
+	toolsHoldSecrets := bytes.IndexByte(lines, 0) >= 0
+	if toolsHoldSecrets || bytes.IndexByte(head, 0) >= 0 {
 		for placeholder, secret := range f.placeholders {
 			body = bytes.ReplaceAll(body, placeholder, secret)
 		}
+		head, lines, _ = bytes.Cut(body, []byte("\n"))
 	}
-	head, lines, _ := bytes.Cut(body, []byte("\n"))
 	record := readHead(head)
+	record.ToolsHoldSecrets = toolsHoldSecrets
 	record.Tools = make([]schema.Tool, 0, bytes.Count(lines, []byte("\n")))
 	for line := range bytes.Lines(lines) {
 		name, definition, _ := bytes.Cut(line[:len(line)-1], []byte("\t"))

@@ -27,9 +27,14 @@ func runGrep(ctx context.Context, cmd cmdline.Command, console *term.Console, op
 		return err
 	}
 
+	box, err := open(cmd)
+	if err != nil {
+		return err
+	}
+
 	var views []json.RawMessage
 	matches := 0
-	err = surveyChosen(ctx, cmd, console, open, func(listing hub.Listing) {
+	err = surveyChosen(ctx, cmd, console, box, func(listing hub.Listing) {
 		server := listing.Entry.Name
 		for _, tool := range listing.Tools {
 			if !pattern.matches(server, tool, cmd.Descriptions) {

@@ -22,12 +22,14 @@ func runSearch(ctx context.Context, cmd cmdline.Command, console *term.Console, 
 		return fault.New(fault.Usage, "search needs a task, in plain words").
 			Suggest("%s", cmd.Related("search", "read", "a", "file"))
 	}
-	var listings []hub.Listing
-	err := surveyChosen(ctx, cmd, console, open, func(listing hub.Listing) { listings = append(listings, listing) })
+	box, err := open(cmd)
 	if err != nil {
 		return err
 	}
-	hits := toolbox.Search(task, listings, cmp.Or(cmd.Search.Limit, search.DefaultLimit))
+	hits, err := find(ctx, cmd, console, box.NewFinder(), task)
+	if err != nil {
+		return err
+	}
 	printHits(cmd, console, hits)
 	prestartLikeliest(cmd, open, hits)
 	if len(hits) == 0 {
@@ -44,6 +46,22 @@ func prestartLikeliest(cmd cmdline.Command, open opener, hits []toolbox.Hit) {
 	}
 	if box, err := open(cmd); err == nil {
 		box.PrestartFirst(names)
+	}
+}
+
+// find lists the servers and ranks what they have. It does so twice if the stored index proves out of date.
+func find(
+	ctx context.Context, cmd cmdline.Command, console *term.Console, finder *toolbox.Finder, task string,
+) ([]toolbox.Hit, error) {
+	for {
+		listings := make([]hub.Listing, 0, len(finder.Names()))
+		collect := func(listing hub.Listing) { listings = append(listings, listing) }
+		if err := surveyChosen(ctx, cmd, console, finder, collect); err != nil {
+			return nil, err
+		}
+		if hits, ok := finder.Search(task, listings, cmp.Or(cmd.Search.Limit, search.DefaultLimit)); ok {
+			return hits, nil
+		}
 	}
 }
 

@@ -14,10 +14,16 @@ import (
 	"mcp-cli/internal/toolbox"
 )
 
+// surveyor is a toolbox, or its finder.
+type surveyor interface {
+	Survey(context.Context, schema.Kind) (reports []toolbox.Report, wait func())
+	IsSingle() bool
+}
+
 // survey hands each server's listing or error to show, in the config's order, as soon as it can. A failed server
 // is also named on stderr. That is the survey's error only if all fail.
 func survey(
-	ctx context.Context, console *term.Console, box *toolbox.Toolbox, kind schema.Kind,
+	ctx context.Context, console *term.Console, box surveyor, kind schema.Kind,
 	show func(server string, listing hub.Listing, err error),
 ) error {
 	ctx, cancel := context.WithCancel(ctx)
@@ -103,12 +109,8 @@ func (p *surveyProgress) show() {
 // surveyChosen is survey for search and grep: of tools, or else of the kinds that the flags choose. It shows only
 // the servers that could be listed.
 func surveyChosen(
-	ctx context.Context, cmd cmdline.Command, console *term.Console, open opener, show func(hub.Listing),
+	ctx context.Context, cmd cmdline.Command, console *term.Console, box surveyor, show func(hub.Listing),
 ) error {
-	box, err := open(cmd)
-	if err != nil {
-		return err
-	}
 	isChosen := [...]bool{
 		schema.Tools:     !cmd.Search.Prompts && !cmd.Search.Resources,
 		schema.Prompts:   cmd.Search.Prompts,

@@ -21,6 +21,12 @@ type Listing struct {
 	Dropped []string
 	// Expires is when the list's time to live ends.
 	Expires time.Time
+	// Stamp is set by SurveyLazily, and changes when the list does. It is "" if nothing that is made from the list
+	// may be stored, since it is not from the catalog or holds a secret.
+	Stamp string
+
+	// unread is set in place of the list's contents, if SurveyLazily has left them in the catalog.
+	unread *Lists
 }
 
 // listSource is the server behind a set of lists.

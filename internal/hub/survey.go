@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"mcp-cli/internal/catalog"
+	"mcp-cli/internal/config"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/schema"
 )
@@ -15,6 +16,14 @@ const failureTTL = 2 * time.Minute
 // Survey lists every server in view: from the catalog, or else side by side. It returns at once, with reports
 // in the config's order and a function that waits for the servers to end.
 func (h *Hub) Survey(ctx context.Context, kind schema.Kind) (reports []*Report[Listing], wait func()) {
+	return h.SurveyLazily(ctx, kind, nil)
+}
+
+// SurveyLazily is Survey for a caller that keeps something made from the lists. Where isKept reports that it has
+// that for a stamp, and that the list has not expired, the catalog's file is left unread: see Listing.Read.
+func (h *Hub) SurveyLazily(
+	ctx context.Context, kind schema.Kind, isKept func(entry *config.Server, stamp string) bool,
+) (reports []*Report[Listing], wait func()) {
 	workers := NewWorkers(h.options.Concurrency)
 	return FanOut(workers, h.Names(), func(report *Report[Listing]) func() {
 		server, err := h.Server(report.Name)
@@ -22,9 +31,17 @@ func (h *Hub) Survey(ctx context.Context, kind schema.Kind) (reports []*Report[L
 			report.Finish(Listing{}, err)
 			return nil
 		}
+		stamp := ""
+		if isKept != nil && !h.options.Refresh {
+			stamp = server.Lists.file(kind).Stamp() // This comes first, so it is never newer than what is read.
+			if isKept(server.Entry, stamp) {
+				report.Finish(Listing{Entry: server.Entry, Kind: kind, Stamp: stamp, unread: server.Lists}, nil)
+				return nil
+			}
+		}
 		switch list := server.Lists.snapshot(kind); {
 		case list.isFresh():
-			report.Finish(server.Lists.listing(kind, list.record), nil)
+			report.Finish(server.Lists.stampedListing(kind, list.record, stamp), nil)
 			return nil
 		case server.failedRecently(list.record):
 			failure := fault.From(list.record.Failure)
@@ -36,6 +53,30 @@ func (h *Hub) Survey(ctx context.Context, kind schema.Kind) (reports []*Report[L
 			report.Finish(server.fetchOrRecordFailure(ctx, kind))
 		}
 	}), workers.Wait
+}
+
+// Read returns the listing with its contents, which SurveyLazily may have left unread. It contacts no server, and
+// reports false if the catalog no longer has them.
+func (l Listing) Read() (Listing, bool) {
+	if l.unread == nil {
+		return l, true
+	}
+	list := l.unread.snapshot(l.Kind)
+	if !list.isFresh() {
+		return Listing{}, false
+	}
+	return l.unread.stampedListing(l.Kind, list.record, l.Stamp), true
+}
+
+// IsRead reports whether the listing has its contents.
+func (l Listing) IsRead() bool { return l.unread == nil }
+
+func (l *Lists) stampedListing(kind schema.Kind, record *catalog.Record, stamp string) Listing {
+	listing := l.listing(kind, record)
+	if !record.ToolsHoldSecrets {
+		listing.Stamp = stamp
+	}
+	return listing
 }
 
 func (s *Server) failedRecently(record *catalog.Record) bool {

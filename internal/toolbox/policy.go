@@ -71,6 +71,15 @@ func (p Policy) report(listing hub.Listing, warn func(message string)) hub.Listi
 	return p.visible(listing)
 }
 
+// hasOwnRules reports whether an entry or its pin may change what is shown of its list, or cause a warning.
+func hasOwnRules(entry *config.Server) bool {
+	if pin, err := entry.Pin(); pin != nil || err != nil {
+		return true
+	}
+	rules := len(entry.DisabledTools) + len(entry.ReadOnlyTools) + len(entry.Hide) + len(entry.Aliases)
+	return rules > 0 || entry.AllowedTools != nil
+}
+
 // visible returns a listing as it is shown: with the entry's aliases, and without what is ruled out or hidden.
 func (p Policy) visible(listing hub.Listing) hub.Listing {
 	isLeftOut := func(tool schema.Tool) bool {

@@ -13,11 +13,19 @@ type Hit struct {
 }
 
 // Search returns the best tools for a task in plain words, the best first.
-func Search(task string, listings []hub.Listing, limit int) (hits []Hit) {
-	for _, position := range indexOf(listings).Rank(task, limit).Positions {
+func Search(task string, listings []hub.Listing, limit int) []Hit {
+	return hitsOf(indexOf(listings).Rank(task, limit), listings)
+}
+
+func newHit(listing hub.Listing, position int) Hit {
+	return Hit{Server: listing.Entry.Name, Tool: listing.Tools[position]}
+}
+
+func hitsOf(ranking search.Ranking, listings []hub.Listing) (hits []Hit) {
+	for _, position := range ranking.Positions {
 		for _, listing := range listings {
 			if position < len(listing.Tools) {
-				hits = append(hits, Hit{listing.Entry.Name, listing.Tools[position]})
+				hits = append(hits, newHit(listing, position))
 				break
 			}
 			position -= len(listing.Tools)

@@ -86,11 +86,15 @@ func (t *Toolbox) Offline() *Toolbox {
 // that waits for the servers to end.
 func (t *Toolbox) Survey(ctx context.Context, kind schema.Kind) (reports []Report, wait func()) {
 	listed, wait := t.Hub.Survey(ctx, kind)
-	reports = make([]Report, len(listed))
+	return t.underPolicy(listed), wait
+}
+
+func (t *Toolbox) underPolicy(listed []*hub.Report[hub.Listing]) []Report {
+	reports := make([]Report, len(listed))
 	for i, report := range listed {
 		reports[i] = Report{report, t.options.Policy, t.Options().Warn}
 	}
-	return reports, wait
+	return reports
 }
 
 // Report is one server's part of a survey.

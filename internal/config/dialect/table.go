@@ -1,6 +1,9 @@
 package dialect
 
-import "strings"
+import (
+	"strings"
+	"sync"
+)
 
 // Claude Code's files, which its plugins need too.
 const (
@@ -10,8 +13,19 @@ const (
 		"${PROJECT}/.claude/settings.json ${PROJECT}/.claude/settings.local.json"
 )
 
-// All returns the dialects, in the order in which import lists them.
+// table is built on first use, since most commands never need it.
+var table struct {
+	once     sync.Once
+	dialects []*Dialect
+}
+
+// All returns the dialects, in the order in which import lists them. Callers share them, and must not change them.
 func All() []*Dialect {
+	table.once.Do(func() { table.dialects = newTable() })
+	return table.dialects
+}
+
+func newTable() []*Dialect {
 	const (
 		editorForms = "${env:V} ${userHome}"
 		shellForms  = "${V} $V"
