@@ -28,6 +28,6 @@ func openAPI(b *bench) {
 	dryRun := b.cli("-c", config, "github/issues/create", "owner=a", "repo=b", "body.title=c", "--dry-run").
 		expecting("POST http://127.0.0.1:1/repos/a/b/issues")
 	t := b.timeRounds(manyRounds, b.version().time, search.time, dryRun.time)
-	b.ratio("The same: `search` ÷ `--version`", t[1], t[0], atMost(10))
+	b.ratio("The same: `search` ÷ `--version`", t[1], t[0], atMost(4))
 	b.ratio("The same: `--dry-run` ÷ `--version`", t[2], t[0], atMost(10))
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"runtime/debug"
 	"strings"
 
 	"mcp-cli/internal/cli/cmdline"
@@ -22,6 +23,7 @@ func runSearch(ctx context.Context, cmd cmdline.Command, console *term.Console, 
 		return fault.New(fault.Usage, "search needs a task, in plain words").
 			Suggest("%s", cmd.Related("search", "read", "a", "file"))
 	}
+	debug.SetGCPercent(400) // The index and the entries stay in use, so collecting early only costs time.
 	box, err := open(cmd)
 	if err != nil {
 		return err

@@ -32,6 +32,8 @@ func newEntryReader(name string, e entry) *entryReader {
 		dir:    e.source.Dir,
 		keys:   gjson.Parse(e.json).Map(),
 		mode:   e.source.layer.mode,
+
+		knownKeys: make([]string, 0, 48), // Each entry looks up nearly so many.
 	}
 }
 

@@ -64,11 +64,24 @@ func (d *Dialect) holdsServers(top gjson.Result) bool {
 // byMarkers returns the first dialect that has a marker in the entry, or nil.
 func byMarkers(entry gjson.Result) *Dialect {
 	return find(func(d *Dialect) bool {
-		return slices.ContainsFunc(strings.Fields(d.markers), func(marker string) bool {
-			if marker[0] == '$' {
-				return strings.Contains(entry.Raw, marker)
-			}
-			return entry.Get(marker).Exists()
+		return slices.ContainsFunc(d.splitMarkers, func(m marker) bool {
+			return strings.Contains(entry.Raw, m.text) && (m.path == "" || entry.Get(m.path).Exists())
 		})
 	})
+}
+
+// marker is a text that an entry holds, and for a key its path. Each entry is asked for all of them, and the text
+// is much quicker to look for.
+type marker struct{ text, path string }
+
+func splitMarkers(markers string) (split []marker) {
+	for written := range strings.FieldsSeq(markers) {
+		if written[0] == '$' {
+			split = append(split, marker{text: written})
+			continue
+		}
+		key, _, _ := strings.Cut(written, ".")
+		split = append(split, marker{text: strings.Trim(key, "[]"), path: written})
+	}
+	return split
 }

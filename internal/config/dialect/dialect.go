@@ -27,7 +27,8 @@ type Dialect struct {
 	servers string
 	// markers identify the dialect from a single entry. Each is a gjson path that exists in the
 	// entry, or, if it starts with $, text that the entry contains.
-	markers string
+	markers      string
+	splitMarkers []marker
 	// variables are the forms that strings may hold; see rewrite.
 	variables string
 	// types renames values of "type". An empty one leaves the transport open.

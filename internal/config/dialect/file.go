@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
 
@@ -31,6 +32,9 @@ type File struct {
 	others map[string]gjson.Result
 	// folders caches projectFolders.
 	folders []string
+	// extension caches the dialect that reads a file in our format at this path, or nil.
+	extension     *Dialect
+	findExtension sync.Once
 }
 
 // Entry is a server of another tool, in our keys.
@@ -267,7 +271,10 @@ func (f *File) TranslateIfForeign(entry string) *Entry {
 	if isOurName(f.Path) {
 		return nil
 	}
-	if d := find(func(d *Dialect) bool { return d.extendsOurs && d.hasPath(f.Path) }); d != nil {
+	f.findExtension.Do(func() {
+		f.extension = find(func(d *Dialect) bool { return d.extendsOurs && d.hasPath(f.Path) })
+	})
+	if d := f.extension; d != nil {
 		t := newLoneTranslation(d, f.Dir, nil)
 		t.defaultCwd = f.Dir
 		t.run(gjson.Parse(entry))

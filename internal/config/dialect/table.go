@@ -21,7 +21,12 @@ var table struct {
 
 // All returns the dialects, in the order in which import lists them. Callers share them, and must not change them.
 func All() []*Dialect {
-	table.once.Do(func() { table.dialects = newTable() })
+	table.once.Do(func() {
+		table.dialects = newTable()
+		for _, d := range table.dialects {
+			d.splitMarkers = splitMarkers(d.markers)
+		}
+	})
 	return table.dialects
 }
 
