@@ -48,8 +48,12 @@ func (p *process) connect(revision, capabilities string) *rawClient {
 	if p.url == "" {
 		go c.receive(p.output)
 	} else if strings.HasSuffix(p.url, "/sse") {
-		response := p.fetch(p.Context(), http.MethodGet, p.url, "") //nolint:bodyclose // It ends with the test.
-		go c.receive(response.Body)
+		//nolint:bodyclose // It ends with the test.
+		response := p.fetch(p.Context(), http.MethodGet, p.url, "", "Authorization", p.authorization)
+		go func() {
+			c.receive(response.Body)
+			c.incoming <- gjson.Parse(`{"method":"end of stream"}`)
+		}()
 		c.target = strings.TrimSuffix(p.url, "/sse") + c.await("method", "endpoint").Get("params").Str
 	}
 	if !c.isModern() {
@@ -154,7 +158,8 @@ func (c *rawClient) send(text string) {
 	message := gjson.Parse(text)
 	ctx, disconnect := context.WithCancel(c.Context())
 	c.disconnects[message.Get("id").Raw] = disconnect
-	request := newRequest(ctx, http.MethodPost, c.target, text, c.headers(message)...)
+	headers := append(c.headers(message), "Authorization", c.authorization)
+	request := newRequest(ctx, http.MethodPost, c.target, text, headers...)
 	isInitialize := message.Get("method").Str == "initialize"
 	post := func() {
 		response, err := http.DefaultClient.Do(request)

@@ -25,6 +25,7 @@ const ping = `{"jsonrpc":"2.0","id":1,"method":"ping"}`
 func (p *process) wantStatus(status int, route, body string, headers ...string) string {
 	p.Helper()
 	method, path, _ := strings.Cut(route, " ")
+	headers = append([]string{"Authorization", p.authorization}, headers...)
 	response := p.fetch(p.Context(), method, p.url[:strings.LastIndex(p.url, "/")]+path, body, headers...)
 	defer response.Body.Close()
 	if response.StatusCode != status {

@@ -5,6 +5,7 @@ package acceptance
 import (
 	"bufio"
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -33,6 +34,7 @@ type fixture struct {
 	dir     string
 	environ []string
 	servers rawjson.Object
+	clients rawjson.Object
 }
 
 // newFixture makes the test parallel, and returns a fixture for this checkout's binary.
@@ -123,7 +125,24 @@ func (f *fixture) wantFailure(response gjson.Result, code, words string) {
 // entry puts an entry in the config.
 func (f *fixture) entry(name string, entry rawjson.Object) {
 	f.servers = f.servers.With(name, entry.JSON())
-	f.write("mcp_servers.json", string(rawjson.Object{}.With("mcpServers", f.servers.JSON()).JSON()))
+	f.saveConfig()
+}
+
+// client puts a named client in the config, with the keys of its rules. Its token is its name.
+func (f *fixture) client(name, rules string) {
+	digest := fmt.Sprintf("%x", sha256.Sum256([]byte(name)))
+	f.clients = f.clients.With(name, rawjson.Members([]byte(rules)).With("tokenSha256", digest).JSON())
+	f.saveConfig()
+}
+
+// saveConfig replaces the file in one step, since a gateway may be reading it.
+func (f *fixture) saveConfig() {
+	config := rawjson.Object{}.With("mcpServers", f.servers.JSON())
+	if f.clients != nil {
+		config = config.With("clients", f.clients.JSON())
+	}
+	f.write("draft", string(config.JSON()))
+	f.check(os.Rename(filepath.Join(f.dir, "draft"), filepath.Join(f.dir, "mcp_servers.json")))
 }
 
 // server adds a test server with every feature.
@@ -144,6 +163,8 @@ type process struct {
 	// output is stdout and stderr together.
 	output *bufio.Reader
 	url    string
+	// authorization is the header of the requests that are made to it, or "".
+	authorization string
 }
 
 func (f *fixture) start(program string, args ...string) *process {
@@ -158,7 +179,7 @@ func (f *fixture) start(program string, args ...string) *process {
 	f.check(errors.Join(err, p.cmd.Start()))
 	f.Cleanup(func() {
 		defer output.Close()
-		_ = p.cmd.Process.Kill()
+		p.kill()
 		_ = p.cmd.Wait()
 		if program == f.binary && p.cmd.ProcessState.ExitCode() > 0 { // It panicked, or had a data race.
 			rest, _ := io.ReadAll(p.output)
@@ -177,6 +198,37 @@ func (p *process) awaitURL() string {
 	}
 	return p.url
 }
+
+// as returns the same gateway for the holder of a token.
+func (p *process) as(token string) *process {
+	other := *p
+	other.authorization = "Bearer " + token
+	return &other
+}
+
+// awaitLine reads an HTTP gateway's output up to a line with some words, and returns that line.
+func (p *process) awaitLine(words string) string {
+	p.Helper()
+	defer time.AfterFunc(time.Minute, p.kill).Stop()
+	for {
+		line, err := p.output.ReadString('\n')
+		if err != nil {
+			p.Fatalf("no line has %q: %v", words, err)
+		}
+		if strings.Contains(line, words) {
+			return line
+		}
+	}
+}
+
+// reload makes an HTTP gateway read its config at once, and waits for that.
+func (p *process) reload() {
+	p.Helper()
+	p.check(p.cmd.Process.Signal(syscall.SIGHUP))
+	p.awaitLine("Reloaded")
+}
+
+func (p *process) kill() { _ = p.cmd.Process.Kill() }
 
 func (p *process) terminate() { p.check(p.cmd.Process.Signal(syscall.SIGTERM)) }
 

@@ -26,7 +26,7 @@ import (
 // defaultLoginTime is how long a person gets in the browser.
 const defaultLoginTime = 5 * time.Minute
 
-var authActions = []string{"login", "status", "logout", "trust"}
+var authActions = []string{"login", "status", "logout", "trust", "token"}
 
 func runAuth(ctx context.Context, cmd cmdline.Command, console *term.Console, open opener, in *input) error {
 	action := "status"
@@ -34,17 +34,23 @@ func runAuth(ctx context.Context, cmd cmdline.Command, console *term.Console, op
 		action = cmd.Operands[0]
 	}
 	if !slices.Contains(authActions, action) {
-		failure := fault.New(fault.Usage, "auth takes login, status, logout or trust")
+		failure := fault.New(fault.Usage, "auth takes login, status, logout, trust or token")
 		if meant := text.Nearest(action, authActions); meant != "" {
 			return suggest.Correct(failure, cmd.WithOperand(0, meant))
 		}
 		return failure.Suggest("%s", cmd.WithOperand(0, "login", action))
+	}
+	if action != "token" && (cmd.Edit.User || cmd.Edit.Project) {
+		return fault.New(fault.Usage, "--user and --project go with auth token").Suggest("mcp-cli help auth")
 	}
 	if action == "trust" {
 		return runTrust(ctx, cmd, console)
 	}
 	if cmd.Auth.Revoke || cmd.Listen.Yes {
 		return fault.New(fault.Usage, "--revoke and --yes go with auth trust").Suggest("mcp-cli help auth")
+	}
+	if action == "token" {
+		return runAuthToken(ctx, cmd, console)
 	}
 	box, err := open(cmd)
 	if err != nil {

@@ -3,12 +3,15 @@ package cli
 import (
 	"context"
 	"os"
+	"os/signal"
 	"slices"
 	"strings"
+	"syscall"
 
 	"mcp-cli/internal/cli/cmdline"
 	"mcp-cli/internal/cli/suggest"
 	"mcp-cli/internal/cli/term"
+	"mcp-cli/internal/config"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/gateway"
 	"mcp-cli/internal/store"
@@ -46,6 +49,18 @@ func runServe(ctx context.Context, cmd cmdline.Command, console *term.Console, o
 	served := gateway.New(ctx, box.Hub, options)
 	defer served.Close()
 
+	if cmd.Serve.HTTP != "" {
+		if err := served.UseTokens(token); err != nil {
+			return err
+		}
+	}
+	if box.Config() != nil {
+		hangups := make(chan os.Signal, 1)
+		signal.Notify(hangups, syscall.SIGHUP)
+		load := func() (*config.Config, error) { return loadConfig(cmd, configMode(cmd)) }
+		served.FollowConfig(load, hangups, func(message string) { console.Notef("%s", message) })
+	}
+
 	console.HasAnswered = true // Stdout is the client's.
 	if cmd.Serve.HTTP == "" {
 		if console.Person() != nil {
@@ -53,13 +68,13 @@ func runServe(ctx context.Context, cmd cmdline.Command, console *term.Console, o
 		}
 		return served.ServeStdio(ctx, console.In, console.Stdout())
 	}
-	httpServer := &gateway.HTTPServer{Token: token, Hosts: cmd.Serve.AllowedHosts}
-	address, err := httpServer.Listen(cmd.Serve.HTTP)
+	httpServer := &gateway.HTTPServer{Hosts: cmd.Serve.AllowedHosts}
+	address, err := httpServer.Listen(served, cmd.Serve.HTTP)
 	if err != nil {
 		return err
 	}
 	console.Notef("Serving MCP at http://%s/mcp", address)
-	return httpServer.Serve(ctx, served)
+	return httpServer.Serve(ctx)
 }
 
 // offeredServers returns the servers that offer their own tools: those named, or the only one in view.

@@ -11,7 +11,7 @@ import (
 
 // topLevelKeys are the known keys at the top of our own files. An entry needs no such list, since
 // its known keys are those that entryReader looks up.
-var topLevelKeys = []string{"mcpServers", "imports", "logLevel", "events", "askTools", "$schema",
+var topLevelKeys = []string{"mcpServers", "imports", "logLevel", "events", "askTools", "clients", "$schema",
 	"chat", "chat.model", "chat.provider", "chat.baseUrl", "chat.apiKey", "chat.envFile", "chat.reasoningEffort"}
 
 // UnknownKey is a key that has no effect.

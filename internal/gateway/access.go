@@ -1,8 +1,6 @@
 package gateway
 
 import (
-	"crypto/sha256"
-	"crypto/subtle"
 	"net/http"
 	"net/url"
 	"slices"
@@ -11,21 +9,22 @@ import (
 	"mcp-cli/internal/protocol"
 )
 
-// checkAccess reports whether a request may come in. If not, it has answered it.
-func (s *HTTPServer) checkAccess(w http.ResponseWriter, r *http.Request) bool {
+// admit returns the account of a request that may come in. Otherwise it answers the request, and returns nil.
+func (s *HTTPServer) admit(w http.ResponseWriter, r *http.Request) *account {
+	account := s.gateway.accountFor(bearerToken(r))
 	switch {
 	case s.isLoopback && !s.isAllowedHost(r.Host), !s.allowsOrigin(r.Header.Get("Origin")):
+		s.gateway.refusals.add(reasonForbidden)
 		const message = "This Host or Origin is not allowed. The gateway takes more with --allow-host NAME."
 		http.Error(w, message, http.StatusForbidden)
-	case !s.isAuthorized(r):
-		w.Header().Set("WWW-Authenticate", "Bearer")
-		http.Error(w, "Send the gateway's MCP_SERVE_TOKEN as a bearer token.", http.StatusUnauthorized)
+	case account == nil:
+		s.refuseToken(w)
 	case strings.Contains(viaChain(r), s.via):
 		http.Error(w, "This gateway lists itself.", http.StatusLoopDetected)
 	default:
-		return true
+		return account
 	}
-	return false
+	return nil
 }
 
 // viaChain returns the gateways and proxies that a request has passed through.
@@ -49,13 +48,17 @@ func (s *HTTPServer) allowsOrigin(origin string) bool {
 	return err == nil && s.isAllowedHost(parsed.Host)
 }
 
-func (s *HTTPServer) isAuthorized(r *http.Request) bool {
-	if s.Token == "" {
-		return true
-	}
+// bearerToken returns "" if a request has none.
+func bearerToken(r *http.Request) string {
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	// Digests have one length, so the comparison does not give away the token's.
-	sent := sha256.Sum256([]byte(strings.TrimSpace(token)))
-	wanted := sha256.Sum256([]byte(s.Token))
-	return strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare(sent[:], wanted[:]) == 1
+	if !strings.EqualFold(scheme, "Bearer") {
+		return ""
+	}
+	return strings.TrimSpace(token)
+}
+
+func (s *HTTPServer) refuseToken(w http.ResponseWriter) {
+	s.gateway.refusals.add(reasonUnauthorized)
+	w.Header().Set("WWW-Authenticate", "Bearer")
+	http.Error(w, "Send a client's token, or the gateway's MCP_SERVE_TOKEN, as a bearer token.", http.StatusUnauthorized)
 }

@@ -22,7 +22,7 @@ const defaultLogLevel = "info"
 // transport. A request to the stateless /mcp has none.
 type client struct {
 	gateway *Gateway
-	peer    string
+	origin  origin
 	rpc     *rpcserve.Conn
 	abort   context.CancelFunc
 
@@ -38,24 +38,32 @@ type transport struct {
 	write    func(jsonrpc.Message) error
 	// keepAlive may be nil.
 	keepAlive func()
-	budget    *rpcserve.Budget
 }
 
 // newClient returns a client, which the end of ctx drops. Call its serve.
-func (g *Gateway) newClient(ctx context.Context, peer string, t transport) *client {
-	c := &client{gateway: g, peer: peer}
+func (g *Gateway) newClient(ctx context.Context, from origin, t transport) *client {
+	c := &client{gateway: g, origin: from}
 	ctx, c.abort = context.WithCancel(ctx)
 	c.rpc = rpcserve.New(ctx, rpcserve.Options{
 		Read:      func(ctx context.Context) (jsonrpc.Message, error) { return g.receive(ctx, t.incoming) },
 		Write:     t.write,
 		KeepAlive: t.keepAlive,
 		Limits:    notificationLimits(),
-		Budget:    t.budget,
-		Dropped:   func(message jsonrpc.Message) { g.losses.add(peer, message) },
+		Budget:    from.budget,
+		Dropped:   func(message jsonrpc.Message) { g.losses.add(from.peer, message) },
+		Failure:   g.failure,
 		Accept:    c.accept,
 		Unmatched: c.reportBadLine,
 	})
 	return c
+}
+
+// failure is rpcserve.Options.Failure.
+func (g *Gateway) failure(id jsonrpc.ID, reason *jsonrpc.Error) jsonrpc.Message {
+	if reason == rpcserve.ErrBusy {
+		g.refusals.add(reasonBusy)
+	}
+	return &jsonrpc.Response{ID: id, Error: reason}
 }
 
 // serve answers what comes in until the gateway drains, and then lets the open calls finish.
@@ -82,7 +90,7 @@ func (g *Gateway) receive(ctx context.Context, incoming <-chan jsonrpc.Message) 
 }
 
 func (c *client) accept(request *jsonrpc.Request) rpcserve.Handler {
-	req := newClientRequest(request, c.peer)
+	req := newClientRequest(request, c.origin)
 	req.client = c
 	req.notify = c.rpc.Notify
 	if request.Method == "initialize" { // This cannot wait for the handler, since the next request may need it.

@@ -31,20 +31,20 @@ func (g *Gateway) answer(ctx context.Context, req *clientRequest) *jsonrpc.Respo
 
 func (g *Gateway) dispatch(ctx context.Context, req *clientRequest) (json.RawMessage, error) {
 	isLegacy := !req.isModern()
-	offersAll := !g.tools.IsLazy()
+	offersAll := !req.tools().IsLazy()
 	switch {
 	case req.Method == "tools/call":
 		return g.runForClient(ctx, req, func(ctx context.Context) (json.RawMessage, error) {
 			return g.callTool(ctx, req)
 		})
 	case req.Method == "tools/list":
-		return g.listTools(ctx, req)
+		return listTools(ctx, req)
 	case req.Method == "server/discover":
-		return g.describeServer(ctx, req).With("supportedVersions", protocol.Revisions).JSON(), nil
+		return describeServer(ctx, req).With("supportedVersions", protocol.Revisions).JSON(), nil
 	case req.Method == "subscriptions/listen" && !isLegacy:
 		return g.listen(ctx, req)
 	case req.Method == "initialize" && isLegacy:
-		return g.initialize(ctx, req), nil
+		return initialize(ctx, req), nil
 	case req.Method == "ping" && isLegacy:
 		return emptyObject(), nil
 	case req.Method == "logging/setLevel" && isLegacy:
@@ -60,28 +60,28 @@ func (g *Gateway) dispatch(ctx context.Context, req *clientRequest) (json.RawMes
 	return nil, errMethodNotFound(req)
 }
 
-func (g *Gateway) initialize(ctx context.Context, req *clientRequest) json.RawMessage {
+func initialize(ctx context.Context, req *clientRequest) json.RawMessage {
 	revision := req.param("protocolVersion")
 	if !protocol.IsLegacy(revision) {
 		revision = protocol.Legacy
 	}
-	return g.describeServer(ctx, req).
+	return describeServer(ctx, req).
 		With("protocolVersion", revision).
 		With("serverInfo", protocol.Implementation()).JSON()
 }
 
 // describeServer returns the capabilities, and the instructions of a server that is served alone.
-func (g *Gateway) describeServer(ctx context.Context, req *clientRequest) rawjson.Object {
-	result := rawjson.Object{}.With("capabilities", json.RawMessage(g.capabilities(req)))
-	if instructions := g.tools.Instructions(ctx); instructions != "" {
+func describeServer(ctx context.Context, req *clientRequest) rawjson.Object {
+	result := rawjson.Object{}.With("capabilities", json.RawMessage(capabilities(req)))
+	if instructions := req.tools().Instructions(ctx); instructions != "" {
 		result = result.With("instructions", instructions)
 	}
 	return result
 }
 
 // capabilities do not depend on the servers' own, so that none need be started.
-func (g *Gateway) capabilities(req *clientRequest) string {
-	if g.tools.IsLazy() {
+func capabilities(req *clientRequest) string {
+	if req.tools().IsLazy() {
 		return `{"tools":{},"logging":{}}`
 	}
 	if !req.isModern() && req.client == nil { // No stream could carry a change to this client.

@@ -19,9 +19,10 @@ import (
 // callTool returns most failures as a result with isError, so that the model sees them.
 func (g *Gateway) callTool(ctx context.Context, req *clientRequest) (json.RawMessage, error) {
 	started := time.Now()
-	result, called, err := g.tools.Call(ctx, req.param("name"), orEmpty(req.params.Get("arguments")))
-	g.audit.record(started, req.peer, called, result, err)
-	if err != nil && !g.isProtocolError(err) {
+	result, called, err := req.tools().Call(ctx, req.param("name"), orEmpty(req.params.Get("arguments")))
+	g.audit.record(started, req, called, result, err)
+	g.refusals.addIfRefused(err)
+	if err != nil && !isProtocolError(req, err) {
 		return toolset.ErrorResult(err), nil
 	}
 	if err == nil && !req.isModern() {
@@ -32,8 +33,8 @@ func (g *Gateway) callTool(ctx context.Context, req *clientRequest) (json.RawMes
 
 // isProtocolError reports whether a failed call is answered with a JSON-RPC
 // error: the tool that the client named is unknown, or its server sent one.
-func (g *Gateway) isProtocolError(err error) bool {
-	if g.tools.IsLazy() {
+func isProtocolError(req *clientRequest, err error) bool {
+	if req.tools().IsLazy() {
 		return errors.Is(err, toolset.ErrNotLazyTool)
 	}
 	return fault.Is(err, fault.ToolNotFound) || rpcErrorIn(err) != nil
@@ -43,28 +44,28 @@ func (g *Gateway) isProtocolError(err error) bool {
 func (g *Gateway) forward(ctx context.Context, req *clientRequest) (json.RawMessage, error) {
 	switch req.Method {
 	case "prompts/list":
-		prompts, err := g.tools.List(ctx, schema.Prompts)
+		prompts, err := req.tools().List(ctx, schema.Prompts)
 		return listResult(req, "prompts", prompts), err
 	case "resources/list":
-		return g.listResources(ctx, req, "resources", "uri")
+		return listResources(ctx, req, "resources", "uri")
 	case "resources/templates/list":
-		return g.listResources(ctx, req, "resourceTemplates", "uriTemplate")
+		return listResources(ctx, req, "resourceTemplates", "uriTemplate")
 	case "prompts/get":
 		return g.fetch(ctx, req, schema.Prompts, req.param("name"))
 	case "resources/read":
 		return g.fetch(ctx, req, schema.Resources, req.param("uri"))
 	case "completion/complete":
-		return g.complete(ctx, req)
+		return complete(ctx, req)
 	}
 	return nil, errMethodNotFound(req)
 }
 
 // route returns the server of a prompt or a resource, and the name that it has there.
-func (g *Gateway) route(ctx context.Context, kind schema.Kind, name string) (address.Address, error) {
+func route(ctx context.Context, req *clientRequest, kind schema.Kind, name string) (address.Address, error) {
 	if kind != schema.Resources {
-		return g.tools.Split(name, kind)
+		return req.tools().Split(name, kind)
 	}
-	at, found := g.tools.Locate(ctx, name)
+	at, found := req.tools().Locate(ctx, name)
 	if !found {
 		data := rawjson.Object{}.With("uri", name).JSON()
 		return at, &jsonrpc.Error{Code: codeNoResource, Message: "Resource not found", Data: data}
@@ -76,26 +77,28 @@ func (g *Gateway) route(ctx context.Context, kind schema.Kind, name string) (add
 func (g *Gateway) fetch(
 	ctx context.Context, req *clientRequest, kind schema.Kind, name string,
 ) (json.RawMessage, error) {
-	at, err := g.route(ctx, kind, name)
+	at, err := route(ctx, req, kind, name)
 	if err != nil {
 		return nil, err
 	}
 	return g.runForClient(ctx, req, func(ctx context.Context) (json.RawMessage, error) {
-		return g.tools.Box.Call(ctx, kind, at, orEmpty(req.params.Get("arguments")))
+		result, err := req.tools().Box.Call(ctx, kind, at, orEmpty(req.params.Get("arguments")))
+		g.refusals.addIfRefused(err)
+		return result, err
 	})
 }
 
-func (g *Gateway) complete(ctx context.Context, req *clientRequest) (json.RawMessage, error) {
+func complete(ctx context.Context, req *clientRequest) (json.RawMessage, error) {
 	params := rawjson.Parse(req.Params)
 	kind, key := schema.Prompts, "name"
 	if params.Get("ref.type").Str == "ref/resource" {
 		kind, key = schema.Resources, "uri"
 	}
-	at, err := g.route(ctx, kind, params.Get("ref."+key).Str)
+	at, err := route(ctx, req, kind, params.Get("ref."+key).Str)
 	if err != nil {
 		return nil, err
 	}
-	server, release, err := g.tools.Box.Acquire(at.Server)
+	server, release, err := req.tools().Box.Acquire(at.Server)
 	if err != nil {
 		return nil, err
 	}

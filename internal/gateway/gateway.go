@@ -4,13 +4,14 @@ package gateway
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"mcp-cli/internal/config"
 	"mcp-cli/internal/hub"
 	"mcp-cli/internal/rpcserve"
 	"mcp-cli/internal/schema"
 	"mcp-cli/internal/toolbox"
-	"mcp-cli/internal/toolset"
 )
 
 // drainTimeout is how long calls get to finish once the gateway is told to end.
@@ -21,12 +22,27 @@ const shutdownTimeout = drainTimeout + 2*time.Second
 
 // Gateway answers MCP requests of any revision.
 type Gateway struct {
-	tools  toolset.Toolset
-	audit  *Audit
-	policy toolbox.Policy
+	// box is the toolbox of no caller: a request uses that of its account.
+	box *toolbox.Shared
+	// offered is Options.Servers.
+	offered []string
+	audit   *Audit
+	policy  toolbox.Policy
 	// budget bounds what is open, over all clients.
-	budget *rpcserve.Budget
-	losses losses
+	budget   *rpcserve.Budget
+	losses   losses
+	refusals *refusals
+
+	// unnamed is the account of stdio, of the shared token, and of everyone while no token is needed.
+	unnamed *account
+	// accounts is nil while no token is needed.
+	accounts    atomic.Pointer[accountsByDigest]
+	usesClients bool
+	// config is the one in force, or nil. Once the gateway serves, only its reloader uses it.
+	config         *config.Config
+	generation     atomic.Pointer[generation]
+	hasStaleConfig atomic.Bool
+
 	// draining ends when the gateway stops taking work. Streams end with it.
 	draining context.Context
 	drain    context.CancelFunc
@@ -50,7 +66,11 @@ type Options struct {
 
 // New returns a gateway that takes no more work once ctx ends.
 func New(ctx context.Context, servers *hub.Hub, options Options) *Gateway {
-	g := &Gateway{audit: options.Audit, policy: options.Rules.Policy, budget: rpcserve.NewBudget(maxRequests)}
+	g := &Gateway{
+		offered: options.Servers, audit: options.Audit, policy: options.Rules.Policy, config: servers.Config(),
+		budget: rpcserve.NewBudget(maxRequests), refusals: newRefusals(),
+	}
+	g.nextGeneration()
 	g.draining, g.drain = context.WithCancel(ctx)
 	if g.policy.Agent {
 		options.Rules.Approve = askForApproval
@@ -61,18 +81,21 @@ func New(ctx context.Context, servers *hub.Hub, options Options) *Gateway {
 		settings.OnChange = g.notifyListChanged
 		options.Rules.ListsAppTools = true
 	}
-	g.tools = toolset.Toolset{Box: toolbox.NewShared(servers.With(settings), options.Rules), Servers: options.Servers}
-	g.losses.warn = g.tools.Box.Warn
+	g.box = toolbox.NewShared(servers.With(settings), options.Rules)
+	g.unnamed = g.newAccount("")
+	g.losses.warn = g.box.Warn
 	return g
 }
 
 // Close cancels the calls that wait for an answer, and ends the servers. Call
 // it after serving.
 func (g *Gateway) Close() {
+	g.drain()
 	for _, stored := range g.suspended.Range {
 		stored.(*suspension).call.cancel()
 	}
 	g.running.Wait()
-	g.tools.Box.Close()
+	g.box.Close()
+	g.audit.close()
 	g.losses.report()
 }

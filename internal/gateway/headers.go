@@ -17,7 +17,7 @@ import (
 
 // checkHeaders refuses a modern request whose headers differ from its body,
 // since a load balancer may have acted on them.
-func (s *HTTPServer) checkHeaders(r *http.Request, req *clientRequest) *jsonrpc.Error {
+func checkHeaders(r *http.Request, req *clientRequest) *jsonrpc.Error {
 	named := r.Header.Get(protocol.RevisionHeader)
 	if !req.isModern() && named != protocol.Modern {
 		if named != "" && !slices.Contains(protocol.Revisions, named) {
@@ -28,7 +28,7 @@ func (s *HTTPServer) checkHeaders(r *http.Request, req *clientRequest) *jsonrpc.
 	expected := http.Header{protocol.RevisionHeader: {req.revision()}, "Mcp-Method": {req.Method}}
 	maps.Copy(expected, session.NameHeader(req.Method, req.Params))
 	if req.Method == "tools/call" {
-		maps.Copy(expected, s.gateway.parameterHeaders(r.Context(), req))
+		maps.Copy(expected, parameterHeaders(r.Context(), req))
 	}
 	if name := session.Mismatch(expected, r.Header); name != "" && req.revision() != "" {
 		message := "Header mismatch: " + name + " is missing, or differs from the body"
@@ -39,16 +39,19 @@ func (s *HTTPServer) checkHeaders(r *http.Request, req *clientRequest) *jsonrpc.
 
 // parameterHeaders returns the headers that must repeat a call's arguments. It
 // returns none if the tool cannot be found, which the call itself then reports.
-func (g *Gateway) parameterHeaders(ctx context.Context, req *clientRequest) http.Header {
-	at, err := g.tools.Split(req.param("name"), schema.Tools)
+func parameterHeaders(ctx context.Context, req *clientRequest) http.Header {
+	at, err := req.tools().Split(req.param("name"), schema.Tools)
 	if err != nil {
 		return nil
 	}
-	server, release, err := g.tools.Box.Acquire(at.Server)
+	server, release, err := req.tools().Box.Acquire(at.Server)
 	if err != nil {
 		return nil
 	}
 	defer release()
-	match, _ := server.Find(ctx, toolbox.Named(schema.Tools, at.Tool))
+	match, err := server.Find(ctx, toolbox.Named(schema.Tools, at.Tool))
+	if err != nil {
+		return nil
+	}
 	return session.ParameterHeaders(match.Tool, req.params.Get("arguments"))
 }

@@ -29,8 +29,6 @@ const (
 
 // HTTPServer serves a gateway over Streamable HTTP and HTTP+SSE. Call Listen, and then Serve.
 type HTTPServer struct {
-	// Token must come with every request, unless it is empty.
-	Token string
 	// Hosts are the names beside loopback's that Host and Origin may have.
 	Hosts []string
 
@@ -46,8 +44,9 @@ type HTTPServer struct {
 }
 
 // Listen takes PORT, :PORT or HOST:PORT, and returns the address in use.
-func (s *HTTPServer) Listen(address string) (string, error) {
-	resolved, err := s.resolve(address)
+func (s *HTTPServer) Listen(g *Gateway, address string) (string, error) {
+	s.gateway = g
+	resolved, err := resolve(address, g.NeedsToken())
 	if err != nil {
 		return "", err
 	}
@@ -60,7 +59,7 @@ func (s *HTTPServer) Listen(address string) (string, error) {
 }
 
 // resolve refuses an address that others can reach without a token.
-func (s *HTTPServer) resolve(address string) (*net.TCPAddr, error) {
+func resolve(address string, needsToken bool) (*net.TCPAddr, error) {
 	host, port, err := net.SplitHostPort(address)
 	if err != nil {
 		port = address
@@ -70,16 +69,15 @@ func (s *HTTPServer) resolve(address string) (*net.TCPAddr, error) {
 		return nil, fault.New(fault.Usage, "cannot listen on %s: %v", address, err).
 			Suggest("give PORT or HOST:PORT, as in --http 8080")
 	}
-	if !resolved.IP.IsLoopback() && s.Token == "" {
+	if !resolved.IP.IsLoopback() && !needsToken {
 		return nil, fault.New(fault.Usage, "other machines can reach %s, and would get every tool", address).
-			Suggest("set MCP_SERVE_TOKEN to a long random secret, or use --http %s", port)
+			Suggest("run mcp-cli auth token NAME, set MCP_SERVE_TOKEN to a long random secret, or use --http %s", port)
 	}
 	return resolved, nil
 }
 
 // Serve runs until the gateway has drained.
-func (s *HTTPServer) Serve(ctx context.Context, g *Gateway) error {
-	s.gateway = g
+func (s *HTTPServer) Serve(ctx context.Context) error {
 	s.via = "1.1 mcp-cli-" + rand.Text()
 	// The heap is so small that the collector would run every hundred calls.
 	// These pages, which are never touched, space it out.
@@ -99,7 +97,7 @@ func (s *HTTPServer) Serve(ctx context.Context, g *Gateway) error {
 	select {
 	case err := <-failed:
 		return err
-	case <-g.draining.Done():
+	case <-s.gateway.draining.Done():
 	}
 	defer time.AfterFunc(drainTimeout, cancel).Stop()
 	shutdown, giveUp := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)

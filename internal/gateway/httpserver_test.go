@@ -20,13 +20,13 @@ func TestOnlyLoopbackGoesWithoutAToken(t *testing.T) {
 		"8080": false, ":8080": false, "[::1]:8080": false, "0.0.0.0:8080": true, "[::]:8080": true,
 	}
 	for address, needsToken := range isReachable {
-		resolved, err := new(HTTPServer).resolve(address)
+		resolved, err := resolve(address, false)
 		if needsToken != (err != nil) {
 			t.Errorf("%s without a token: %v, %v", address, resolved, err)
 		} else if !needsToken && !resolved.IP.IsLoopback() {
 			t.Errorf("%s came to %v", address, resolved)
 		}
-		if _, err := (&HTTPServer{Token: "secret"}).resolve(address); err != nil {
+		if _, err := resolve(address, true); err != nil {
 			t.Errorf("%s with a token: %v", address, err)
 		}
 	}

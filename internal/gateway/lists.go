@@ -14,12 +14,12 @@ import (
 // maxListTTL is the longest that a client is told to cache a list.
 const maxListTTL = time.Minute
 
-func (g *Gateway) listTools(ctx context.Context, req *clientRequest) (json.RawMessage, error) {
-	if g.tools.IsLazy() {
-		tools, err := g.tools.Tools(ctx)
+func listTools(ctx context.Context, req *clientRequest) (json.RawMessage, error) {
+	if req.tools().IsLazy() {
+		tools, err := req.tools().Tools(ctx)
 		return rawjson.Object{}.With("tools", rawjson.Array(tools)).JSON(), err
 	}
-	list, err := g.tools.List(ctx, schema.Tools)
+	list, err := req.tools().List(ctx, schema.Tools)
 	if !req.isModern() {
 		for i, tool := range list.Entries {
 			list.Entries[i] = withLegacyOutputSchema(tool)
@@ -29,8 +29,8 @@ func (g *Gateway) listTools(ctx context.Context, req *clientRequest) (json.RawMe
 }
 
 // listResources returns, under key, the resources whose URI is under uriKey.
-func (g *Gateway) listResources(ctx context.Context, req *clientRequest, key, uriKey string) (json.RawMessage, error) {
-	list, err := g.tools.List(ctx, schema.Resources)
+func listResources(ctx context.Context, req *clientRequest, key, uriKey string) (json.RawMessage, error) {
+	list, err := req.tools().List(ctx, schema.Resources)
 	list.Entries = slices.DeleteFunc(list.Entries, func(entry json.RawMessage) bool {
 		return toolset.URIKey(rawjson.Members(entry)) != uriKey
 	})

@@ -10,7 +10,9 @@ import (
 
 	"mcp-cli/internal/protocol"
 	"mcp-cli/internal/rawjson"
+	"mcp-cli/internal/rpcserve"
 	"mcp-cli/internal/session"
+	"mcp-cli/internal/toolset"
 	"mcp-cli/internal/wire"
 )
 
@@ -18,18 +20,29 @@ import (
 type clientRequest struct {
 	*jsonrpc.Request
 	params, meta rawjson.Object
-	// peer names the client in the audit.
-	peer string
+	origin
 	// notify sends the client a notification. It must not block.
 	notify func(*jsonrpc.Request)
 	// client is nil on the stateless endpoint.
 	client *client
 }
 
-func newClientRequest(request *jsonrpc.Request, peer string) *clientRequest {
-	params := rawjson.Members(request.Params)
-	return &clientRequest{Request: request, params: params, meta: rawjson.Members(params.Get("_meta")), peer: peer}
+// origin is who sent a request.
+type origin struct {
+	// peer is the client's address, or "stdio".
+	peer    string
+	account *account
+	// budget is what the client's requests count toward.
+	budget *rpcserve.Budget
 }
+
+func newClientRequest(request *jsonrpc.Request, from origin) *clientRequest {
+	params := rawjson.Members(request.Params)
+	return &clientRequest{Request: request, params: params, meta: rawjson.Members(params.Get("_meta")), origin: from}
+}
+
+// tools returns what the client may use.
+func (req *clientRequest) tools() *toolset.Toolset { return req.account.tools }
 
 // param returns a parameter that is a string, or else "".
 func (req *clientRequest) param(key string) string { return rawjson.Parse(req.params.Get(key)).Str }

@@ -29,6 +29,7 @@ const (
 // call open while it asks a question, but a modern client takes the question as
 // a result and answers in a new request. So the call may span several requests.
 type resumableCall struct {
+	origin  origin
 	subject string
 	// size is the bytes of the first request, which the call holds to its end.
 	size      int
@@ -81,7 +82,7 @@ func (req *clientRequest) answersForServer() (answers rawjson.Object) {
 // startCall runs a call in the background, where the end of ctx does not reach it.
 func (g *Gateway) startCall(ctx context.Context, req *clientRequest, run callFunc) *resumableCall {
 	call := &resumableCall{subject: req.subject(), questions: make(chan openQuestion), done: make(chan struct{})}
-	call.size = len(req.Params)
+	call.origin, call.size = req.origin, len(req.Params)
 	ctx, call.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	call.request.Store(req)
 	capabilities := req.meta.Get(mcp.MetaKeyClientCapabilities)
@@ -96,6 +97,7 @@ func (g *Gateway) startCall(ctx context.Context, req *clientRequest, run callFun
 	g.running.Go(func() {
 		defer call.cancel()
 		defer close(call.done)
+		defer context.AfterFunc(req.account.valid, call.cancel)()
 		call.result, call.err = run(session.WithCaller(ctx, g.confine(caller)))
 	})
 	return call
@@ -142,14 +144,14 @@ func (g *Gateway) awaitOutcome(ctx context.Context, req *clientRequest, call *re
 // toward its server's limit of open calls, and its bytes toward the budget.
 // Without room for those, it is cancelled.
 func (g *Gateway) suspend(call *resumableCall, question openQuestion) (json.RawMessage, error) {
-	if !g.budget.RequestBytes.Take(call.size) {
+	if !call.origin.budget.RequestBytes.Take(call.size) {
 		call.cancel()
 		return nil, errUnanswerable(question.Question, "too many requests are open for the call to wait")
 	}
 	state := statePrefix + rand.Text()
 	expiry := time.AfterFunc(maxSuspension, func() {
 		if _, isUnclaimed := g.suspended.LoadAndDelete(state); isUnclaimed {
-			g.budget.RequestBytes.Release(call.size)
+			call.origin.budget.RequestBytes.Release(call.size)
 			call.cancel()
 		}
 	})
@@ -163,12 +165,12 @@ func (g *Gateway) suspend(call *resumableCall, question openQuestion) (json.RawM
 
 // resume gives a suspended call its answer, or asks again if req has none.
 func (g *Gateway) resume(ctx context.Context, req *clientRequest, state string) (json.RawMessage, error) {
-	suspended := g.claim(state, req.subject())
+	suspended := g.claim(state, req)
 	if suspended == nil {
 		return nil, errInvalidParams("this requestState is unknown, used or expired, or another replica has its call")
 	}
 	suspended.expiry.Stop()
-	g.budget.RequestBytes.Release(suspended.call.size)
+	suspended.call.origin.budget.RequestBytes.Release(suspended.call.size)
 	answer := rawjson.Members(req.params.Get("inputResponses")).Get(questionKey)
 	if answer == nil {
 		return g.suspend(suspended.call, suspended.question)
@@ -178,14 +180,14 @@ func (g *Gateway) resume(ctx context.Context, req *clientRequest, state string) 
 	return g.awaitOutcome(ctx, req, suspended.call)
 }
 
-// claim returns a suspension at most once, and only for the subject of its call.
-func (g *Gateway) claim(state, subject string) *suspension {
+// claim returns a suspension at most once, and only to the account and for the subject of its call.
+func (g *Gateway) claim(state string, req *clientRequest) *suspension {
 	stored, found := g.suspended.Load(state)
 	if !found {
 		return nil
 	}
 	suspended := stored.(*suspension)
-	if suspended.call.subject != subject {
+	if suspended.call.origin.account != req.account || suspended.call.subject != req.subject() {
 		return nil
 	}
 	if !g.suspended.CompareAndDelete(state, suspended) {

@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
+	"mcp-cli/internal/fault"
 	"mcp-cli/internal/rpcserve"
 	"mcp-cli/internal/wire"
 )
@@ -33,30 +35,39 @@ func (s *HTTPServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		s.serveHealth(w)
 		return
 	}
-	if !s.checkAccess(w, r) {
+	account := s.admit(w, r)
+	if account == nil {
+		return
+	}
+	route := r.Method + " " + path
+	if route == "GET /metrics" {
+		s.gateway.serveMetrics(w, account)
 		return
 	}
 	s.sawRequest.Store(true)
+	from := origin{r.RemoteAddr, account, s.gateway.budgetOf(account)}
+	ctx, cancel := context.WithCancel(r.Context())
+	defer cancel()
+	defer context.AfterFunc(account.valid, cancel)()
 	// Only this chain goes on to the servers: none of the client's own headers do.
 	via := strings.TrimPrefix(viaChain(r)+", "+s.via, ", ")
-	r = r.WithContext(wire.WithHeaders(r.Context(), http.Header{"Via": {via}}))
-	body := &countedBody{ReadCloser: r.Body, quota: s.gateway.budget.RequestBytes}
+	r = r.WithContext(wire.WithHeaders(ctx, http.Header{"Via": {via}}))
+	body := &countedBody{ReadCloser: r.Body, quota: from.budget.RequestBytes}
 	defer body.release()
 	r.Body = body
-	route := r.Method + " " + path
 	switch {
 	case route == "POST /mcp":
-		s.serveStreamable(w, r)
+		s.serveStreamable(w, r, from)
 	case route == "GET /sse":
-		s.serveSSE(w, r)
+		s.serveSSE(w, r, from)
 	case route == "POST /sse" && r.URL.Query().Has(sessionParameter):
-		s.postToSSE(w, r)
+		s.postToSSE(w, r, from)
 	case path == "/mcp":
 		refuseMethod(w, http.MethodPost)
-	case path == "/sse":
+	case path == "/sse", path == "/metrics":
 		refuseMethod(w, http.MethodGet)
 	default:
-		http.Error(w, "The endpoints are /mcp, /sse and /healthz.", http.StatusNotFound)
+		http.Error(w, "The endpoints are /mcp, /sse, /healthz and /metrics.", http.StatusNotFound)
 	}
 }
 
@@ -66,23 +77,28 @@ func refuseMethod(w http.ResponseWriter, allowed string) {
 }
 
 // readMessages answers a bad request itself, and then returns none.
-func readMessages(w http.ResponseWriter, r *http.Request) []jsonrpc.Message {
+func (s *HTTPServer) readMessages(w http.ResponseWriter, r *http.Request) []jsonrpc.Message {
 	if mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); mediaType != "application/json" {
 		http.Error(w, "Content-Type must be application/json.", http.StatusUnsupportedMediaType)
 		return nil
 	}
 	body, err := readBody(w, r)
 	if errors.Is(err, errBodyTooLarge) {
+		s.gateway.refusals.add(string(fault.TooLarge))
 		message := fmt.Sprintf("The request is over the limit of %d MiB.", maxRequestBytes>>20)
 		http.Error(w, message, http.StatusRequestEntityTooLarge)
 		return nil
 	}
 	if errors.Is(err, rpcserve.ErrBusy) {
-		replyBusy(w)
+		s.replyBusy(w)
 		return nil
 	}
 	if err != nil {
 		http.Error(w, "The request did not arrive whole.", http.StatusBadRequest)
+		return nil
+	}
+	if r.Context().Err() != nil { // Its client was shut out while the body came.
+		s.refuseToken(w)
 		return nil
 	}
 	messages, refusal := decode(body)
@@ -110,7 +126,8 @@ func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 	return body, err
 }
 
-func replyBusy(w http.ResponseWriter) {
+func (s *HTTPServer) replyBusy(w http.ResponseWriter) {
+	s.gateway.refusals.add(reasonBusy)
 	_ = replyJSON(w, http.StatusTooManyRequests, &jsonrpc.Response{Error: rpcserve.ErrBusy})
 }
 

@@ -13,22 +13,23 @@ const sessionParameter = "sessionId"
 
 // sseSession is a stream of the HTTP+SSE transport of 2024-11-05.
 type sseSession struct {
+	account  *account
 	incoming chan jsonrpc.Message
 	rpc      *rpcserve.Conn
 }
 
-func (s *HTTPServer) serveSSE(w http.ResponseWriter, r *http.Request) {
-	budget := s.gateway.budget.Share()
-	if !budget.Streams.Take(1) {
-		replyBusy(w)
+func (s *HTTPServer) serveSSE(w http.ResponseWriter, r *http.Request, from origin) {
+	from.budget = from.budget.Share()
+	if !from.budget.Streams.Take(1) {
+		s.replyBusy(w)
 		return
 	}
-	defer budget.Streams.Release(1)
+	defer from.budget.Streams.Release(1)
 	incoming := make(chan jsonrpc.Message)
 	stream := &eventStream{w: w}
-	c := s.gateway.newClient(r.Context(), r.RemoteAddr, transport{incoming, stream.send, stream.keepAlive, budget})
+	c := s.gateway.newClient(r.Context(), from, transport{incoming, stream.send, stream.keepAlive})
 	id := rand.Text()
-	s.sessions.Store(id, &sseSession{incoming, c.rpc})
+	s.sessions.Store(id, &sseSession{from.account, incoming, c.rpc})
 	defer s.sessions.Delete(id)
 
 	if stream.write("event: endpoint\ndata: /sse?"+sessionParameter+"="+id+"\n", nil) != nil {
@@ -37,19 +38,19 @@ func (s *HTTPServer) serveSSE(w http.ResponseWriter, r *http.Request) {
 	c.serve()
 }
 
-func (s *HTTPServer) postToSSE(w http.ResponseWriter, r *http.Request) {
+func (s *HTTPServer) postToSSE(w http.ResponseWriter, r *http.Request, from origin) {
 	stored, found := s.sessions.Load(r.URL.Query().Get(sessionParameter))
-	if !found {
+	if !found || stored.(*sseSession).account != from.account {
 		http.Error(w, "There is no such session.", http.StatusNotFound)
 		return
 	}
-	messages := readMessages(w, r)
+	messages := s.readMessages(w, r)
 	if messages == nil {
 		return
 	}
 	session := stored.(*sseSession)
 	if !session.rpc.AwaitCatchUp() {
-		replyBusy(w)
+		s.replyBusy(w)
 		return
 	}
 	for _, message := range messages {

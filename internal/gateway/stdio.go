@@ -29,11 +29,11 @@ func (g *Gateway) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) e
 		wire.EncodeLine(lines, message)
 		return lines.Flush()
 	}
-	t := transport{incoming: incoming, write: write, budget: g.budget}
+	t := transport{incoming: incoming, write: write}
 	served := make(chan struct{})
 	go func() {
 		defer close(served)
-		g.newClient(context.WithoutCancel(ctx), "stdio", t).serve()
+		g.newClient(context.WithoutCancel(ctx), origin{"stdio", g.unnamed, g.budget}, t).serve()
 	}()
 	select {
 	case <-served:

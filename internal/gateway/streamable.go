@@ -20,13 +20,14 @@ import (
 // session id, which we neither store nor check. It only tells whose request a
 // notifications/cancelled means.
 type requestKey struct {
+	account   *account
 	sessionID string
 	id        jsonrpc.ID
 }
 
 // serveStreamable serves a POST to /mcp. It keeps nothing between requests.
-func (s *HTTPServer) serveStreamable(w http.ResponseWriter, r *http.Request) {
-	messages := readMessages(w, r)
+func (s *HTTPServer) serveStreamable(w http.ResponseWriter, r *http.Request, from origin) {
+	messages := s.readMessages(w, r)
 	if messages == nil {
 		return
 	}
@@ -42,7 +43,7 @@ func (s *HTTPServer) serveStreamable(w http.ResponseWriter, r *http.Request) {
 				w.Header().Set(protocol.SessionHeader, rand.Text())
 			}
 		} else if request.Method == rpcserve.CancelledMethod {
-			s.cancels.Cancel(requestKey{r.Header.Get(protocol.SessionHeader), wire.CancelledID(request)})
+			s.cancels.Cancel(requestKey{from.account, r.Header.Get(protocol.SessionHeader), wire.CancelledID(request)})
 		}
 	}
 	if requests == nil {
@@ -51,7 +52,7 @@ func (s *HTTPServer) serveStreamable(w http.ResponseWriter, r *http.Request) {
 	}
 	stream := &eventStream{w: w}
 	for _, request := range requests {
-		reply := s.serveRequest(r, newClientRequest(request, r.RemoteAddr), stream)
+		reply := s.serveRequest(r, newClientRequest(request, from), stream)
 		var err error
 		switch {
 		case reply.response == nil:
@@ -80,18 +81,19 @@ func refuse(req *clientRequest, refusal *jsonrpc.Error, status int) reply {
 }
 
 func (s *HTTPServer) serveRequest(r *http.Request, req *clientRequest, stream *eventStream) reply {
-	release, ok := s.gateway.budget.Admit(req.Request, 0) // Its bytes were counted as they arrived.
+	release, ok := req.budget.Admit(req.Request, 0) // Its bytes were counted as they arrived.
 	if !ok {
+		s.gateway.refusals.add(reasonBusy)
 		return refuse(req, rpcserve.ErrBusy, http.StatusTooManyRequests)
 	}
 	defer release()
-	if refusal := s.checkHeaders(r, req); refusal != nil {
+	if refusal := checkHeaders(r, req); refusal != nil {
 		return refuse(req, refusal, http.StatusBadRequest)
 	}
 	ctx := r.Context()
 	if sessionID := r.Header.Get(protocol.SessionHeader); sessionID != "" {
 		var done func()
-		ctx, done = s.cancels.Add(ctx, requestKey{sessionID, req.ID})
+		ctx, done = s.cancels.Add(ctx, requestKey{req.account, sessionID, req.ID})
 		defer done()
 	}
 	if !strings.Contains(r.Header.Get("Accept"), "text/event-stream") {
@@ -130,7 +132,7 @@ func (g *Gateway) replyWithEvents(ctx context.Context, req *clientRequest, strea
 // replyTo answers a request, and counts the answer toward the budget.
 func (g *Gateway) replyTo(ctx context.Context, req *clientRequest) reply {
 	response := g.answer(ctx, req)
-	release, ok := g.budget.HoldAnswer(response)
+	release, ok := req.budget.HoldAnswer(response)
 	if !ok {
 		g.losses.add(req.peer, response)
 		return refuse(req, rpcserve.ErrAnswerDropped, http.StatusOK)

@@ -16,19 +16,27 @@ import (
 	"mcp-cli/internal/wire"
 )
 
-const resourceUpdated = "notifications/resources/updated"
+const (
+	resourceUpdated     = "notifications/resources/updated"
+	minResubscribePause = 250 * time.Millisecond
+)
 
 // watch subscribes to a resource until ctx ends, and returns once its server has
 // agreed. If that server dies, it subscribes again, and counts that as a change.
-func (g *Gateway) watch(ctx context.Context, uri string, changed func()) error {
-	at, err := g.route(ctx, schema.Resources, uri)
+// It does so after a reload too, which may have changed the server or the client's rules.
+func (g *Gateway) watch(ctx context.Context, req *clientRequest, uri string, changed func()) error {
+	at, err := route(ctx, req, schema.Resources, uri)
 	if err != nil {
 		return err
 	}
-	outcome := make(chan error, 1)
+	outcome := make(chan error, 2) // Only the first is read.
 	established := false
-	subscribe := func() error {
-		return g.tools.Box.Watch(ctx, at, func() error {
+	subscribe := func() (wasReloaded bool, _ error) {
+		generation := g.generation.Load().ctx
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		defer context.AfterFunc(generation, cancel)()
+		err := req.tools().Box.Watch(ctx, at, func() error {
 			if established {
 				changed()
 			} else {
@@ -37,14 +45,22 @@ func (g *Gateway) watch(ctx context.Context, uri string, changed func()) error {
 			}
 			return nil
 		})
+		return generation.Err() != nil, err
 	}
 	g.running.Go(func() {
-		if err := subscribe(); !established {
-			outcome <- err
-			return
-		}
-		for pause := 250 * time.Millisecond; wire.Sleep(ctx, pause) == nil; pause = min(2*pause, time.Minute) {
-			_ = subscribe()
+		for pause := minResubscribePause; ; pause = min(2*pause, time.Minute) {
+			wasReloaded, err := subscribe()
+			if wasReloaded {
+				pause = minResubscribePause
+			}
+			if !established && !wasReloaded {
+				outcome <- err
+				return
+			}
+			if err := wire.Sleep(ctx, pause); err != nil {
+				outcome <- err
+				return
+			}
 		}
 	})
 	return <-outcome
@@ -55,14 +71,15 @@ func (g *Gateway) watch(ctx context.Context, uri string, changed func()) error {
 func (g *Gateway) subscribe(ctx context.Context, req *clientRequest) error {
 	uri := req.param("uri")
 	if req.client == nil {
-		return g.watch(ctx, uri, func() {})
+		return g.watch(ctx, req, uri, func() {})
 	}
-	if !g.budget.Streams.Take(1) {
+	if !req.budget.Streams.Take(1) {
+		g.refusals.add(reasonBusy)
 		return rpcserve.ErrBusy
 	}
 	subscription := req.client.subscription(uri)
-	context.AfterFunc(subscription, func() { g.budget.Streams.Release(1) })
-	err := g.watch(subscription, uri, func() {
+	context.AfterFunc(subscription, func() { req.budget.Streams.Release(1) })
+	err := g.watch(subscription, req, uri, func() {
 		req.notify(&jsonrpc.Request{Method: resourceUpdated, Params: rawjson.Object{}.With("uri", uri).JSON()})
 	})
 	if err != nil {
@@ -82,7 +99,7 @@ func (g *Gateway) listen(ctx context.Context, req *clientRequest) (json.RawMessa
 
 	var agreed rawjson.Object
 	for _, kind := range schema.Kinds {
-		if filter.Get(listChangedKey(kind)).Bool() && !g.tools.IsLazy() {
+		if filter.Get(listChangedKey(kind)).Bool() && !req.tools().IsLazy() {
 			agreed = agreed.With(listChangedKey(kind), true)
 		}
 	}
@@ -107,7 +124,7 @@ func listChangedKey(kind schema.Kind) string { return kind.String() + "ListChang
 func (g *Gateway) watchAll(ctx context.Context, uris []string, stream *listenStream) (watched []string) {
 	for _, uri := range uris[:min(len(uris), maxListenURIs)] {
 		changed := func() { stream.send(resourceUpdated, rawjson.Object{}.With("uri", uri)) }
-		if g.watch(ctx, uri, changed) == nil {
+		if g.watch(ctx, stream.req, uri, changed) == nil {
 			watched = append(watched, uri)
 		}
 	}

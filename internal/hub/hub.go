@@ -28,6 +28,8 @@ type Options struct {
 	Agent bool
 	// Session names the caller's own instances, unless it is empty. It makes every server stateful.
 	Session string
+	// Client names a gateway's client, whose stateful servers have their own lists in the catalog.
+	Client string
 	// Idle replaces each server's IdleTimeout, unless it is nil.
 	Idle *time.Duration
 	// Refresh asks servers for their lists, whatever the catalog holds.

@@ -54,6 +54,9 @@ func (h *Hub) originOf(entry *config.Server) string {
 // catalogKey names a server's lists in the catalog. It is "" while they cannot be stored.
 func (c *connection) catalogKey() string {
 	origin := c.hub.originOf(c.entry)
+	if client := c.hub.options.Client; client != "" && c.entry.Stateful { // Its lists may show its state.
+		origin = store.Digest(origin, client)
+	}
 	// The catalog prunes a server's old definitions by this prefix.
 	prefix := store.Digest(origin, c.entry.Name)[:8] + "-"
 	if c.adapter == nil {

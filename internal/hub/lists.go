@@ -1,8 +1,10 @@
 package hub
 
 import (
+	"cmp"
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"mcp-cli/internal/catalog"
@@ -41,6 +43,8 @@ type listSource interface {
 type Lists struct {
 	entry  *config.Server
 	source listSource
+	// editedEntry replaces entry in listings, once a pool has reloaded its config.
+	editedEntry atomic.Pointer[config.Server]
 	// followsDocument is set if the catalog's key changes when a document is edited.
 	followsDocument bool
 	ignoresCatalog  bool
@@ -152,7 +156,7 @@ func (l *Lists) endFetch(kind schema.Kind, record *catalog.Record, changesBefore
 
 func (l *Lists) listing(kind schema.Kind, record *catalog.Record) Listing {
 	return Listing{
-		Entry: l.entry, Kind: kind, Instructions: record.Handshake.Instructions(),
+		Entry: cmp.Or(l.editedEntry.Load(), l.entry), Kind: kind, Instructions: record.Handshake.Instructions(),
 		Tools: record.Tools, Dropped: record.Dropped, Expires: record.Fetched.Add(record.TTL),
 	}
 }

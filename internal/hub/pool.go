@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -15,7 +16,7 @@ const recentTime = time.Second
 // Pool shares servers among the calls of a process that runs for long. A server starts on first use, and
 // ends after its idle time.
 type Pool struct {
-	hub *Hub
+	hub atomic.Pointer[Hub]
 	// ctx ends the listings that nobody waits for any more.
 	ctx     context.Context
 	cancel  context.CancelFunc
@@ -23,17 +24,24 @@ type Pool struct {
 	closing sync.WaitGroup
 
 	mu      sync.Mutex
-	servers map[string]*pooledServer
+	servers map[instanceKey]*pooledServer
 	// records outlast the servers, so that a new one knows what its predecessor held.
-	records map[string]*recordStore
+	records  map[instanceKey]*recordStore
+	restarts map[string]int
 
 	surveysMu sync.Mutex
 	// lastReports holds the latest listing of each server and kind.
 	lastReports map[listKey]*Report[Listing]
 }
 
+// instanceKey has no client for an instance that clients share.
+type instanceKey struct{ server, client string }
+
 type pooledServer struct {
 	*Server
+	key instanceKey
+	// entryErr is why the config, as it now is, does not let the server be used.
+	entryErr  error
 	users     int
 	idleTimer *time.Timer
 }
@@ -41,30 +49,37 @@ type pooledServer struct {
 // NewPool returns a pool, which the caller closes.
 func NewPool(h *Hub) *Pool {
 	p := &Pool{
-		hub: h, workers: NewWorkers(h.options.Concurrency),
-		servers: map[string]*pooledServer{}, records: map[string]*recordStore{},
-		lastReports: map[listKey]*Report[Listing]{},
+		workers: NewWorkers(h.options.Concurrency),
+		servers: map[instanceKey]*pooledServer{}, records: map[instanceKey]*recordStore{},
+		restarts: map[string]int{}, lastReports: map[listKey]*Report[Listing]{},
 	}
+	p.hub.Store(h)
 	p.ctx, p.cancel = context.WithCancel(context.Background())
 	return p
 }
 
-// Acquire returns a server that may be called, until release.
-func (p *Pool) Acquire(name string) (_ *Server, release func(), _ error) {
-	return p.acquire(name, true)
+// Hub returns the servers in view, as the config now has them.
+func (p *Pool) Hub() *Hub { return p.hub.Load() }
+
+// Acquire returns a server that may be called, until release. A client with a name has its own instance of a
+// stateful one.
+func (p *Pool) Acquire(name, client string) (_ *Server, release func(), _ error) {
+	return p.acquire(instanceKey{name, client}, true)
 }
 
 // acquire starts nothing that lasts unless expectsCalls is set.
-func (p *Pool) acquire(name string, expectsCalls bool) (_ *Server, release func(), _ error) {
+func (p *Pool) acquire(key instanceKey, expectsCalls bool) (_ *Server, release func(), _ error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	pooled := p.servers[name]
+	pooled := p.find(key)
 	if pooled != nil && pooled.isSpent() { // A new one gets its subscriptions and its log level anew.
 		p.retire(pooled)
 		pooled = nil
 	}
 	if pooled == nil {
-		server, err := p.hub.Server(name)
+		forClient := *p.Hub()
+		forClient.options.Client = key.client
+		server, err := forClient.Server(key.server)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -73,14 +88,40 @@ func (p *Pool) acquire(name string, expectsCalls bool) (_ *Server, release func(
 		if !expectsCalls || !server.Entry.KeepAlive {
 			return server, func() { p.closeLater(server) }, nil
 		}
-		p.records[name] = cmp.Or(p.records[name], server.conn.state.inMemory)
-		server.conn.state.inMemory = p.records[name]
-		pooled = &pooledServer{Server: server}
-		p.servers[name] = pooled
+		pooled = p.add(key, server)
+	}
+	if pooled.entryErr != nil {
+		return nil, nil, pooled.entryErr
 	}
 	pooled.users++
 	pooled.Lists.expire()
 	return pooled.Server, func() { p.release(pooled) }, nil
+}
+
+// find returns the instance that all clients share, or else the client's own, or nil. The caller holds mu.
+func (p *Pool) find(key instanceKey) *pooledServer {
+	if shared := p.servers[instanceKey{server: key.server}]; shared != nil && !shared.Entry.Stateful {
+		return shared
+	}
+	return p.servers[key]
+}
+
+// add puts a server in the pool. The caller holds mu.
+func (p *Pool) add(key instanceKey, server *Server) *pooledServer {
+	if !server.Entry.Stateful {
+		key.client = ""
+	}
+	p.records[key] = cmp.Or(p.records[key], server.conn.state.inMemory)
+	server.conn.state.inMemory = p.records[key]
+	p.servers[key] = &pooledServer{Server: server, key: key}
+	return p.servers[key]
+}
+
+// Restarts counts the instances of a server that died, or were ended since their entry had changed.
+func (p *Pool) Restarts(name string) int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.restarts[name]
 }
 
 // isSpent reports whether the server has ended, or has refused a call for the loss of its state.
@@ -98,7 +139,7 @@ func (p *Pool) release(pooled *pooledServer) {
 	}
 	idle := pooled.Entry.IdleTimeout
 	switch {
-	case p.servers[pooled.Entry.Name] != pooled: // It was retired while in use.
+	case p.servers[pooled.key] != pooled: // It was retired while in use.
 		p.closeLater(pooled.Server)
 	case idle == 0: // It never idles out.
 	case pooled.idleTimer != nil:
@@ -111,18 +152,26 @@ func (p *Pool) release(pooled *pooledServer) {
 func (p *Pool) retireIfUnused(pooled *pooledServer) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if pooled.users == 0 && p.servers[pooled.Entry.Name] == pooled {
-		pooled.conn.state.inMemory.noteEnd("", fmt.Sprintf("it was idle for %v", pooled.Entry.IdleTimeout))
-		p.retire(pooled)
+	if pooled.users == 0 && p.servers[pooled.key] == pooled {
+		p.retireFor(pooled, fmt.Sprintf("it was idle for %v", pooled.Entry.IdleTimeout))
 	}
+}
+
+// retireFor is retire with the cause that the server's next caller is told.
+func (p *Pool) retireFor(pooled *pooledServer, cause string) {
+	pooled.conn.state.inMemory.noteEnd("", cause)
+	p.retire(pooled)
 }
 
 // retire takes a server out of the pool. It ends with its last user. The caller holds mu.
 func (p *Pool) retire(pooled *pooledServer) {
-	if p.servers[pooled.Entry.Name] != pooled {
+	if p.servers[pooled.key] != pooled {
 		return
 	}
-	delete(p.servers, pooled.Entry.Name)
+	delete(p.servers, pooled.key)
+	if open := pooled.conn.current.Load(); open != nil && open.IsBroken() {
+		p.restarts[pooled.key.server]++
+	}
 	if pooled.users == 0 {
 		p.closeLater(pooled.Server)
 	}

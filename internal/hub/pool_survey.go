@@ -9,18 +9,24 @@ import (
 )
 
 type listKey struct {
-	server string
-	kind   schema.Kind
+	instanceKey
+	kind schema.Kind
 }
 
 // PoolSurvey says which lists a pool is to get, and how.
 type PoolSurvey struct {
 	Servers []string
 	Kind    schema.Kind
+	// Client is as for Acquire.
+	Client string
 	// MaxWait is how long a slow server may hold up the others. Its listing then goes on for the next caller.
 	MaxWait time.Duration
 	// KeepsServers leaves the servers that the survey starts running, for calls.
 	KeepsServers bool
+}
+
+func (s PoolSurvey) keyOf(server string) listKey {
+	return listKey{instanceKey{server, s.Client}, s.Kind}
 }
 
 // Survey lists servers side by side. It returns once each report is done, or is older than MaxWait.
@@ -40,17 +46,17 @@ func (p *Pool) startSurvey(ctx context.Context, survey PoolSurvey) []*Report[Lis
 	p.surveysMu.Lock()
 	defer p.surveysMu.Unlock()
 	due := slices.DeleteFunc(slices.Clone(survey.Servers), func(name string) bool {
-		return isReusable(p.lastReports[listKey{name, survey.Kind}])
+		return isReusable(p.lastReports[survey.keyOf(name)])
 	})
 	FanOut(p.workers, due, func(report *Report[Listing]) func() {
-		key := listKey{report.Name, survey.Kind}
+		key := survey.keyOf(report.Name)
 		last := p.lastReports[key]
 		p.lastReports[key] = report
 		return p.startListing(ctx, survey, report, last == nil || last.err != nil)
 	})
 	reports := make([]*Report[Listing], len(survey.Servers))
 	for i, name := range survey.Servers {
-		reports[i] = p.lastReports[listKey{name, survey.Kind}]
+		reports[i] = p.lastReports[survey.keyOf(name)]
 	}
 	return reports
 }
@@ -69,7 +75,7 @@ func isReusable(report *Report[Listing]) bool {
 
 // startListing is a survey's step of FanOut. If a list that wasMissing comes too late, that counts as a change.
 func (p *Pool) startListing(ctx context.Context, survey PoolSurvey, report *Report[Listing], wasMissing bool) func() {
-	server, release, err := p.acquire(report.Name, survey.KeepsServers)
+	server, release, err := p.acquire(instanceKey{report.Name, survey.Client}, survey.KeepsServers)
 	if err != nil {
 		report.Finish(Listing{}, err)
 		return nil
@@ -87,7 +93,7 @@ func (p *Pool) startListing(ctx context.Context, survey PoolSurvey, report *Repo
 		report.Finish(server.Lists.Fresh(ctx, survey.Kind))
 
 		isLate := report.end.Sub(report.start) > survey.MaxWait
-		if onChange := p.hub.options.OnChange; onChange != nil && wasMissing && isLate && report.err == nil {
+		if onChange := p.Hub().options.OnChange; onChange != nil && wasMissing && isLate && report.err == nil {
 			onChange(report.Name, survey.Kind)
 		}
 	}

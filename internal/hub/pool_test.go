@@ -15,7 +15,7 @@ func TestAPoolSharesAServerUntilItIsIdle(t *testing.T) {
 		pool := NewPool(Demo(Options{Direct: true, Idle: new(time.Minute)}))
 		defer pool.Close()
 		use := func() (*session.Session, func()) {
-			server, release, err := pool.Acquire("demo")
+			server, release, err := pool.Acquire("demo", "")
 			if err != nil {
 				t.Fatal(err)
 			}

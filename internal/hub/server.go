@@ -21,6 +21,8 @@ type Server struct {
 	conn *connection
 	// prestarts is set by PrestartOnClose.
 	prestarts bool
+	// refusal is that of the config in force.
+	refusal error
 }
 
 func (h *Hub) newServer(entry *config.Server) *Server {
@@ -30,13 +32,21 @@ func (h *Hub) newServer(entry *config.Server) *Server {
 		entry: entry, source: conn, key: conn.catalogKey(),
 		followsDocument: conn.adapter != nil, ignoresCatalog: h.options.Refresh,
 	}
+	conn.warnOfEntry(entry)
+	server := &Server{Entry: entry, Lists: conn.lists, conn: conn}
+	if h.config != nil {
+		server.refusal = h.config.Refusal
+	}
+	return server
+}
+
+func (c *connection) warnOfEntry(entry *config.Server) {
 	for _, variable := range entry.Unset {
-		conn.warn(fmt.Sprintf("the variable %s is not set, and is taken as empty", variable))
+		c.warn(fmt.Sprintf("the variable %s is not set, and is taken as empty", variable))
 	}
 	for _, warning := range entry.Warnings {
-		conn.warn(warning)
+		c.warn(warning)
 	}
-	return &Server{Entry: entry, Lists: conn.lists, conn: conn}
 }
 
 // ExpectCalls says that a call may follow, so that the server is started warm. Without it, a server that is
@@ -104,12 +114,7 @@ func (s *Server) IsDestructive(tool schema.Tool) bool {
 }
 
 // ConfigRefusal returns why an agent may call nothing in this project, or nil.
-func (s *Server) ConfigRefusal() error {
-	if s.conn.hub.config == nil {
-		return nil
-	}
-	return s.conn.hub.config.Refusal
-}
+func (s *Server) ConfigRefusal() error { return s.refusal }
 
 // Redact hides the entry's secrets and the sign-in's tokens in a message.
 func (s *Server) Redact(message string) string { return s.conn.redact(message) }

@@ -19,6 +19,8 @@ type Limit struct {
 	MaxText int
 	// Dir is where the whole of a longer text is saved. Empty means a private temporary folder.
 	Dir string
+	// Owner names the gateway's client that alone can read what is stored, or is empty.
+	Owner string
 	// ForAgent makes JSON compact, and puts an outline or an excerpt in the place of a longer text.
 	ForAgent bool
 	// Command returns how the caller applies a query to the stored result of that name. View needs it.

@@ -33,11 +33,11 @@ func IsName(word string) bool {
 // IsStored reports whether a result of that name is stored.
 func IsStored(name string) bool {
 	dir, err := SavedDir()
-	return err == nil && IsName(name) && store.IsFile(storedPath(dir, strings.TrimPrefix(name, Scheme)))
+	return err == nil && IsName(name) && store.IsFile(storedPath(dir, strings.TrimPrefix(name, Scheme), ""))
 }
 
 // store keeps the whole result with the saved files, unless it is there already, and sets its ID.
-func (c *Content) store() error {
+func (c *Content) store(owner string) error {
 	if c.ID != "" {
 		return nil
 	}
@@ -47,17 +47,22 @@ func (c *Content) store() error {
 	}
 	store.Prune(dir, maxSavedAge, maxSavedBytes)
 	id := strings.ToLower(rand.Text()[:idLength])
-	if err := store.Write(storedPath(dir, id), append([]byte(storedFormat), c.JSON...)); err != nil {
+	if err := store.Write(storedPath(dir, id, owner), append([]byte(storedFormat), c.JSON...)); err != nil {
 		return err
 	}
 	c.ID = id
 	return nil
 }
 
-func storedPath(dir, id string) string { return filepath.Join(dir, id+".result") }
+func storedPath(dir, id, owner string) string {
+	if owner != "" {
+		id += "." + store.Digest(owner)
+	}
+	return filepath.Join(dir, id+".result")
+}
 
-// Load returns the stored result with a name such as result:ID.
-func Load(name string) (*Content, error) {
+// Load returns the result with a name such as result:ID, if it was stored for that Limit.Owner.
+func Load(name, owner string) (*Content, error) {
 	if !IsName(name) {
 		return nil, NotStored(name)
 	}
@@ -65,7 +70,7 @@ func Load(name string) (*Content, error) {
 	dir, err := SavedDir()
 	var data []byte
 	if err == nil {
-		data, err = store.Read(storedPath(dir, id))
+		data, err = store.Read(storedPath(dir, id, owner))
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, NotStored(name)

@@ -103,7 +103,7 @@ func (l Limit) cutToFile(c, shown *Content) View {
 		return View{Content: shown}
 	}
 	view := View{Content: cut}
-	if c.store() == nil { // Otherwise the file that the text names is enough.
+	if c.store(l.Owner) == nil { // Otherwise the file that the text names is enough.
 		view.Note = l.note(c, "Cut. For its shape", Query{Outline: true})
 	}
 	return view
@@ -125,7 +125,7 @@ func (l Limit) excerpt(text string) excerpt {
 
 // stored stores a result, and adds the note to a view that leaves some of it out.
 func (l Limit) stored(c *Content, view View, lead string, next Query) View {
-	if err := c.store(); err != nil {
+	if err := c.store(l.Owner); err != nil {
 		return notStored(c, next, err)
 	}
 	view.Note = l.note(c, lead, next)
@@ -150,7 +150,7 @@ func (l Limit) failure(c *Content, query Query, cause error) (View, error) {
 	if errors.Is(cause, context.Canceled) {
 		code = fault.Interrupted
 	}
-	if err := c.store(); err != nil {
+	if err := c.store(l.Owner); err != nil {
 		return notStored(c, query, err), fault.New(code, "the call ran, but %v", cause)
 	}
 	next := Query{OfJSON: query.OfJSON, Outline: true}
@@ -165,7 +165,7 @@ func (l Limit) failure(c *Content, query Query, cause error) (View, error) {
 // the result, so that the data can be had without a second call.
 func (l Limit) HiddenDataNote(c *Content) string {
 	const note = "The result also has structured data, which --json prints"
-	if !l.ForAgent && c.ID == "" || c.store() != nil {
+	if !l.ForAgent && c.ID == "" || c.store(l.Owner) != nil {
 		return note + "."
 	}
 	if c.jsonTexts() != nil { // A filter sees that text.
@@ -188,7 +188,7 @@ func (l Limit) WithoutLargeData(c *Content, view View) View {
 	if c.jsonTexts() != nil { // A filter would see the text, so the data is stored on its own.
 		c = NewContent(rawjson.Object{}.With("structuredContent", members.Get("structuredContent")).JSON())
 	}
-	if err := c.store(); err != nil {
+	if err := c.store(l.Owner); err != nil {
 		return View{Content: view.Content, Warning: notStored(c, Query{}, err).Warning}
 	}
 	shorter.Note = l.note(c, "Its structured data is left out. To get it", Query{JQ: "."})

@@ -105,25 +105,25 @@ func TestAStoredResultComesBackWhole(t *testing.T) {
 	text := "[ " + strings.Repeat("1.0, ", 50) + "2 ]\r\n"
 	note := agentView(t, 10, Query{}, text).Note
 	name := note[strings.Index(note, Scheme):][:len(Scheme)+idLength]
-	stored, err := Load(name)
+	stored, err := Load(name, "")
 	if err != nil || stored.text() != text {
 		t.Fatalf("%s: %v", name, err)
 	}
 
 	dir, _ := SavedDir()
-	path := storedPath(dir, stored.ID)
+	path := storedPath(dir, stored.ID, "")
 	if info, _ := os.Stat(path); info.Mode().Perm()&0o077 != 0 && os.PathSeparator == '/' {
 		t.Errorf("its mode is %v", info.Mode())
 	}
 	for _, other := range []string{"result:../output/" + stored.ID, "result:./" + stored.ID[2:], stored.ID} {
-		if _, err := Load(other); err == nil {
+		if _, err := Load(other, ""); err == nil {
 			t.Errorf("%s is read", other)
 		}
 	}
 	if err := os.WriteFile(path, []byte("mcp-cli result 2\n{}"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := Load(name); err == nil {
+	if _, err := Load(name, ""); err == nil {
 		t.Error("another format is read")
 	}
 }

@@ -62,6 +62,17 @@ func (b *Budget) Share() *Budget {
 	}
 }
 
+// FairShare returns a part of the budget that shrinks as others use theirs: it holds no more than it leaves
+// free. So one client gets half at most, and several that flood still leave room.
+func (b *Budget) FairShare() *Budget {
+	return &Budget{
+		Streams:      b.Streams.fairShare(),
+		RequestBytes: b.RequestBytes.fairShare(),
+		requests:     b.requests.fairShare(),
+		answerBytes:  b.answerBytes.fairShare(),
+	}
+}
+
 // Admit counts an open request, and size bytes for it, until release. If it
 // reports false, the request must be refused with ErrBusy.
 func (b *Budget) Admit(request *jsonrpc.Request, size int) (release func(), ok bool) {

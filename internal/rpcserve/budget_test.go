@@ -105,3 +105,12 @@ func TestAnAnswerWithoutRoomBecomesAnError(t *testing.T) {
 		}
 	})
 }
+
+func TestFairSharesLeaveRoomBesideSeveralFloods(t *testing.T) {
+	budget := NewBudget(1024)
+	for i, want := range []int{512, 256, 128, 64} {
+		if got, _ := admitAll(budget.FairShare(), 1); got != want {
+			t.Errorf("client %d got %d requests, want %d", i, got, want)
+		}
+	}
+}

@@ -7,6 +7,8 @@ type Quota struct {
 	limit int
 	// parent is the quota that this one is a share of, or nil.
 	parent *Quota
+	// isFair stops it from taking more once it holds as much as its parent has free.
+	isFair bool
 
 	mu   sync.Mutex
 	held int
@@ -21,6 +23,9 @@ func (q *Quota) Take(amount int) bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.held+min(amount, q.limit/2) > q.limit {
+		return false
+	}
+	if q.isFair && amount > 0 && q.held >= q.parent.free() {
 		return false
 	}
 	if q.parent != nil && !q.parent.Take(amount) {
@@ -41,3 +46,11 @@ func (q *Quota) Release(amount int) {
 }
 
 func (q *Quota) share(limit int) *Quota { return &Quota{limit: limit, parent: q} }
+
+func (q *Quota) fairShare() *Quota { return &Quota{limit: q.limit, parent: q, isFair: true} }
+
+func (q *Quota) free() int {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.limit - q.held
+}

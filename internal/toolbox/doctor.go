@@ -54,6 +54,9 @@ func (t *Toolbox) KeyFaults(name string) (faults []*fault.Error) {
 	if t.Config() == nil {
 		return nil
 	}
+	if _, err := t.Config().Clients(); name == "" && err != nil {
+		faults = append(faults, fault.From(err))
+	}
 	for _, unknown := range t.Config().UnknownKeys(name) {
 		file := cmp.Or(unknown.File, t.Config().Source(name))
 		failure := fault.New(fault.ConfigInvalid, "the key %q is unknown, and has no effect", unknown.Key)

@@ -20,6 +20,8 @@ type Policy struct {
 	Agent bool
 	// Approved lets an agent's calls past "askTools", since a person has agreed or will be asked by Approve.
 	Approved bool
+	// Client is the caller, if that is one of a gateway's named clients.
+	Client *config.Client
 }
 
 // errNotReadOnly is the cause of a TOOL_DISABLED that rests on the tool's definition.
@@ -27,6 +29,9 @@ var errNotReadOnly = errors.New("not read-only")
 
 // Check returns the error for a tool that may be neither shown nor called.
 func (p Policy) Check(entry *config.Server, tool schema.Tool) error {
+	if err := p.checkClient(entry, tool); err != nil {
+		return err
+	}
 	disabled := p.checkDisabled(entry, tool)
 	switch {
 	case disabled != nil && p.Agent: // A refusal does not say how to get round it.
@@ -35,6 +40,25 @@ func (p Policy) Check(entry *config.Server, tool schema.Tool) error {
 		return disabled
 	case p.Agent:
 		return checkPin(entry, tool)
+	}
+	return nil
+}
+
+// checkClient applies a client's own rules, which hold for prompts and resources too.
+func (p Policy) checkClient(entry *config.Server, tool schema.Tool) error {
+	if p.Client == nil {
+		return nil
+	}
+	allows := p.Client.Allows
+	if tool.Kind == schema.Resources {
+		allows = p.Client.AllowsResource
+	}
+	if !allows(entry.Name, tool.OwnName()) {
+		return fault.New(fault.ToolDisabled, "this client may not use %s/%s", entry.Name, tool.Name)
+	}
+	if p.Client.ReadOnly && tool.Kind == schema.Tools && !isReadOnly(entry, tool) {
+		const format = "this client is read-only, and %s/%s does not declare itself so"
+		return fault.New(fault.ToolDisabled, format, entry.Name, tool.Name).Because(errNotReadOnly)
 	}
 	return nil
 }
@@ -59,7 +83,7 @@ func IsRefusal(err error) bool {
 		fault.NotAllowed, fault.ConfigUntrusted, fault.ApprovalRequired, fault.ToolChanged, fault.ToolDisabled,
 		fault.SessionLost, fault.ServerNotFound, fault.ToolNotFound, fault.InvalidArguments,
 	}
-	return err != nil && slices.Contains(refusals, fault.From(err).Code)
+	return err != nil && slices.Contains(refusals, fault.From(err).Code) || errors.Is(err, errNoRoom)
 }
 
 // report warns of what a listing lacks, and returns it as it is shown.
@@ -83,6 +107,9 @@ func hasOwnRules(entry *config.Server) bool {
 // visible returns a listing as it is shown: with the entry's aliases, and without what is ruled out or hidden.
 func (p Policy) visible(listing hub.Listing) hub.Listing {
 	isLeftOut := func(tool schema.Tool) bool {
+		if listing.Kind != schema.Tools {
+			return p.checkClient(listing.Entry, tool) != nil
+		}
 		if !p.ListsAppTools && tool.IsAppOnly() {
 			return true
 		}
@@ -92,7 +119,7 @@ func (p Policy) visible(listing hub.Listing) hub.Listing {
 		listing.Instructions = ""
 	}
 	listing.Tools = withAliases(listing)
-	if listing.Kind == schema.Tools && slices.ContainsFunc(listing.Tools, isLeftOut) {
+	if slices.ContainsFunc(listing.Tools, isLeftOut) {
 		listing.Tools = slices.DeleteFunc(slices.Clone(listing.Tools), isLeftOut)
 	}
 	return listing

@@ -31,7 +31,7 @@ func (s *Server) NewResult(whole json.RawMessage) Result { return NewResult(whol
 
 // StoredResult returns the result with a name such as result:ID. It contacts no server.
 func StoredResult(name string, options Options) (Result, error) {
-	content, err := result.Load(name)
+	content, err := result.Load(name, options.Limit.Owner)
 	if err != nil {
 		return Result{}, err
 	}

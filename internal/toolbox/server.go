@@ -1,6 +1,7 @@
 package toolbox
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"time"
@@ -83,7 +84,7 @@ func (s *Server) Count(ctx context.Context, kind schema.Kind) int { return s.hub
 func (s *Server) Complete(
 	ctx context.Context, tool schema.Tool, name, prefix string, others json.RawMessage,
 ) (json.RawMessage, error) {
-	if err := s.hub.ConfigRefusal(); err != nil {
+	if err := cmp.Or(s.hub.ConfigRefusal(), s.Check(tool)); err != nil {
 		return nil, err
 	}
 	connected, err := s.hub.Session(ctx)

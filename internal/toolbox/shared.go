@@ -1,10 +1,11 @@
 package toolbox
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
-	"sync"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -25,32 +26,29 @@ const (
 
 // Shared is a toolbox for many callers at once, in a process that runs for long. Its opener closes it.
 type Shared struct {
-	hub     *hub.Hub
 	pool    *hub.Pool
-	options Options
+	calls   *callCounter
+	clients *clientRules
 	audit   *audit.Log
+	// options lack the rules of the client, who may have no name: see rules.
+	options Options
+	client  string
 
 	hasStored atomic.Bool
-
-	mu        sync.Mutex
-	openCalls map[string]int
 }
 
 // NewShared returns a toolbox. It starts nothing.
 func NewShared(servers *hub.Hub, options Options) *Shared {
-	s := &Shared{hub: servers, pool: hub.NewPool(servers), audit: newAudit(servers, "stdio"), options: options, openCalls: map[string]int{}}
+	s := &Shared{
+		pool: hub.NewPool(servers), calls: &callCounter{servers: map[string]*serverCounts{}},
+		clients: new(clientRules), audit: newAudit(servers, "stdio"), options: options,
+	}
 	s.options.Limit.Command = s.storedArguments
 	return s
 }
 
-// Names returns the servers in view, in the config's order.
-func (s *Shared) Names() []string { return s.hub.Names() }
-
-// Has reports whether a server has exactly that name.
-func (s *Shared) Has(name string) bool { return s.hub.Has(name) }
-
 // Warn reports something that the process got past.
-func (s *Shared) Warn(message string) { s.hub.Options().Warn(message) }
+func (s *Shared) Warn(message string) { s.pool.Hub().Options().Warn(message) }
 
 // Call resolves, prepares and sends one call, and returns its result within the limit.
 func (s *Shared) Call(
@@ -62,7 +60,10 @@ func (s *Shared) Call(
 // CallAndSelect is Call for the part of the result that a query selects. A bad query is refused before the call.
 func (s *Shared) CallAndSelect(
 	ctx context.Context, kind schema.Kind, at address.Address, arguments json.RawMessage, query result.Query,
-) (json.RawMessage, error) {
+) (shown json.RawMessage, err error) {
+	if started := time.Now(); s.Has(at.Server) {
+		defer func() { s.calls.end(at.Server, audit.Outcome(shown, err), IsRefusal(err), time.Since(started)) }()
+	}
 	selector, err := query.Compile()
 	if err != nil {
 		return nil, err
@@ -116,37 +117,38 @@ func withNearest(err error) error {
 
 // Acquire returns a server until release. That counts as one of its open calls.
 func (s *Shared) Acquire(name string) (_ *Server, release func(), _ error) {
-	server, giveBack, err := s.pool.Acquire(name)
+	server, giveBack, err := s.use(name)
 	if err != nil {
 		return nil, nil, err
 	}
-	release = func() {
-		s.countCall(name, -1)
+	uncount, err := s.calls.open(name, s.client, s.HasClients())
+	if err != nil {
 		giveBack()
+		return nil, nil, err
 	}
-	if s.countCall(name, +1) > MaxCalls {
-		release()
-		return nil, nil, fault.New(fault.TooLarge, "%s is at the limit of %d open calls; this one did not run",
-			name, MaxCalls).Suggest("try again later")
-	}
-	return &Server{Entry: server.Entry, hub: server, options: s.options, warn: s.Warn, audit: s.audit}, release, nil
+	return server, func() {
+		uncount()
+		giveBack()
+	}, nil
 }
 
-func (s *Shared) countCall(name string, change int) (open int) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.openCalls[name] += change
-	return s.openCalls[name]
+// errNoRoom is the cause of a TOO_LARGE that refuses a call.
+var errNoRoom = errors.New("too many calls are open")
+
+func errTooManyCalls(format string, args ...any) error {
+	return fault.New(fault.TooLarge, format+"; this one did not run", args...).
+		Suggest("try again later").Because(errNoRoom)
 }
 
 // Watch is Server.Watch. A subscription keeps its server running, but is no open call.
 func (s *Shared) Watch(ctx context.Context, at address.Address, show func() error) error {
-	server, release, err := s.pool.Acquire(at.Server)
+	server, release, err := s.use(at.Server)
 	if err != nil {
 		return err
 	}
 	defer release()
-	if err := server.ConfigRefusal(); err != nil {
+	resource := schema.Tool{Name: at.Tool, Kind: schema.Resources}
+	if err := cmp.Or(server.hub.ConfigRefusal(), server.Check(resource)); err != nil {
 		return err
 	}
 	return server.Watch(ctx, at.Tool, show)
@@ -154,13 +156,16 @@ func (s *Shared) Watch(ctx context.Context, at address.Address, show func() erro
 
 // Survey returns what may be shown of the servers that could be listed in time, and why the others could not.
 func (s *Shared) Survey(ctx context.Context, survey hub.PoolSurvey) (listed []hub.Listing, failures []*fault.Error) {
+	survey.Servers = slices.DeleteFunc(slices.Clone(survey.Servers), s.Hides)
+	survey.Client = s.client
+	policy := s.rules().Policy
 	for _, report := range s.pool.Survey(ctx, survey) {
 		if !report.IsDone() {
 			late := fault.New(fault.Timeout, "%s has not listed its %v yet", report.Name, survey.Kind)
 			failures = append(failures, late)
 			continue
 		}
-		if listing, err := (Report{report, s.options.Policy, s.Warn}).Wait(); err != nil {
+		if listing, err := (Report{report, policy, s.Warn}).Wait(); err != nil {
 			failures = append(failures, fault.From(err))
 		} else {
 			listed = append(listed, listing)

@@ -142,6 +142,9 @@ func (t *Toolset) inspectServer(ctx context.Context, name string) (result json.R
 		if failures != nil {
 			return failures[0]
 		}
+		if listed == nil { // A reload has just removed it.
+			return fault.New(fault.ServerNotFound, "there is no server %q", name)
+		}
 		result = textResult(func(out *render.Stream) {
 			out.Line(listed[0].Instructions)
 			for _, tool := range listed[0].Tools {

@@ -24,6 +24,9 @@ type List struct {
 // It fails only if every server does.
 func (t *Toolset) List(ctx context.Context, kind schema.Kind) (list List, _ error) {
 	err := t.withSurvey(ctx, t.Servers, kind, func(listed []hub.Listing, failures []*fault.Error) error {
+		if listed == nil && failures == nil { // The client may use none of them.
+			return nil
+		}
 		if listed == nil {
 			return failures[0]
 		}

@@ -43,7 +43,8 @@ func CheckNames(servers []string) error {
 // Split returns the tool or prompt that a listed name stands for. The longest prefix wins.
 func (t *Toolset) Split(name string, kind schema.Kind) (at address.Address, _ error) {
 	for _, server := range t.Servers {
-		if rest, found := strings.CutPrefix(name, t.prefix(server)); found && len(server) > len(at.Server) {
+		rest, found := strings.CutPrefix(name, t.prefix(server))
+		if found && len(server) > len(at.Server) && !t.Box.Hides(server) {
 			at = address.Address{Server: server, Tool: rest}
 		}
 	}

@@ -39,7 +39,7 @@ func (t *Toolset) IsLazy() bool { return len(t.Servers) == 0 || t.ForcesLazy }
 // Names returns the servers that the tools reach.
 func (t *Toolset) Names() []string {
 	if len(t.Servers) > 0 {
-		return t.Servers
+		return slices.DeleteFunc(slices.Clone(t.Servers), t.Box.Hides)
 	}
 	return t.Box.Names()
 }

@@ -26,13 +26,13 @@ func URIKey(resource rawjson.Object) string {
 func (t *Toolset) Locate(ctx context.Context, uri string) (at address.Address, found bool) {
 	best := strings.Index(uri, ":") // A match takes at least the same scheme.
 	if len(t.Servers) == 1 {
-		return address.Address{Server: t.Servers[0], Tool: uri}, best >= 0
+		return address.Address{Server: t.Servers[0], Tool: uri}, best >= 0 && !t.Box.Hides(t.Servers[0])
 	}
 	if best <= 0 {
 		return at, false
 	}
 	for _, server := range t.Servers {
-		if rest, hasPrefix := strings.CutPrefix(uri, uriPrefix(server)); hasPrefix {
+		if rest, hasPrefix := strings.CutPrefix(uri, uriPrefix(server)); hasPrefix && !t.Box.Hides(server) {
 			at = address.Address{Server: server, Tool: rest}
 		}
 	}

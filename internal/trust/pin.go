@@ -28,16 +28,17 @@ type PinnedServer struct {
 	File, Name string
 }
 
-func pinDir() string { return filepath.Join(xdg.StateHome, "mcp-cli", "pins") }
+// PinDir returns the folder that has a file for each pin.
+func PinDir() string { return filepath.Join(xdg.StateHome, "mcp-cli", "pins") }
 
 // MayHavePins is false if no server has ever been pinned, which spares a listing a lookup for each.
 func MayHavePins() bool {
-	_, err := os.Lstat(pinDir())
+	_, err := os.Lstat(PinDir())
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
 func (s PinnedServer) path() string {
-	return filepath.Join(pinDir(), store.Digest(RealPath(s.File), s.Name)+".json")
+	return filepath.Join(PinDir(), store.Digest(RealPath(s.File), s.Name)+".json")
 }
 
 // Load returns the server's pin, or nil. A file that cannot be read is TOOL_CHANGED.

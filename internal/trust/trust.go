@@ -52,11 +52,12 @@ func RealPath(path string) string {
 	return path
 }
 
-func recordsPath() string { return filepath.Join(xdg.StateHome, "mcp-cli", "trust.json") }
+// RecordsPath returns the file that says which configs are trusted.
+func RecordsPath() string { return filepath.Join(xdg.StateHome, "mcp-cli", "trust.json") }
 
 // Load returns all records. A file that cannot be read is CONFIG_UNTRUSTED, as it may have held anything.
 func Load() (Records, error) {
-	top, err := readVersioned(recordsPath())
+	top, err := readVersioned(RecordsPath())
 	if !top.Exists() && err == nil {
 		return nil, nil
 	}
@@ -65,7 +66,7 @@ func Load() (Records, error) {
 		records, err = decodeRecords(top.Get("configs"))
 	}
 	if err != nil {
-		return nil, fault.New(fault.ConfigUntrusted, "the trust file %s cannot be used: %v", recordsPath(), err).
+		return nil, fault.New(fault.ConfigUntrusted, "the trust file %s cannot be used: %v", RecordsPath(), err).
 			Suggest("a person can remove it, and run mcp-cli auth trust in each project again")
 	}
 	return records, nil
@@ -121,9 +122,9 @@ func (r Records) encode() []byte {
 
 // Update changes the record of one config, with no other process in between. An empty record is forgotten.
 func Update(ctx context.Context, configPath string, change func(*Record)) error {
-	unlock, err := store.Lock(ctx, recordsPath()+".lock")
+	unlock, err := store.Lock(ctx, RecordsPath()+".lock")
 	if err != nil {
-		return cannotWrite(recordsPath(), err)
+		return cannotWrite(RecordsPath(), err)
 	}
 	defer unlock()
 	stored, err := Load()
@@ -139,7 +140,7 @@ func Update(ctx context.Context, configPath string, change func(*Record)) error 
 	if record.SHA256 == "" && len(record.Files) == 0 {
 		delete(records, configPath)
 	}
-	return cannotWrite(recordsPath(), store.WriteDurably(recordsPath(), records.encode()))
+	return cannotWrite(RecordsPath(), store.WriteDurably(RecordsPath(), records.encode()))
 }
 
 // cannotWrite returns nil for nil.

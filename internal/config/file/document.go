@@ -86,6 +86,27 @@ func (d *Document) SetServer(name string, entry json.RawMessage) {
 	}
 }
 
+// SetClientToken sets a client's "tokenSha256", and adds the client if it is new. Its other keys stay.
+func (d *Document) SetClientToken(name, digest string) error {
+	clients := d.section("clients", "{}")
+	found := clients.members(name)
+	value := rawjson.Marshal(digest)
+	switch {
+	case !clients.value.IsObject(), len(found) > 0 && !found[0].value.IsObject():
+		return fault.New(fault.ConfigInvalid, `"clients" must be an object, and so must each client in it`).
+			Suggest("correct that in the config")
+	case len(found) == 0:
+		d.insert(clients, string(rawjson.Marshal(name))+": ", rawjson.Object{}.With("tokenSha256", value).JSON())
+	case len(found[0].members("tokenSha256")) == 0:
+		d.insert(found[0], `"tokenSha256": `, value)
+	default:
+		for _, old := range slices.Backward(found[0].members("tokenSha256")) {
+			d.splice(old.valueStart, old.end, string(value))
+		}
+	}
+	return nil
+}
+
 // AddImport appends to "imports".
 func (d *Document) AddImport(name string) {
 	d.insert(d.section("imports", "[]"), "", rawjson.Marshal(name))

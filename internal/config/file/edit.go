@@ -151,6 +151,7 @@ func replace(target string, data []byte, mode fs.FileMode, check func(draft stri
 	if err := check(draft.Name()); err != nil {
 		failure := fault.From(err)
 		failure.Message = strings.ReplaceAll(failure.Message, draft.Name(), target)
+		failure.Suggestion = strings.ReplaceAll(failure.Suggestion, draft.Name(), target)
 		return failure
 	}
 	if err := draft.Commit(); err != nil {
