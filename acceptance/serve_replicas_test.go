@@ -16,73 +16,146 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
+
+	"mcp-cli/internal/rawjson"
 )
+
+// TestRealMetrics needs Prometheus's promtool.
+func TestRealMetrics(t *testing.T) {
+	f := newFixture(t)
+	f.client("none", `{"allowedTools":[]}`)
+	gateway := f.busyGateway()
+	for _, client := range []string{"ops", "ci", "none"} {
+		check := exec.Command("promtool", "check", "metrics")
+		check.Stdin = strings.NewReader(gateway.as(client).wantMetrics())
+		if output, err := check.CombinedOutput(); err != nil {
+			t.Errorf("promtool, on what %s is shown: %v\n%s", client, err, output)
+		}
+	}
+}
 
 // TestRealReplicas needs haproxy, and runs it with the config in the manual.
 func TestRealReplicas(t *testing.T) {
 	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL} {
 		t.Run(signal.String(), func(t *testing.T) {
-			const clients = 16
 			f := newFixture(t)
-			f.server("one", "")
-			f.server("two", "")
-			one, two := f.serve("mcp", "one"), f.serve("mcp", "two")
-			balancer := f.balance(one, two)
+			for _, server := range []string{"red", "blue"} {
+				f.server(server, "")
+				f.client(server, `{"allowedTools":["`+server+`/sleep"]}`)
+			}
+			f.client("both", "{}")
+			one, two := f.serve("mcp"), f.serve("mcp")
+			load := f.startLoad(f.balance(one, two))
+			load.awaitMore()
 
-			var sent, failed atomic.Int64
-			var answered sync.Map
-			var load sync.WaitGroup
-			loading, stop := context.WithCancel(t.Context())
-			defer stop()
-			for range clients {
-				load.Go(func() {
-					for loading.Err() == nil {
-						number := fmt.Sprint(sent.Add(1))
-						if callThrough(t.Context(), balancer, number) {
-							answered.Store(number, true)
-						} else {
-							failed.Add(1)
-						}
-					}
+			// The edit restarts a server that is under load, and adds a server that only a new client may use.
+			f.servers = f.servers.With("green", f.servers.Get("red"))
+			f.clients = f.clients.With("both", rawjson.Members(f.clients.Get("both")).
+				With("disabledTools", []string{"green/*"}).JSON())
+			f.server("blue", "-instructions edited")
+			f.client("green", `{"allowedTools":["green/*"]}`)
+			for _, replica := range []*process{one, two} {
+				f.eventually(func() bool {
+					return callThrough(t.Context(), replica.url, "green", "green", "0") == callAnswered
 				})
+				replica.as("both").wantMetrics(`server_restarts_total{server="blue"} 1`)
 			}
-			awaitCalls := func(server string) {
-				count := func() int { return strings.Count(f.read("journal"), server+" tools/call") }
-				before := count()
-				f.eventually(func() bool { return count() > before+500 })
-			}
-			awaitCalls("one")
+			load.awaitMore()
+
 			f.check(one.cmd.Process.Signal(signal))
 			if err := one.cmd.Wait(); signal == syscall.SIGTERM {
 				f.check(err)
 			}
-			awaitCalls("two")
-			stop()
-			load.Wait()
+			load.awaitMore()
+			successor := f.serve("mcp", "--http", strings.Split(one.url, "/")[2]).as("red")
+			f.eventually(func() bool { return !strings.Contains(successor.wantMetrics(), `outcome="ok"} 0`) })
+			load.awaitMore()
 
-			runs := map[string]int{}
-			numberedCall := regexp.MustCompile(`tools/call sleep .*"number":(\d+)`)
-			for _, match := range numberedCall.FindAllStringSubmatch(f.read("journal"), -1) {
-				runs[match[1]]++
-				if runs[match[1]] > 1 {
-					t.Errorf("call %s ran twice", match[1])
-				}
-			}
-			for number := range answered.Range {
-				if runs[number.(string)] == 0 {
-					t.Errorf("call %s was answered, and never ran", number)
-				}
-			}
-			t.Logf("%d calls, of which %d failed", sent.Load(), failed.Load())
-			maxFailed := int64(2 * clients)
+			maxFailed := 2 * loadConnections
 			if signal == syscall.SIGTERM {
 				maxFailed = 0
 			}
-			if failed.Load() > maxFailed {
-				t.Error("too many failed")
+			if failed := load.stopAndCheck(); failed > maxFailed {
+				t.Errorf("%d calls failed", failed)
 			}
 		})
 	}
+}
+
+const loadConnections = 15
+
+// callOutcome is how a call through the balancer ended.
+type callOutcome int
+
+const (
+	callFailed callOutcome = iota
+	callAnswered
+	callRefused
+)
+
+// replicaLoad is clients that call every server in turn, whether they may or not.
+type replicaLoad struct {
+	*fixture
+	stop    context.CancelFunc
+	callers sync.WaitGroup
+	sent    atomic.Int64
+	calls   sync.Map // a call's number → loadCall
+}
+
+type loadCall struct {
+	isAllowed bool
+	outcome   callOutcome
+}
+
+func (f *fixture) startLoad(url string) *replicaLoad {
+	load := &replicaLoad{fixture: f}
+	var loading context.Context
+	loading, load.stop = context.WithCancel(f.Context())
+	for i := range loadConnections {
+		client := []string{"red", "blue", "both"}[i%3]
+		load.callers.Go(func() {
+			for turn := 0; loading.Err() == nil; turn++ {
+				server := []string{"red", "blue", "green"}[turn%3]
+				number := fmt.Sprint(load.sent.Add(1))
+				isAllowed := client == server || client == "both" && server != "green"
+				load.calls.Store(number, loadCall{isAllowed, callThrough(f.Context(), url, client, server, number)})
+			}
+		})
+	}
+	return load
+}
+
+func (l *replicaLoad) awaitMore() {
+	before := l.sent.Load()
+	l.eventually(func() bool { return l.sent.Load() > before+600 })
+}
+
+// stopAndCheck compares what the clients were told with what the servers ran.
+func (l *replicaLoad) stopAndCheck() (failures int) {
+	l.stop()
+	l.callers.Wait()
+	runs := map[string]int{}
+	numberedCall := regexp.MustCompile(`tools/call sleep .*"number":(\d+)`)
+	for _, match := range numberedCall.FindAllStringSubmatch(l.read("journal"), -1) {
+		runs[match[1]]++
+	}
+	for number, stored := range l.calls.Range {
+		call, count := stored.(loadCall), runs[number.(string)]
+		switch {
+		case count > 1:
+			l.Errorf("call %s ran twice", number)
+		case !call.isAllowed && count > 0:
+			l.Errorf("call %s reached a tool that its client may not use", number)
+		case call.outcome == callAnswered && count == 0:
+			l.Errorf("call %s was answered, and never ran", number)
+		case call.outcome == callRefused && call.isAllowed:
+			l.Errorf("call %s was refused", number)
+		case call.outcome == callFailed:
+			failures++
+		}
+	}
+	l.Logf("%d calls, of which %d ran and %d failed", l.sent.Load(), len(runs), failures)
+	return failures
 }
 
 // balance starts HAProxy in front of two replicas, and returns its URL.
@@ -109,21 +182,26 @@ func (f *fixture) balance(one, two *process) string {
 		program = "/usr/sbin/haproxy"
 	}
 	f.start(program, "-db", "-n", "200", "-f", "haproxy.cfg")
-	f.eventually(func() bool { return callThrough(f.Context(), "http://"+front+"/mcp", "0") })
+	f.eventually(func() bool { return callThrough(f.Context(), "http://"+front+"/mcp", "red", "red", "0") == callAnswered })
 	return "http://" + front + "/mcp"
 }
 
-// callThrough sends one call, once, and reports whether it got its result.
-func callThrough(ctx context.Context, url, number string) bool {
-	params := callOf("sleep", `{"seconds":0.01,"number":`+number+`}`)
-	body := `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":` + params + `}`
-	request := newRequest(ctx, http.MethodPost, url, body)
+// callThrough sends one call, once.
+func callThrough(ctx context.Context, url, client, server, number string) callOutcome {
+	body := rpcCall(1, "call", `{"tool":"`+server+`/sleep","arguments":{"seconds":0.01,"number":`+number+`}}`)
+	request := newRequest(ctx, http.MethodPost, url, body, "Authorization", "Bearer "+client)
 	request.GetBody = nil // This stops net/http from sending it again.
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
-		return false
+		return callFailed
 	}
 	defer response.Body.Close()
 	answer, _ := io.ReadAll(response.Body)
-	return bytes.Contains(answer, []byte("slept"))
+	switch {
+	case bytes.Contains(answer, []byte("slept")):
+		return callAnswered
+	case bytes.Contains(answer, []byte("SERVER_NOT_FOUND")):
+		return callRefused
+	}
+	return callFailed
 }
