@@ -119,6 +119,9 @@ func showServer(ctx context.Context, cmd cmdline.Command, console *term.Console,
 			console.Out.Line(counted(count, kind.Singular()) + ": " + cmd.Related(words...))
 		}
 	}
+	if listing.Handshake.HasSkills() {
+		console.Out.Line("Skills: " + skillListCommand(cmd, name))
+	}
 	return nil
 }
 

@@ -61,6 +61,9 @@ func find(
 		if err := surveyChosen(ctx, cmd, console, finder, collect); err != nil {
 			return nil, err
 		}
+		if !cmd.JSON { // There every hit is a tool, unless a flag asks for others.
+			listings = finder.WithSkills(ctx, listings)
+		}
 		if hits, ok := finder.Search(task, listings, cmp.Or(cmd.Search.Limit, search.DefaultLimit)); ok {
 			return hits, nil
 		}
@@ -78,11 +81,15 @@ func printHits(cmd cmdline.Command, console *term.Console, hits []toolbox.Hit) {
 	}
 	defer console.Out.Buffer()()
 	for _, hit := range hits {
-		console.Out.Hit(cmd.AddressOf(hit.Server, hit.Tool), hit.Tool)
+		address := cmd.AddressOf(hit.Server, hit.Tool)
+		if hit.Tool.Kind == schema.Skills { // It is read, and not called.
+			address = skillCommand(cmd, hit.Server, hit.Tool.Name)
+		}
+		console.Out.Hit(address, hit.Tool)
 	}
 }
 
-// hitView is a tool, a prompt or a resource as --json has it in a list across servers.
+// hitView is a tool, a prompt, a resource or a skill as --json has it in a list across servers.
 func hitView(server string, tool schema.Tool) json.RawMessage {
 	if tool.Kind != schema.Tools {
 		return rawjson.Members(tool.Listed()).With("server", server).JSON()

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,7 +22,13 @@ import (
 )
 
 func runSkill(ctx context.Context, cmd cmdline.Command, console *term.Console, open opener) error {
-	cmd = withServerOutOfInstall(cmd, open)
+	cmd = withServerOutOfInstall(ctx, cmd, open)
+	if cmd.Skill.List {
+		return listServedSkills(ctx, cmd, console, open)
+	}
+	if err := runServedSkill(ctx, cmd, console, open); !errors.Is(err, toolbox.ErrNoSkills) {
+		return err
+	}
 	if err := checkSkillFlags(cmd); err != nil {
 		return err
 	}
@@ -40,11 +47,7 @@ func runSkill(ctx context.Context, cmd cmdline.Command, console *term.Console, o
 		return nil
 	}
 
-	folders := skill.DefaultFolders()
-	if *cmd.Skill.Install != "" {
-		folders = []string{configfile.ExpandHome(*cmd.Skill.Install)}
-	}
-	paths, err := written.Install(folders)
+	paths, err := written.Install(skillFolders(cmd))
 	if err != nil {
 		return err
 	}
@@ -53,8 +56,17 @@ func runSkill(ctx context.Context, cmd cmdline.Command, console *term.Console, o
 	return nil
 }
 
+// skillFolders returns where --install saves a skill.
+func skillFolders(cmd cmdline.Command) []string {
+	if *cmd.Skill.Install == "" {
+		return skill.DefaultFolders()
+	}
+	return []string{configfile.ExpandHome(*cmd.Skill.Install)}
+}
+
 // withServerOutOfInstall reads "--install NAME" as "NAME --install", if NAME is a server and no folder.
-func withServerOutOfInstall(cmd cmdline.Command, open opener) cmdline.Command {
+// So it does with SERVER/SKILL.
+func withServerOutOfInstall(ctx context.Context, cmd cmdline.Command, open opener) cmdline.Command {
 	name := *cmp.Or(cmd.Skill.Install, new(""))
 	if name == "" || len(cmd.Operands) > 0 || cmd.HasSingleServer() {
 		return cmd
@@ -62,7 +74,8 @@ func withServerOutOfInstall(cmd cmdline.Command, open opener) cmdline.Command {
 	if info, err := os.Stat(name); err == nil && info.IsDir() {
 		return cmd
 	}
-	if box, err := open(cmd); err != nil || !box.Has(name) {
+	box, err := open(cmd)
+	if err != nil || !box.Has(name) && !namesServedSkill(ctx, box, name) {
 		return cmd
 	}
 	return cmd.WithoutFlag("install").WithOperand(0, name).WithFlag("--install=")
@@ -104,6 +117,9 @@ func writeSkill(ctx context.Context, cmd cmdline.Command, console *term.Console,
 		return skill.Skill{}, suggest.Correct(failure, cmd.WithOperand(0, at.Server))
 	}
 	server, err := findServer(ctx, cmd, box, 0, at.Server)
+	if fault.Is(err, fault.ServerNotFound) && at.Server == "list" {
+		err = fault.From(err).Suggest("%s", cmd.Related("skill", "--list"))
+	}
 	if err != nil {
 		return skill.Skill{}, err
 	}
@@ -113,6 +129,9 @@ func writeSkill(ctx context.Context, cmd cmdline.Command, console *term.Console,
 	}
 	if len(listing.Tools) == 0 {
 		console.Warn(at.Server + " has no tools")
+	}
+	if listing.Handshake.HasSkills() {
+		console.Notef("%s also has skills of its own: %s", at.Server, skillListCommand(cmd, at.Server))
 	}
 	if cmd.Servers.HasSecrets() {
 		console.Warn("the skill's commands have their secrets masked; " +

@@ -112,11 +112,12 @@ func surveyChosen(
 	ctx context.Context, cmd cmdline.Command, console *term.Console, box surveyor, show func(hub.Listing),
 ) error {
 	isChosen := [...]bool{
-		schema.Tools:     !cmd.Search.Prompts && !cmd.Search.Resources,
+		schema.Tools:     !cmd.Search.Prompts && !cmd.Search.Resources && !cmd.Search.Skills,
 		schema.Prompts:   cmd.Search.Prompts,
 		schema.Resources: cmd.Search.Resources,
+		schema.Skills:    cmd.Search.Skills,
 	}
-	for _, kind := range schema.Kinds {
+	for _, kind := range schema.AllKinds {
 		if !isChosen[kind] {
 			continue
 		}

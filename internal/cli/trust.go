@@ -78,11 +78,11 @@ func confirm(ctx context.Context, cmd cmdline.Command, console *term.Console, qu
 	}
 	person := console.Person()
 	if person == nil || cmd.JSON { // With --json, nothing has been shown.
-		return fault.New(fault.InputRequired, "a person must agree, and none can be asked; nothing was recorded").
+		return fault.New(fault.InputRequired, "a person must agree, and none can be asked; nothing was saved").
 			Suggest("%s", cmd.WithFlag("--yes"))
 	}
 	if !person.Confirm(ctx, question) {
-		return cmp.Or(ctx.Err(), error(fault.New(fault.InputRequired, "you did not agree, so nothing was recorded")))
+		return cmp.Or(ctx.Err(), error(fault.New(fault.InputRequired, "you did not agree, so nothing was saved")))
 	}
 	return nil
 }

@@ -72,14 +72,19 @@ func initialize(ctx context.Context, req *clientRequest) json.RawMessage {
 
 // describeServer returns the capabilities, and the instructions of a server that is served alone.
 func describeServer(ctx context.Context, req *clientRequest) rawjson.Object {
-	result := rawjson.Object{}.With("capabilities", json.RawMessage(capabilities(req)))
-	if instructions := req.tools().Instructions(ctx); instructions != "" {
+	instructions := req.tools().Instructions(ctx)
+	offered := rawjson.Members([]byte(capabilities(req)))
+	if settings := req.tools().SkillSettings(ctx); settings != nil {
+		offered = offered.With("extensions", rawjson.Object{}.With(protocol.SkillsExtension, settings).JSON())
+	}
+	result := rawjson.Object{}.With("capabilities", offered.JSON())
+	if instructions != "" {
 		result = result.With("instructions", instructions)
 	}
 	return result
 }
 
-// capabilities do not depend on the servers' own, so that none need be started.
+// capabilities returns those of MCP's core. They do not depend on the servers' own, so none need be waited for.
 func capabilities(req *clientRequest) string {
 	if req.tools().IsLazy() {
 		return `{"tools":{},"logging":{}}`
@@ -113,9 +118,9 @@ func withModernFields(result json.RawMessage, method string) json.RawMessage {
 // defaultTTL returns how long a client may cache a result whose server does not say.
 func defaultTTL(method string) (_ time.Duration, isCacheable bool) {
 	switch method {
-	case "server/discover", "tools/list", "prompts/list", "resources/list", "resources/templates/list":
+	case "server/discover", "tools/list", "prompts/list", "resources/list", "resources/templates/list", "skills/list":
 		return maxListTTL, true
-	case "resources/read":
+	case "resources/read", "resources/directory/read", "skills/get":
 		return 0, true
 	}
 	return 0, false

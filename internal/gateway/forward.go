@@ -40,7 +40,7 @@ func isProtocolError(req *clientRequest, err error) bool {
 	return fault.Is(err, fault.ToolNotFound) || rpcErrorIn(err) != nil
 }
 
-// forward serves resources, prompts and completions.
+// forward serves resources, prompts, completions and skills.
 func (g *Gateway) forward(ctx context.Context, req *clientRequest) (json.RawMessage, error) {
 	switch req.Method {
 	case "prompts/list":
@@ -56,6 +56,13 @@ func (g *Gateway) forward(ctx context.Context, req *clientRequest) (json.RawMess
 		return g.fetch(ctx, req, schema.Resources, req.param("uri"))
 	case "completion/complete":
 		return complete(ctx, req)
+	case "skills/list":
+		skills, err := req.tools().List(ctx, schema.Skills)
+		return listResult(req, "skills", skills), err
+	case "skills/get":
+		return req.tools().GetSkill(ctx, req.param("uri"))
+	case "resources/directory/read":
+		return req.tools().ReadDirectory(ctx, req.param("uri"), req.params.Get("cursor"))
 	}
 	return nil, errMethodNotFound(req)
 }
@@ -81,8 +88,12 @@ func (g *Gateway) fetch(
 	if err != nil {
 		return nil, err
 	}
-	return g.runForClient(ctx, req, func(ctx context.Context) (json.RawMessage, error) {
-		result, err := req.tools().Box.Call(ctx, kind, at, orEmpty(req.params.Get("arguments")))
+	return g.runForClient(ctx, req, func(ctx context.Context) (result json.RawMessage, err error) {
+		if tools := req.tools(); kind == schema.Resources && tools.IsSkillFile(ctx, at) {
+			result, err = tools.Box.ReadExactly(ctx, at)
+		} else {
+			result, err = tools.Box.Call(ctx, kind, at, orEmpty(req.params.Get("arguments")))
+		}
 		g.refusals.addIfRefused(err)
 		return result, err
 	})

@@ -23,6 +23,8 @@ type Listing struct {
 	Dropped []string
 	// Expires is when the list's time to live ends.
 	Expires time.Time
+	// Handshake is that of the connection on which it was listed.
+	Handshake protocol.Handshake
 	// Stamp is set by SurveyLazily, and changes when the list does. It is "" if nothing that is made from the list
 	// may be stored, since it is not from the catalog or holds a secret.
 	Stamp string
@@ -54,7 +56,7 @@ type Lists struct {
 	// mu guards the rest. It is never held while the server is asked.
 	mu     sync.Mutex
 	key    string
-	byKind [len(schema.Kinds)]cachedList
+	byKind [len(schema.AllKinds)]cachedList
 }
 
 // cachedList is one of a server's lists.
@@ -158,6 +160,7 @@ func (l *Lists) listing(kind schema.Kind, record *catalog.Record) Listing {
 	return Listing{
 		Entry: cmp.Or(l.editedEntry.Load(), l.entry), Kind: kind, Instructions: record.Handshake.Instructions(),
 		Tools: record.Tools, Dropped: record.Dropped, Expires: record.Fetched.Add(record.TTL),
+		Handshake: record.Handshake,
 	}
 }
 
@@ -171,7 +174,7 @@ func (l *Lists) snapshot(kind schema.Kind) cachedList {
 		return list
 	}
 	// A server that did not declare the capability has an empty list.
-	if tools := l.load(schema.Tools); tools.isKnown() && !tools.record.Handshake.Capability(kind.String()).Exists() {
+	if tools := l.load(schema.Tools); tools.isKnown() && !declares(tools.record.Handshake, kind) {
 		known := tools.record
 		list.record = &catalog.Record{Fetched: known.Fetched, TTL: known.TTL, Handshake: known.Handshake}
 	}
@@ -232,7 +235,7 @@ func (l *Lists) markChanged(kind schema.Kind) {
 func (l *Lists) expire() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for _, kind := range schema.Kinds {
+	for _, kind := range schema.AllKinds {
 		list := &l.byKind[kind]
 		if list.hasChanged() && l.load(kind).record != nil {
 			expired := *list.record

@@ -93,7 +93,8 @@ func (p *Pool) startListing(ctx context.Context, survey PoolSurvey, report *Repo
 		report.Finish(server.Lists.Fresh(ctx, survey.Kind))
 
 		isLate := report.end.Sub(report.start) > survey.MaxWait
-		if onChange := p.Hub().options.OnChange; onChange != nil && wasMissing && isLate && report.err == nil {
+		isChange := wasMissing && isLate && report.err == nil
+		if onChange := p.Hub().options.OnChange; onChange != nil && isChange && survey.Kind != schema.Skills {
 			onChange(report.Name, survey.Kind)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"mcp-cli/internal/adapter/openapi"
 	"mcp-cli/internal/catalog"
+	"mcp-cli/internal/protocol"
 	"mcp-cli/internal/schema"
 	"mcp-cli/internal/session"
 )
@@ -66,18 +67,29 @@ func (c *connection) fetchList(ctx context.Context, kind schema.Kind) (_ catalog
 		return catalog.Record{}, false, err
 	}
 	record, err := requestList(ctx, open.Session, kind)
+	if kind == schema.Skills && !record.Handshake.HasSkills() { // The record of its tools says as much.
+		return record, false, err
+	}
 	return record, c.signer == nil || c.signer.Account() == c.account, err
 }
 
 func requestList(ctx context.Context, connected *session.Session, kind schema.Kind) (_ catalog.Record, err error) {
 	list := session.List{TTL: session.DefaultTTL}
-	if kind == schema.Tools || connected.Handshake().Capability(kind.String()).Exists() {
+	if kind == schema.Tools || declares(connected.Handshake(), kind) {
 		list, err = connected.List(ctx, kind)
 	}
 	return catalog.Record{
 		Fetched: time.Now(), TTL: list.TTL, Handshake: connected.Handshake(), Tools: list.Tools, Dropped: list.Dropped,
 		Duplicates: list.Duplicates,
 	}, err
+}
+
+// declares reports whether a server says that it has a kind of list.
+func declares(handshake protocol.Handshake, kind schema.Kind) bool {
+	if kind == schema.Skills {
+		return handshake.HasSkills()
+	}
+	return handshake.Capability(kind.String()).Exists()
 }
 
 // Count returns the length of a list, if that takes no new connection.
@@ -121,7 +133,7 @@ func (s *Server) lacks(kind schema.Kind) bool {
 }
 
 // changes reads nothing from the catalog, since every command ends with it.
-func (l *Lists) changes() (changed [len(schema.Kinds)]bool, anyIsCurrent bool) {
+func (l *Lists) changes() (changed [len(schema.AllKinds)]bool, anyIsCurrent bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for kind, list := range l.byKind {

@@ -55,7 +55,7 @@ func (a Account) Challenge(ctx context.Context) ([]string, error) {
 func (a Account) Forget(ctx context.Context) {
 	Instances{Hub: a.conn.hub, Name: a.Entry.Name}.End(ctx, "its sign-in was changed")
 	removeSaved(a.conn.savedPath())
-	for _, kind := range schema.Kinds {
+	for _, kind := range schema.AllKinds {
 		a.conn.lists.file(kind).Forget()
 	}
 }

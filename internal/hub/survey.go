@@ -16,16 +16,17 @@ const failureTTL = 2 * time.Minute
 // Survey lists every server in view: from the catalog, or else side by side. It returns at once, with reports
 // in the config's order and a function that waits for the servers to end.
 func (h *Hub) Survey(ctx context.Context, kind schema.Kind) (reports []*Report[Listing], wait func()) {
-	return h.SurveyLazily(ctx, kind, nil)
+	return h.SurveyLazily(ctx, h.Names(), kind, nil)
 }
 
-// SurveyLazily is Survey for a caller that keeps something made from the lists. Where isKept reports that it has
-// that for a stamp, and that the list has not expired, the catalog's file is left unread: see Listing.Read.
+// SurveyLazily is Survey of the named servers, for a caller that keeps something made from the lists. Where isKept
+// reports that it has that for a stamp, and that the list has not expired, the catalog's file is left unread: see
+// Listing.Read.
 func (h *Hub) SurveyLazily(
-	ctx context.Context, kind schema.Kind, isKept func(entry *config.Server, stamp string) bool,
+	ctx context.Context, names []string, kind schema.Kind, isKept func(entry *config.Server, stamp string) bool,
 ) (reports []*Report[Listing], wait func()) {
 	workers := NewWorkers(h.options.Concurrency)
-	return FanOut(workers, h.Names(), func(report *Report[Listing]) func() {
+	return FanOut(workers, names, func(report *Report[Listing]) func() {
 		server, err := h.Server(report.Name)
 		if err != nil {
 			report.Finish(Listing{}, err)

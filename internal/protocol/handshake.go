@@ -49,6 +49,19 @@ func (h Handshake) Capability(path string) gjson.Result {
 	return rawjson.Get(h.Result, "capabilities."+path)
 }
 
+// SkillsExtension identifies MCP's Skills extension.
+const SkillsExtension = MetaPrefix + "skills"
+
+func (h Handshake) skillSettings() gjson.Result {
+	return h.Capability("extensions." + gjson.Escape(SkillsExtension))
+}
+
+// HasSkills reports whether the server declares the Skills extension.
+func (h Handshake) HasSkills() bool { return h.skillSettings().IsObject() }
+
+// ReadsDirectories reports whether the server takes resources/directory/read.
+func (h Handshake) ReadsDirectories() bool { return h.skillSettings().Get("directoryRead").Bool() }
+
 // ServerInfo returns the server's name, version and the like.
 func (h Handshake) ServerInfo() gjson.Result {
 	if h.IsModern() {

@@ -19,7 +19,7 @@ const (
 // much of its signature as fits, and its first sentence.
 func (s *Stream) Hit(address string, tool schema.Tool) {
 	sentence := text.Clip(text.FirstSentence(tool.Description()), maxHitSentence)
-	if tool.Kind == schema.Resources { // Its URI shows its variables.
+	if tool.Kind == schema.Resources || tool.Kind == schema.Skills { // A URI shows its variables, and a skill has none.
 		s.Entry(address, sentence)
 		return
 	}

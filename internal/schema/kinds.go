@@ -16,19 +16,23 @@ const (
 	Tools Kind = iota
 	Prompts
 	Resources
+	Skills
 )
 
-// Kinds lists every kind.
+// Kinds are those of MCP's core, whose changes a server can announce, and which are stored together.
 var Kinds = [...]Kind{Tools, Prompts, Resources}
+
+// AllKinds also has skills, which come from an extension and are listed only when they are needed.
+var AllKinds = [...]Kind{Tools, Prompts, Resources, Skills}
 
 // String returns the kind as methods and capabilities name it.
 func (k Kind) String() string { return k.Singular() + "s" }
 
 // Singular returns the word for one entry.
-func (k Kind) Singular() string { return [...]string{"tool", "prompt", "resource"}[k] }
+func (k Kind) Singular() string { return [...]string{"tool", "prompt", "resource", "skill"}[k] }
 
 // Wrap returns an entry of this kind's list as a tool. A resource is named by
-// its URI or template.
+// its URI or template, and a skill by its folder's path.
 func (k Kind) Wrap(entry json.RawMessage) Tool {
 	if k == Tools {
 		return NewTool(entry)
@@ -44,6 +48,10 @@ func (k Kind) Wrap(entry json.RawMessage) Tool {
 		name = cmp.Or(fields["uri"].Str, fields["uriTemplate"].Str)
 		input.addVariables(name)
 	}
+	if k == Skills {
+		name = strings.TrimPrefix(strings.TrimSuffix(fields["uri"].Str, "/SKILL.md"), "skill://")
+		description = fields["frontmatter"].Get("description").Str
+	}
 	for argument := range fields["arguments"].Values() {
 		property := rawjson.Object{}.With("type", "string").With("description", argument.Get("description").Str)
 		input.Add(argument.Get("name").Str, property.JSON(), argument.Get("required").Bool())
@@ -58,6 +66,9 @@ func (t Tool) Listed() json.RawMessage {
 	}
 	return t.listed
 }
+
+// SkillURI returns that of a skill's SKILL.md.
+func (t Tool) SkillURI() string { return rawjson.Get(t.listed, "uri").Str }
 
 // IsTemplate reports whether a resource has variables to fill.
 func (t Tool) IsTemplate() bool { return strings.Contains(t.Name, "{") }

@@ -14,6 +14,7 @@ import (
 	"mcp-cli/internal/protocol"
 	"mcp-cli/internal/rawjson"
 	"mcp-cli/internal/schema"
+	"mcp-cli/internal/skill/manifest"
 	"mcp-cli/internal/wire"
 )
 
@@ -54,15 +55,17 @@ func (s *Session) List(ctx context.Context, kind schema.Kind) (List, error) {
 	seen := map[string]bool{}
 	for _, entry := range all.entries {
 		tool := kind.Wrap(entry)
-		var headerErr error
-		if s.mirrorsParameters() {
-			_, headerErr = headerBindings(tool.Input())
+		var flaw error
+		if kind == schema.Skills {
+			_, flaw = manifest.Parse(entry)
+		} else if s.mirrorsParameters() {
+			_, flaw = headerBindings(tool.Input())
 		}
 		switch {
 		case tool.Name == "":
 			list.Dropped = append(list.Dropped, "a "+kind.Singular()+" without a name")
-		case headerErr != nil:
-			list.Dropped = append(list.Dropped, fmt.Sprintf("tool %q: %v", tool.Name, headerErr))
+		case flaw != nil:
+			list.Dropped = append(list.Dropped, fmt.Sprintf("%s %q: %v", kind.Singular(), tool.Name, flaw))
 		case seen[tool.Name]:
 			list.Duplicates = append(list.Duplicates, tool.Name)
 		default:

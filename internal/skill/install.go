@@ -30,10 +30,7 @@ func DefaultFolders() []string {
 // saves none if that would replace anyone's own writing.
 func (s Skill) Install(folders []string) (paths []string, err error) {
 	for _, folder := range folders {
-		if filepath.Base(folder) != s.Name {
-			folder = filepath.Join(folder, s.Name)
-		}
-		path := filepath.Join(folder, "SKILL.md")
+		path := filepath.Join(folderOf(s.Name, folder), "SKILL.md")
 		old, err := os.ReadFile(path)
 		switch {
 		case err == nil && !isUnedited(string(old)):
@@ -50,6 +47,14 @@ func (s Skill) Install(folders []string) (paths []string, err error) {
 		}
 	}
 	return paths, nil
+}
+
+// folderOf returns a skill's own folder, given a folder of skills or that very one.
+func folderOf(name, given string) string {
+	if filepath.Base(given) == name {
+		return filepath.Clean(given)
+	}
+	return filepath.Join(given, name)
 }
 
 func cannotWrite(path string, err error) error {

@@ -43,17 +43,17 @@ func (f *Finder) Survey(ctx context.Context, kind schema.Kind) (reports []Report
 			isFresh[source.Version] = now.Before(source.Expires)
 		}
 	}
-	listed, wait := f.SurveyLazily(ctx, kind, func(entry *config.Server, stamp string) bool {
+	listed, wait := f.SurveyLazily(ctx, f.Names(), kind, func(entry *config.Server, stamp string) bool {
 		return !hasOwnRules(entry) && isFresh[versionOf(hub.Listing{Entry: entry, Stamp: stamp})]
 	})
 	return f.underPolicy(listed), wait
 }
 
-// versionOf digests all that decides the words of a listing as it is shown. A list that has rules or warnings of
-// its own gets a version that only reading it gives, so it is never left unread.
+// versionOf digests all that decides the words of a listing as it is shown. A list that has rules, warnings or
+// skills gets a version that only reading it gives, so it is never left unread.
 func versionOf(listing hub.Listing) string {
 	parts := []string{listing.Stamp, listing.Entry.Name, listing.Entry.Description}
-	if hasOwnRules(listing.Entry) || len(listing.Dropped) > 0 {
+	if hasOwnRules(listing.Entry) || len(listing.Dropped) > 0 || listing.Handshake.HasSkills() {
 		parts = append(parts, listing.Instructions)
 		for _, tool := range listing.Tools {
 			parts = append(parts, tool.Name, tool.AliasOf)

@@ -49,6 +49,9 @@ func (p Policy) checkClient(entry *config.Server, tool schema.Tool) error {
 	if p.Client == nil {
 		return nil
 	}
+	if tool.Kind == schema.Skills { // A skill is allowed if its instructions are.
+		tool = schema.Tool{Name: tool.SkillURI(), Kind: schema.Resources}
+	}
 	allows := p.Client.Allows
 	if tool.Kind == schema.Resources {
 		allows = p.Client.AllowsResource

@@ -101,17 +101,17 @@ func checkLazyCall(name string, arguments json.RawMessage) (string, gjson.Result
 
 func (t *Toolset) search(ctx context.Context, query string) (result json.RawMessage, _ error) {
 	err := t.withSurvey(ctx, t.Names(), schema.Tools, func(listed []hub.Listing, failures []*fault.Error) error {
-		result = searchResult(query, listed, failures)
+		result = searchResult(query, listed, t.Box.WithSkills(ctx, listed), failures)
 		return nil
 	})
 	return result, err
 }
 
-func searchResult(query string, listed []hub.Listing, failures []*fault.Error) json.RawMessage {
-	hits := toolbox.Search(query, listed, search.DefaultLimit)
+func searchResult(query string, listed, withSkills []hub.Listing, failures []*fault.Error) json.RawMessage {
+	hits := toolbox.Search(query, withSkills, search.DefaultLimit)
 	return textResult(func(out *render.Stream) {
 		for _, hit := range hits {
-			out.Hit(hit.Server+"/"+hit.Tool.Name, hit.Tool)
+			out.Hit(hitAddress(hit.Server, hit.Tool), hit.Tool)
 		}
 		if len(hits) == 0 {
 			out.Line("No tool matches. Try other words, or inspect one of these servers:")
@@ -131,6 +131,9 @@ func (t *Toolset) inspect(ctx context.Context, at address.Address) (json.RawMess
 		return t.inspectServer(ctx, at.Server)
 	}
 	tool, returns, err := t.Box.Inspect(ctx, at)
+	if fault.Is(err, fault.ToolNotFound) && strings.HasPrefix(at.Tool, skillMark) {
+		return t.inspectSkill(ctx, at)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -20,7 +20,7 @@ type List struct {
 	Expires time.Time
 }
 
-// List returns the servers' own tools, prompts or resources, under the names that tell them apart.
+// List returns the servers' own tools, prompts, resources or skills, under the names that tell them apart.
 // It fails only if every server does.
 func (t *Toolset) List(ctx context.Context, kind schema.Kind) (list List, _ error) {
 	err := t.withSurvey(ctx, t.Servers, kind, func(listed []hub.Listing, failures []*fault.Error) error {
@@ -34,9 +34,14 @@ func (t *Toolset) List(ctx context.Context, kind schema.Kind) (list List, _ erro
 			t.Box.Warn(failure.Message)
 		}
 		first := slices.MinFunc(listed, func(a, b hub.Listing) int { return a.Expires.Compare(b.Expires) })
-		list = List{Entries: t.entriesOf(listed, kind), Expires: first.Expires}
-		if kind == schema.Tools {
-			list.Entries = t.withReader(list.Entries)
+		list.Expires = first.Expires
+		switch kind {
+		case schema.Tools:
+			list.Entries = t.withReader(t.entriesOf(listed, kind))
+		case schema.Skills:
+			list.Entries = t.skillEntries(ctx, listed)
+		default:
+			list.Entries = t.entriesOf(listed, kind)
 		}
 		return nil
 	})

@@ -31,6 +31,7 @@ type Toolset struct {
 	DefersReader bool
 
 	surveyQueues sync.Map // surveyKey → *surveyQueue
+	gottenSkills gottenSkills
 }
 
 // IsLazy reports whether the three tools are offered.

@@ -37,6 +37,9 @@ func (t *Toolset) Locate(ctx context.Context, uri string) (at address.Address, f
 		}
 	}
 	listed, _ := t.Survey(ctx, t.Servers, schema.Resources)
+	if server := t.ownerAmongSkills(ctx, listed, uri); server != "" && at.Server == "" {
+		return address.Address{Server: server, Tool: uri}, true
+	}
 	for _, listing := range listed {
 		for _, resource := range listing.Tools {
 			if score := similarity(uri, resource.Name); score > best {

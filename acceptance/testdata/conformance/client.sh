@@ -61,5 +61,8 @@ http-standard-headers)
 json-schema-2020-12-preservation)
 	mcp-cli info suite/json_schema_2020_12_tool --json | jq '{schema: .inputSchema}' | mcp-cli suite/json_schema_echo -
 	;;
+sep-2640-client-no-prefetch) mcp-cli skill suite --list && mcp-cli search fill a PDF ;;
+# Installing would read every file, so it shows whether a bad SKILL.md stops us.
+sep-2640-client-verify-*) mcp-cli skill suite/pdf-processing --install skills ;;
 *) mcp-cli suite ;;
 esac

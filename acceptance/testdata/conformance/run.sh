@@ -59,14 +59,36 @@ for scenario in "${oldest[@]}"; do
 done
 expect client-2025-03-26 optional "${oldest[@]}"
 
+skills=(sep-2640-client-{no-prefetch,verify-digest,verify-size,verify-frontmatter})
+for scenario in "${skills[@]}"; do
+	run client-skills "${client[@]}" --scenario "$scenario"
+done
+expect client-skills extension "${skills[@]}"
+
+# serve COMMAND starts a gateway for that server, in place of the last, and sets url.
+serve() {
+	[[ -z ${gateway:-} ]] || kill "$gateway"
+	rm -f "$work/gateway.log"
+	mkfifo "$work/gateway.log"
+	env -i PATH="$PATH" HOME="$work" mcp-cli --stdio "$1" serve --http 127.0.0.1:0 2>"$work/gateway.log" &
+	gateway=$!
+	exec 3<"$work/gateway.log"
+	read -r url <&3
+	url=${url##* }
+}
+
+go build -o "$work/bin/testserver" ./acceptance/testdata/conformance/testserver
+serve 'testserver -skills acceptance/testdata/conformance/skills -page 1'
+skills=(sep-2640-skills-{enumeration,manifest,directory})
+for scenario in "${skills[@]}"; do
+	run server-skills server --url "$url" --scenario "$scenario"
+done
+expect server-skills extension "${skills[@]}"
+
 go build -o "$work/bin/everything" github.com/modelcontextprotocol/go-sdk/conformance/everything-server
-mkfifo "$work/gateway.log"
-env -i PATH="$PATH" HOME="$work" mcp-cli --stdio everything serve --http 127.0.0.1:0 2>"$work/gateway.log" &
-gateway=$!
-exec 3<"$work/gateway.log"
-read -r announcement <&3
+serve everything
 for revision in 2025-11-25 2026-07-28; do
-	run "server-$revision" server --url "${announcement##* }" --requirements "$revision"
+	run "server-$revision" server --url "$url" --requirements "$revision"
 done
 # These four put a question to an older client, which the stateless /mcp cannot.
 questions='tools-call-(sampling|elicitation)|elicitation-sep(1034-defaults|1330-enums)'

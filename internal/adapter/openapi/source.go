@@ -23,6 +23,7 @@ import (
 	"mcp-cli/internal/store"
 	"mcp-cli/internal/text"
 	"mcp-cli/internal/wire"
+	"mcp-cli/internal/yamljson"
 )
 
 // IsRemote reports whether a document's location is a URL.
@@ -107,7 +108,7 @@ func toJSON(data []byte) ([]byte, error) {
 	case bytes.HasPrefix(start, []byte("<")):
 		return nil, errors.New("it is HTML or XML, perhaps a page about the document")
 	case !bytes.HasPrefix(start, []byte("{")) && !bytes.HasPrefix(start, []byte("/")):
-		return yamlToJSON(data)
+		return yamljson.Convert(data)
 	}
 	err := rawjson.Check("it", data)
 	if _, isSyntax := errors.AsType[*rawjson.SyntaxError](err); isSyntax {
@@ -115,7 +116,7 @@ func toJSON(data []byte) ([]byte, error) {
 		err = rawjson.Check("it", uncommented)
 		firstKeyIsQuoted := bytes.HasPrefix(bytes.TrimLeft(uncommented, "{ \t\r\n"), []byte(`"`))
 		if err != nil && !firstKeyIsQuoted {
-			return yamlToJSON(data) // YAML's flow style starts with a brace too.
+			return yamljson.Convert(data) // YAML's flow style starts with a brace too.
 		}
 		data = uncommented
 	}

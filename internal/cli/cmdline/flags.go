@@ -128,7 +128,7 @@ var Flags = []*Flag{
 	{Long: "allow-host", verbs: "serve", agent: refused, target: func(o *Options) any { return &o.Serve.AllowedHosts }},
 	{Long: "audit", verbs: "serve logs", agent: allowedWithLogs, target: func(o *Options) any { return &o.Audit }},
 	{
-		Long: "yes", Short: 'y', verbs: listening + " auth", agent: refused,
+		Long: "yes", Short: 'y', verbs: listening + " auth skill", agent: refused,
 		target: func(o *Options) any { return &o.Listen.Yes },
 	},
 	{Long: "server", verbs: "chat", agent: refused, target: func(o *Options) any { return &o.Chat.Servers }},
@@ -142,6 +142,8 @@ var Flags = []*Flag{
 		Long: "install", verbs: "skill", TakesPath: true, agent: refused,
 		target: func(o *Options) any { return &o.Skill.Install },
 	},
+	{Long: "list", verbs: "skill", agent: allowed, target: func(o *Options) any { return &o.Skill.List }},
+	{Long: "skills", verbs: "search grep", agent: allowed, target: func(o *Options) any { return &o.Search.Skills }},
 	{Long: "prompt", verbs: "skill", agent: allowed, target: func(o *Options) any { return &o.Skill.Prompt }},
 	{
 		Long: "header", Short: 'H', awaitsSchema: true, agent: refused,

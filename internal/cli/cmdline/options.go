@@ -76,8 +76,8 @@ type ListenOptions struct {
 // SearchOptions are those of search and grep.
 type SearchOptions struct {
 	// Limit is how many hits are printed, or 0 for the default.
-	Limit              int
-	Resources, Prompts bool
+	Limit                      int
+	Resources, Prompts, Skills bool
 }
 
 // AuthOptions are those of auth.
@@ -112,6 +112,7 @@ type SkillOptions struct {
 	// Install is nil without --install, and empty if that names no folder.
 	Install *string
 	Prompt  bool
+	List    bool
 }
 
 func (o *ServerOptions) setTimeout(value string) error {

@@ -62,6 +62,10 @@ func (r *request) withCapabilities(result object) object {
 			offered["tasks"] = object{"cancel": object{}, "requests": object{"tools": object{"call": object{}}}}
 		}
 	}
+	if r.skills != "" {
+		offered["resources"] = object{}
+		offered["extensions"] = object{skillsExtension: object{"directoryRead": true}}
+	}
 	result["capabilities"] = offered
 	if r.instructions != "" {
 		result["instructions"] = r.instructions

@@ -19,7 +19,7 @@ type options struct {
 
 	full, sdk bool
 
-	toolsFile             string
+	toolsFile, skills     string
 	pageSize, filler, ttl int
 
 	startDelay      time.Duration
@@ -48,6 +48,7 @@ func parseFlags(args []string) options {
 	flags.Func("only", "offer only the tools of these `names`", list(&o.only))
 	flags.StringVar(&o.toolsFile, "tools", "",
 		"list the JSON array in this `file`, read afresh each time, instead of the built-in tools")
+	flags.StringVar(&o.skills, "skills", "", "offer the skills in this `folder`, as its only resources")
 	flags.BoolVar(&o.full, "full", false, "also offer resources, prompts, completion, logs, questions and tasks")
 	flags.BoolVar(&o.sdk, "sdk", false, "be a go-sdk server with those features, bar tasks, over stdio or http")
 	flags.IntVar(&o.pageSize, "page", 0, "list this many entries a page")

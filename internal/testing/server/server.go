@@ -96,6 +96,8 @@ func (s *server) handler(method string, modern bool) func(*request) any {
 	switch {
 	case slices.Contains(absent, method), s.faults[noTemplates] && method == "resources/templates/list":
 		return nil
+	case s.skills != "" && skillMethods[method] != nil:
+		return skillMethods[method]
 	case s.full && fullMethods[method] != nil:
 		return fullMethods[method]
 	}

@@ -58,6 +58,9 @@ func (m message) routingName() string {
 	if strings.HasPrefix(m.method, "tasks/") {
 		return m.params.Get("taskId").Str
 	}
+	if m.method == "skills/get" || m.method == "resources/directory/read" { // Their extension defines no header.
+		return ""
+	}
 	return m.params.Get("name").Str + m.params.Get("uri").Str
 }
 

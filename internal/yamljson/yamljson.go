@@ -1,4 +1,5 @@
-package openapi
+// Package yamljson reads YAML as JSON text.
+package yamljson
 
 import (
 	"errors"
@@ -16,8 +17,8 @@ import (
 // maxAliasExpansion bounds what aliases add to a document, in bytes and values.
 const maxAliasExpansion = 16 << 20
 
-// yamlToJSON keeps the order of keys and every digit.
-func yamlToJSON(data []byte) ([]byte, error) {
+// Convert returns the first document as JSON. It keeps the order of keys and every digit.
+func Convert(data []byte) ([]byte, error) {
 	var root yaml.Node
 	if err := yaml.Unmarshal(data, &root); err != nil {
 		return nil, errors.New("it is not valid YAML: " + strings.TrimPrefix(err.Error(), "yaml: "))
