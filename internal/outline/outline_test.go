@@ -137,7 +137,8 @@ func TestOfText(t *testing.T) {
 	log := strings.Repeat("10:00 INFO got 1\n", 40)
 	for content, want := range map[string]string{
 		log + "10:01 FATAL disk full\n" + log:                       "\n1:(80 such) 10:00 INFO got 1\n41:10:01 FATAL disk full\n",
-		strings.Repeat("diff --git a/x.go b/x.go\n+a\n", 3):         "\n1:diff x.go\n3:diff x.go\n5:diff x.go\n",
+		strings.Repeat("diff --git a/x.go b/x.go\n # a\n", 3):       "its 3 files:\n1:diff x.go\n3:diff x.go\n",
+		"diff --git a/x b/x\n@@ -1 +1 @@\n # a\n@@ -9 +9 @@\n":      "\n2:@@ -1 +1 @@\n4:@@ -9 +9 @@\n",
 		strings.Repeat("## "+strings.Repeat("ü", 300)+"\n\n", 1000): "2000 lines",
 	} {
 		if got := OfText("it", content); !strings.Contains(got, want) || len(got) > MaxSize {

@@ -8,30 +8,36 @@ import (
 	"mcp-cli/internal/text"
 )
 
-// OfText returns the outline of text that is no JSON: its size, and some lines with their numbers. Those are its
-// headings, or the first line of each kind in a log, or else evenly spaced.
+// OfText returns the outline of text that is no JSON: its size, and some lines with their numbers. Those are the
+// files of a diff, its headings, the first line of each kind in a log, or else evenly spaced.
 func OfText(subject, content string) string {
 	const minHeadings, maxHeadings, maxOthers, maxLineSize = 3, 40, 12, 140
-	var headings, others sampler
-	headings.size, others.size = maxHeadings, maxOthers
+	files, headings, others := sampler{size: maxHeadings}, sampler{size: maxHeadings}, sampler{size: maxOthers}
 	kinds, number := lineKinds{counts: map[string]int{}}, 0
 	for line := range strings.Lines(content) {
 		number++
+		file, startsFile := strings.CutPrefix(line, "diff --git ")
 		line = strings.TrimSpace(line[:min(len(line), 4*maxLineSize)])
 		if line == "" {
 			continue
 		}
 		others.add(numberedLine{number, line})
 		kinds.add(numberedLine{number, line})
-		if heading := asHeading(line); heading != "" {
-			headings.add(numberedLine{number, heading})
+		if startsFile {
+			_, newName, _ := strings.Cut(file, " b/")
+			files.add(numberedLine{number, "diff " + strings.TrimSpace(cmp.Or(newName, file))})
+		}
+		if startsFile || isHeading(line, files.count > 0) {
+			headings.add(numberedLine{number, line})
 		}
 	}
 
 	shown, chosen := others.kept, "some lines"
 	switch {
+	case files.count >= minHeadings:
+		shown, chosen = files.kept, files.share("files")
 	case headings.count >= minHeadings:
-		shown, chosen = headings.kept, fmt.Sprintf("%d of its %d headings", len(headings.kept), headings.count)
+		shown, chosen = headings.kept, headings.share("headings")
 	case len(kinds.first) <= maxKinds && len(kinds.first) > 1 && others.count > maxOthers:
 		shown, chosen = kinds.withCounts(), "the first line of each kind"
 	}
@@ -70,6 +76,14 @@ func (s *sampler) add(line numberedLine) {
 	}
 	s.kept = s.kept[:(len(s.kept)+1)/2]
 	s.halvings++
+}
+
+// share says how many of the lines, which are of that sort, are kept.
+func (s *sampler) share(sort string) string {
+	if len(s.kept) == s.count {
+		return fmt.Sprintf("its %d %s", s.count, sort)
+	}
+	return fmt.Sprintf("%d of its %d %s", len(s.kept), s.count, sort)
 }
 
 const maxKinds = 12
@@ -122,17 +136,14 @@ func countLines(count int) string {
 	return fmt.Sprint(count, " lines")
 }
 
-// asHeading returns a heading of Markdown, of a diff or of a browser's accessibility tree, and "" for other lines.
-func asHeading(line string) string {
-	if files, isDiff := strings.CutPrefix(line, "diff --git "); isDiff {
-		_, file, _ := strings.Cut(files, " b/")
-		return "diff " + cmp.Or(file, files)
+// isHeading reports whether a line is a heading of Markdown or of a browser's accessibility tree. In a diff, where
+// those would be the files' content, it is the start of a hunk.
+func isHeading(line string, isInDiff bool) bool {
+	if isInDiff {
+		return strings.HasPrefix(line, "@@ ")
 	}
 	isMarkdown := line[0] == '#' && strings.HasPrefix(strings.TrimLeft(line, "#"), " ")
-	if isMarkdown || strings.Contains(line, ` heading "`) {
-		return line
-	}
-	return ""
+	return isMarkdown || strings.Contains(line, ` heading "`)
 }
 
 // clipBytes returns valid UTF-8 of at most maxSize bytes, and marks a cut.

@@ -14,6 +14,10 @@ func (l Limit) nextAfter(c *Content, asked Query, p part) (lead string, next Que
 	const maxRepeated = 100
 	value := p.asJSON()
 	isRepeatable := len(asked.JQ)+len(asked.Grep) <= maxRepeated && !strings.ContainsAny(asked.JQ+asked.Grep, "#\r\n")
+	start := ""
+	if !asked.Outline {
+		start = l.shownStart(p.text)
+	}
 	asked.Outline = false
 	switch {
 	case !isRepeatable:
@@ -32,11 +36,11 @@ func (l Limit) nextAfter(c *Content, asked Query, p part) (lead string, next Que
 	case !asked.Selects() && c.Value() != "":
 		return "Stored whole, with structured data. For its shape", Query{Outline: true}
 	default:
-		if next, found := l.nextLines(asked, p); found {
+		if next, found := l.nextLines(asked, p, start); found {
 			return "Stored whole. Use --grep, or read on", next
 		}
 		if !asked.Selects() {
-			return "Stored whole. Use --grep, or read on", l.nextCharacters(p.text)
+			return "Stored whole. Use --grep, or read on", l.nextCharacters(p.text, start)
 		}
 	}
 	return "Stored whole. For its shape", Query{OfJSON: asked.OfJSON, Outline: true}
@@ -58,10 +62,9 @@ func (l Limit) pageSize() int {
 	return l.MaxText
 }
 
-// nextLines returns the query for the first lines that are not shown. It reports false if not even one fits.
-func (l Limit) nextLines(asked Query, p part) (_ Query, found bool) {
+// nextLines returns the query for the first lines after the shown start. It reports false if not even one fits.
+func (l Limit) nextLines(asked Query, p part, start string) (_ Query, found bool) {
 	const numberSize = len("1000000:")
-	start := l.shownStart(p.text)
 	start = start[:strings.LastIndexByte(start, '\n')+1]
 	first, last, room := 0, strings.Count(start, "\n"), l.pageSize()
 	for line := range strings.Lines(p.text[len(start):]) {
@@ -81,9 +84,8 @@ func (l Limit) nextLines(asked Query, p part) (_ Query, found bool) {
 	return asked, first > 0
 }
 
-// nextCharacters returns the filter for the first characters that are not shown.
-func (l Limit) nextCharacters(text string) Query {
-	start := l.shownStart(text)
+// nextCharacters returns the filter for the first characters after the shown start.
+func (l Limit) nextCharacters(text, start string) Query {
 	from := utf8.RuneCountInString(start)
 	page := text[len(start):min(len(text), len(start)+l.pageSize()*9/10)]
 	return Query{JQ: fmt.Sprintf(".[%d:%d]", from, from+utf8.RuneCountInString(page))}

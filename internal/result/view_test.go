@@ -81,6 +81,10 @@ func TestView(t *testing.T) {
 			want: "abcd\nabcd\nabcd\nabcd\n… 100 lines in all; 470 bytes are left out, in lines 5-98 …\nabcd\nabcd\n",
 		},
 		{
+			text: "abcd\nefgh\nijkl\n", maxText: 14, query: Query{Outline: true}, next: "--lines 1-1",
+			want: "Outline of the result (15 bytes, 3 lines), which is text and no JSON; some lines:\n1:abcd\n2:efgh\n3:ijkl\n",
+		},
+		{
 			text: strings.Repeat("é", 50), maxText: 20, next: "--jq .[6:15]",
 			want: "éééééé\n… 1 line in all; 82 bytes of it are left out …\nééé",
 		},
