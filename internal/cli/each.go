@@ -153,7 +153,8 @@ func (f *lineFailures) add(call *lineCall, err error) {
 		f.console.Out.JSON(rawjson.Object{}.With("error", numbered).With("line", call.number).JSON())
 	}
 	isRefusal := own.Code == fault.InvalidArguments || own.Code == fault.SessionLost
-	if isRefusal && own.Message == f.last.Message && call.unit == f.unit {
+	isSameInput := own.Code == fault.InvalidJSONArguments && own.Details == f.last.Details // These quote the input.
+	if (isRefusal || isSameInput) && own.Message == f.last.Message && call.unit == f.unit {
 		f.from, f.to = cmp.Or(f.from, call.number), call.number
 		return
 	}

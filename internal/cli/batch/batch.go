@@ -35,7 +35,7 @@ type Item struct {
 // be read is the last.
 func Items(in io.Reader, tool schema.Tool) iter.Seq[Item] {
 	return func(yield func(Item) bool) {
-		r := &reader{in: bufio.NewReader(text.Decoded(in)), yield: yield}
+		r := &reader{in: bufio.NewReader(&lineEnds{in: text.Decoded(in)}), yield: yield}
 		for !r.isDone && r.startsArray() {
 			r.readArray()
 		}

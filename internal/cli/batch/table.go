@@ -2,6 +2,7 @@ package batch
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"encoding/json"
 	"errors"
@@ -22,6 +23,8 @@ const separators = ",\t;"
 type table struct {
 	tool      schema.Tool
 	separator rune
+	// isSpaced is set if the header has a space after a separator, as in "a, b". That is then no part of a cell.
+	isSpaced bool
 	// columns are settings without a value. One without a name, as spreadsheets add at the end, must stay empty.
 	columns []schema.Setting
 }
@@ -36,34 +39,67 @@ func (r *reader) readTable(tool schema.Tool) bool {
 	if line == nil {
 		return true
 	}
-	if strings.IndexByte("{[", firstByte(line)) >= 0 {
-		r.giveBack(line)
-		return false
+	header, unknown := findHeader(line, candidates, tool)
+	switch {
+	case header != nil:
+		r.readRows(header)
+		return true
+	case unknown != "":
+		r.emit(Item{Number: r.lines, Unit: Line, Err: fault.New(fault.InvalidJSONArguments,
+			"this is neither JSON nor a table's header, since %.60q is no parameter", unknown).
+			Detail("%s", tool.Signature()).Suggest("rename or remove that column")})
+		line = r.readContent()
 	}
-	var unknown string
+	r.refuseRows(line, tool)
+	return false
+}
+
+func startsJSON(line []byte) bool { return strings.IndexByte("{[", firstByte(line)) >= 0 }
+
+// refuseRows refuses a line and those after it, up to the first that starts JSON. Rows get the same error, so that
+// a long table without a header is reported as one range.
+func (r *reader) refuseRows(line []byte, tool schema.Tool) {
+	noHeader := fault.New(fault.InvalidJSONArguments, "this is no JSON, and the input does not start with a header").
+		Detail("%s", tool.Signature()).Suggest("start a table with a line that names parameters")
+	for ; line != nil; line = r.readContent() {
+		if startsJSON(line) {
+			r.giveBack(line)
+			return
+		}
+		item := Item{Number: r.lines, Unit: Line}
+		switch header, _ := findHeader(line, separators, tool); {
+		case header != nil:
+			item.Err = fault.New(fault.InvalidJSONArguments, "this is a table's header, but not the first line").
+				Suggest("remove the lines above it")
+		case bytes.ContainsAny(line, separators):
+			item.Err = noHeader
+		default:
+			item.Text = line
+		}
+		r.emit(item)
+	}
+}
+
+// findHeader is parseHeader with the first of some separators that fits.
+func findHeader(line []byte, candidates string, tool schema.Tool) (_ *table, unknown string) {
+	if startsJSON(line) {
+		return nil, ""
+	}
 	for _, separator := range candidates {
 		header, other := parseHeader(line, separator, tool)
 		if header != nil {
-			r.readRows(header)
-			return true
-		} else if other != "" {
-			unknown = other
+			return header, ""
 		}
+		unknown = cmp.Or(other, unknown)
 	}
-	if unknown == "" {
-		r.giveBack(line)
-		return false
-	}
-	r.emit(Item{Number: r.lines, Unit: Line, Err: fault.New(fault.InvalidJSONArguments,
-		"this is neither JSON nor a table's header, since %.60q is no parameter", unknown).
-		Detail("%s", tool.Signature()).Suggest("rename or remove that column")})
-	return false
+	return nil, unknown
 }
 
 // parseHeader returns a table if each cell of a line names a parameter. If only some do, it returns the first
 // cell that does not.
 func parseHeader(line []byte, separator rune, tool schema.Tool) (_ *table, unknown string) {
 	t := &table{tool: tool, separator: separator}
+	t.isSpaced = separator != '\t' && bytes.Contains(line, []byte(string(separator)+" "))
 	cells, _ := t.newReader(bytes.NewReader(line)).Read()
 	declared := 0
 	for _, cell := range cells {
@@ -87,6 +123,7 @@ func parseHeader(line []byte, separator rune, tool schema.Tool) (_ *table, unkno
 func (t *table) newReader(in io.Reader) *csv.Reader {
 	rows := csv.NewReader(in)
 	rows.Comma, rows.FieldsPerRecord = t.separator, -1
+	rows.TrimLeadingSpace = t.isSpaced
 	return rows
 }
 

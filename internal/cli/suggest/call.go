@@ -76,6 +76,9 @@ func (c Call) forMistake(err error, mistake *cmdline.Mistake) error {
 	case cmdline.OneDash:
 		return Correct(failure, c.WithTwoDashes())
 	case cmdline.FlagBesideJSON:
+		if corrected, found := c.withOutputFlagForArgument(&schema.Problem{Name: mistake.Flag}); found {
+			return Correct(failure, corrected)
+		}
 		return Correct(failure, c.withoutDashes(mistake.Flag))
 	case cmdline.BadArgument:
 		return c.forBadName(mistake.Problem)
