@@ -45,7 +45,7 @@ func Check(what string, data []byte) error {
 	}
 	offset, reason := len(data), "unexpected end of JSON input"
 	syntax, _ := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(struct{})))
-	if syntax != nil && (int(syntax.Offset) < len(data) || !endsEarly(data)) {
+	if syntax != nil && (int(syntax.Offset) < len(data) || !EndsEarly(data)) {
 		offset, reason = int(syntax.Offset)-1, syntax.Error()
 	}
 	before := data[:offset]
@@ -56,8 +56,8 @@ func Check(what string, data []byte) error {
 	}
 }
 
-// endsEarly reports whether data is only the start of a JSON value.
-func endsEarly(data []byte) bool {
+// EndsEarly reports whether data is only the start of a JSON value.
+func EndsEarly(data []byte) bool {
 	err := json.NewDecoder(bytes.NewReader(data)).Decode(new(struct{}))
 	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 }

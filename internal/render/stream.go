@@ -113,8 +113,18 @@ func (s *Stream) Line(untrusted string) {
 
 // JSON prints one value: compact in a pipe, and indented on a terminal.
 func (s *Stream) JSON(value []byte) {
-	if !s.Terminal {
+	const maxCopied = 1 << 20
+	switch {
+	case s.Terminal:
+	case len(value) <= maxCopied:
 		s.Bytes(append(pretty.Ugly(value), '\n'))
+		return
+	default:
+		defer s.Buffer()()
+		for piece := range rawjson.CompactPieces(rawjson.Text(value)) {
+			s.Print(piece)
+		}
+		s.Print("\n")
 		return
 	}
 	value = []byte(text.EscapeControls(string(rawjson.Indent(value, nil))))

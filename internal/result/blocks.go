@@ -30,7 +30,24 @@ type block struct {
 	kind      kind
 	body      string
 	mediaType string
+	// long is set in place of the body of a long plain block.
+	long *longText
 }
+
+// text returns the body, wherever it is held.
+func (b block) text() string {
+	if b.long != nil {
+		return b.long.whole()
+	}
+	return b.body
+}
+
+func (b block) equals(other block) bool {
+	return b.kind == other.kind && b.mediaType == other.mediaType && b.text() == other.text()
+}
+
+// mayBeJSON is false of a long text that is certainly no JSON.
+func (b block) mayBeJSON() bool { return b.long == nil || b.long.mayBeJSON() }
 
 func (b block) isText() bool { return b.kind == plain || b.kind == structured }
 
@@ -40,10 +57,10 @@ func blocksOf(result json.RawMessage) []block {
 	fields := rawjson.Parse(result).Map()
 	var blocks []block
 	for _, element := range fields["content"].Array() {
-		blocks = append(blocks, contentBlock(element))
+		blocks = append(blocks, readBlock(element, contentBlock))
 	}
 	for resource := range fields["contents"].Values() {
-		blocks = append(blocks, resourceBlock(resource))
+		blocks = append(blocks, readBlock(resource, resourceBlock))
 	}
 	blocks = append(blocks, messageBlocks(fields["messages"].Array())...)
 	if data := fields["structuredContent"]; data.Type != gjson.Null && !covers(blocks, data.Raw) {
@@ -102,7 +119,7 @@ func contentBlock(element gjson.Result) block {
 	case name == "text" && fields["text"].Exists():
 		return block{kind: plain, body: fields["text"].String()}
 	case (name == "image" || name == "audio") && fields["data"].Type == gjson.String:
-		return block{binary, fields["data"].Str, cmp.Or(fields["mimeType"].Str, name)}
+		return block{kind: binary, body: fields["data"].Str, mediaType: cmp.Or(fields["mimeType"].Str, name)}
 	case name == "resource":
 		return resourceBlock(fields["resource"])
 	case name == "resource_link":
@@ -121,7 +138,8 @@ func resourceBlock(resource gjson.Result) block {
 	case fields["text"].Type == gjson.String:
 		return block{kind: plain, body: fields["text"].Str}
 	case fields["blob"].Type == gjson.String:
-		return block{binary, fields["blob"].Str, cmp.Or(fields["mimeType"].Str, "application/octet-stream")}
+		mediaType := cmp.Or(fields["mimeType"].Str, "application/octet-stream")
+		return block{kind: binary, body: fields["blob"].Str, mediaType: mediaType}
 	}
 	return unprintable("resource")
 }

@@ -18,8 +18,8 @@ func (c *Content) compacted() *Content {
 	compact := make([]string, len(blocks))
 	hasChanged := false
 	for i, b := range blocks {
-		if b.kind == plain {
-			compact[i] = compactText(b.body)
+		if b.kind == plain && b.mayBeJSON() {
+			compact[i] = compactText(b.text())
 			hasChanged = hasChanged || compact[i] != ""
 		}
 	}

@@ -36,14 +36,25 @@ func NewContent(result json.RawMessage) *Content {
 // text returns the text of all blocks, each starting on a line of its own.
 func (c *Content) text() string { return joinText(c.blocks()) }
 
+// onlyLongText returns the content's one block if that is a long text, and otherwise nil.
+func (c *Content) onlyLongText() *longText {
+	if blocks := c.blocks(); len(blocks) == 1 {
+		return blocks[0].long
+	}
+	return nil
+}
+
 // jsonValuesIn returns the value of each block of text, or of each of its lines. It is nil if any is no JSON.
 func jsonValuesIn(blocks []block) (values []string) {
 	for _, b := range blocks {
 		if !b.isText() {
 			continue
 		}
-		inBlock := jsonValues(b.body)
-		if inBlock == nil && strings.TrimSpace(b.body) != "" {
+		if !b.mayBeJSON() {
+			return nil
+		}
+		inBlock := jsonValues(b.text())
+		if inBlock == nil && strings.TrimSpace(b.text()) != "" {
 			return nil
 		}
 		values = append(values, inBlock...)
@@ -92,6 +103,9 @@ func (c *Content) hiddenData() string {
 		return ""
 	}
 	data := rawjson.Get(c.JSON, "structuredContent")
+	if long := c.onlyLongText(); long != nil && long.isAllOf(data) {
+		return ""
+	}
 	isPlain := func(b block) bool { return b.kind == plain }
 	if data.Type == gjson.Null || !slices.ContainsFunc(c.blocks(), isPlain) || c.isPrinted(data) {
 		return ""
@@ -126,7 +140,7 @@ func (c *Content) isPrinted(value gjson.Result) bool {
 		}
 		blocks = append(blocks, b)
 	}
-	return slices.Equal(blocks, c.blocks())
+	return slices.EqualFunc(blocks, c.blocks(), block.equals)
 }
 
 // isSameData compares two JSON values, whatever their spacing, their escapes and the order of their keys.

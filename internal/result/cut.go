@@ -64,13 +64,13 @@ func isQuestion(result json.RawMessage) bool {
 func joinText(blocks []block) string {
 	var pieces []string
 	for _, b := range blocks {
-		if !b.isText() || b.body == "" {
+		if !b.isText() || b.text() == "" {
 			continue
 		}
 		if len(pieces) > 0 && !strings.HasSuffix(pieces[len(pieces)-1], "\n") {
 			pieces = append(pieces, "\n")
 		}
-		pieces = append(pieces, b.body)
+		pieces = append(pieces, b.text())
 	}
 	return strings.Join(pieces, "")
 }

@@ -60,7 +60,11 @@ func countLines(text string) int {
 }
 
 // excerpt is a long text, split where its middle is left out.
-type excerpt struct{ start, middle, end string }
+type excerpt struct {
+	start, middle, end string
+	// skipped is a part of the middle that is only counted.
+	skipped gap
+}
 
 // newExcerpt keeps at most size bytes of a longer text, two thirds of them from its start. It cuts between lines
 // unless that would lose over half of a part.
@@ -78,7 +82,7 @@ func newExcerpt(text string, size int) excerpt {
 	if lineEnd := strings.IndexByte(text[to-1:], '\n'); lineEnd >= 0 && lineEnd <= size/6 {
 		to += lineEnd
 	}
-	return excerpt{text[:from], text[from:to], text[to:]}
+	return excerpt{start: text[:from], middle: text[from:to], end: text[to:]}
 }
 
 // firstOmitted returns the number of the first line that is not shown whole.
@@ -86,17 +90,18 @@ func (e excerpt) firstOmitted() int { return strings.Count(e.start, "\n") + 1 }
 
 func (e excerpt) String() string {
 	first := e.firstOmitted()
-	last := first + countLines(e.middle) - 1
-	lines := first - 1 + strings.Count(e.middle, "\n") + countLines(e.end)
+	last := first + countLines(e.middle) + e.skipped.lineEnds - 1
+	lines := first - 1 + strings.Count(e.middle, "\n") + e.skipped.lineEnds + countLines(e.end)
+	size := len(e.middle) + e.skipped.bytes
 	out := e.start
 	if out != "" && !strings.HasSuffix(out, "\n") {
 		out += "\n"
 	}
 	if lines = max(lines, last); lines == 1 {
-		out += fmt.Sprintf("… 1 line in all; %d bytes of it are left out …\n", len(e.middle))
+		out += fmt.Sprintf("… 1 line in all; %d bytes of it are left out …\n", size)
 	} else {
 		omitted := formatRange(first, last)
-		out += fmt.Sprintf("… %d lines in all; %d bytes are left out, in lines %s …\n", lines, len(e.middle), omitted)
+		out += fmt.Sprintf("… %d lines in all; %d bytes are left out, in lines %s …\n", lines, size, omitted)
 	}
 	return out + e.end
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"mcp-cli/internal/rawjson"
 	"mcp-cli/internal/render"
 )
 
@@ -67,9 +68,9 @@ func writeText(out *render.Stream, warn func(string), blocks []block, dir string
 	for _, b := range blocks {
 		switch b.kind {
 		case plain, link:
-			out.Line(b.body)
+			writeLine(out, b)
 		case structured:
-			out.JSON([]byte(b.body))
+			out.JSON(rawjson.Data(b.body))
 		case binary:
 			if line, err := saveBlock(b, dir); err == nil {
 				out.Line(line)
@@ -81,6 +82,22 @@ func writeText(out *render.Stream, warn func(string), blocks []block, dir string
 		}
 	}
 	return failure
+}
+
+// writeLine prints a block's text, and ends its last line. Text that needs no escaping is not copied.
+func writeLine(out *render.Stream, b block) {
+	if b.long == nil || out.Terminal {
+		out.Line(b.text())
+		return
+	}
+	var last byte
+	for piece := range b.long.pieces() {
+		out.Bytes(piece)
+		last = piece[len(piece)-1]
+	}
+	if last != '\n' {
+		out.Print("\n")
+	}
 }
 
 func writeRaw(out, notes *render.Stream, warn func(string), blocks []block) error {
@@ -103,9 +120,13 @@ func writeRaw(out, notes *render.Stream, warn func(string), blocks []block) erro
 			}
 			out.Bytes(data)
 		case hasBinary, b.kind == link && hasText:
-			notes.Line(b.body)
+			notes.Line(b.text())
 		case b.kind == link:
 			out.Line(b.body)
+		case b.long != nil:
+			for piece := range b.long.pieces() {
+				out.Bytes(piece)
+			}
 		default:
 			out.Print(b.body)
 		}

@@ -22,6 +22,8 @@ type part struct {
 	isFiltered bool
 	// source is the text from which lines were chosen.
 	source string
+	// skipped is what the text lacks in its middle, which an excerpt leaves out anyway.
+	skipped gap
 }
 
 // selectFrom applies the steps of the query, but for the outline.

@@ -47,7 +47,7 @@ func (c *Content) store(owner string) error {
 	}
 	store.Prune(dir, maxSavedAge, maxSavedBytes)
 	id := strings.ToLower(rand.Text()[:idLength])
-	if err := store.Write(storedPath(dir, id, owner), append([]byte(storedFormat), c.JSON...)); err != nil {
+	if err := store.Write(storedPath(dir, id, owner), []byte(storedFormat), c.JSON); err != nil {
 		return err
 	}
 	c.ID = id

@@ -69,9 +69,13 @@ func (l Limit) allows(size int) bool { return l.MaxText == 0 || size <= l.MaxTex
 func (l Limit) allowsCompact(values []string) bool {
 	size := 0
 	for _, value := range values {
-		size += len(rawjson.Compact(value))
+		for piece := range rawjson.CompactPieces(value) {
+			if size += len(piece); !l.allows(size) {
+				return false
+			}
+		}
 	}
-	return l.allows(size)
+	return true
 }
 
 // whole is the view without a query.
@@ -83,7 +87,11 @@ func (l Limit) whole(c *Content) View {
 		return View{Content: c}
 	}
 	p := part{values: c.jsonTexts()}
-	if p.values == nil || l.allowsCompact(p.values) {
+	// An excerpt and the page after it lie well within the ends of a long text.
+	needsOnlyEnds := p.values == nil && l.MaxText > 0 && l.MaxText <= pieceSize/4
+	if long := c.onlyLongText(); long != nil && needsOnlyEnds {
+		p.text, p.skipped = long.ends()
+	} else if p.values == nil || l.allowsCompact(p.values) {
 		shown := c.compacted()
 		if p.text = shown.text(); l.allows(len(p.text)) {
 			return View{Content: shown}
@@ -114,7 +122,9 @@ func (l Limit) standIn(p part) string {
 	if p.asJSON() != "" {
 		return p.outline()
 	}
-	return l.excerpt(p.text).String()
+	shown := l.excerpt(p.text)
+	shown.skipped = p.skipped
+	return shown.String()
 }
 
 // excerpt takes half of a large limit, since the start and the end are seldom what was wanted.

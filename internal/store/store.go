@@ -11,13 +11,13 @@ import (
 )
 
 // Write replaces path atomically with a file that only the user can read,
-// creating its folder if need be.
-func Write(path string, data []byte) error { return write(path, data, false) }
+// creating its folder if need be. The parts are written one after another.
+func Write(path string, parts ...[]byte) error { return write(path, parts, false) }
 
 // WriteDurably is Write for data that cannot be had again, even after a power cut.
-func WriteDurably(path string, data []byte) error { return write(path, data, true) }
+func WriteDurably(path string, data []byte) error { return write(path, [][]byte{data}, true) }
 
-func write(path string, data []byte, isDurable bool) error {
+func write(path string, parts [][]byte, isDurable bool) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
@@ -26,8 +26,10 @@ func write(path string, data []byte, isDurable bool) error {
 		return err
 	}
 	defer draft.Discard()
-	if _, err := draft.Write(data); err != nil {
-		return err
+	for _, part := range parts {
+		if _, err := draft.Write(part); err != nil {
+			return err
+		}
 	}
 	if isDurable {
 		if err := draft.Sync(); err != nil {

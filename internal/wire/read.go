@@ -2,9 +2,10 @@ package wire
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"io"
+	"runtime/debug"
+	"strings"
 
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/rawjson"
@@ -60,16 +61,33 @@ func (b *Buffer) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-// Bytes returns the content, which later writes do not change. Joining the blocks
-// takes as much memory again, so check Len against any limit first.
+// Bytes returns the content, which later writes do not change.
 func (b *Buffer) Bytes() []byte {
 	if b.size == 0 {
 		return []byte{}
 	}
 	if len(b.blocks) > 1 {
-		b.blocks = [][]byte{bytes.Join(b.blocks, nil)}
+		b.blocks = [][]byte{b.join()}
 	}
 	return b.blocks[0][:b.size:b.size]
+}
+
+// join empties the blocks into one. It gives a large buffer's blocks back to the system as it goes, and the new
+// one takes memory only as it is filled. So the content is never held twice.
+func (b *Buffer) join() []byte {
+	const freeEvery = 16 << 20
+	var joined strings.Builder
+	joined.Grow(b.size) // Unlike make, this does not touch the memory to clear it.
+	freed := 0
+	for i := range b.blocks {
+		joined.Write(b.blocks[i])
+		b.blocks[i] = nil
+		if joined.Len()-freed > freeEvery {
+			debug.FreeOSMemory()
+			freed = joined.Len()
+		}
+	}
+	return rawjson.Data(joined.String())
 }
 
 // String is Bytes as a string, without a further copy.
