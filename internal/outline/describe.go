@@ -2,7 +2,6 @@ package outline
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -31,7 +30,7 @@ func (g *group) field(level detail) string {
 	if level > names {
 		return name + ": " + g.describe(level)
 	}
-	if g.text().embedded != nil {
+	if g.embedded() != nil {
 		return name + ": JSON string"
 	}
 	return name
@@ -49,13 +48,13 @@ func (g *group) describe(level detail) string {
 	if len(g.lists) > 0 {
 		all = append(all, g.describeLists(level))
 	}
-	if len(g.strings) > 0 {
+	if g.strings.count > 0 {
 		all = append(all, g.describeStrings(level))
 	}
-	if len(g.numbers) > 0 {
+	if g.numbers.count > 0 {
 		all = append(all, "number"+samples(g.numbers, level))
 	}
-	if len(g.booleans) > 0 {
+	if g.booleans.count > 0 {
 		all = append(all, "boolean"+samples(g.booleans, level))
 	}
 	if g.nulls > 0 {
@@ -102,21 +101,22 @@ func (g *group) describeLists(level detail) string {
 
 func (g *group) describeStrings(level detail) string {
 	const minLongLength = 60
-	facts, kind := g.text(), "string"
+	facts, kind := g.text, "string"
 	switch {
 	case g.hidesValues:
-	case facts.maxLines > 1 && len(g.strings) == 1:
+	case facts.maxLines > 1 && g.strings.count == 1:
 		kind += fmt.Sprintf("(%s, %d lines)", facts.lengths, facts.maxLines)
 	case facts.lengths.high >= minLongLength:
 		kind += fmt.Sprintf("(%s)", facts.lengths)
 	}
+	embedded := g.embedded()
 	switch {
-	case facts.embedded == nil:
+	case embedded == nil:
 		return kind + samples(g.strings, level)
-	case facts.embedded.count() < len(g.strings):
-		return kind + samples(g.strings, level) + " or JSON string (fromjson?: " + facts.embedded.describe(level) + ")"
+	case embedded.count() < g.strings.count:
+		return kind + samples(g.strings, level) + " or JSON string (fromjson?: " + embedded.describe(level) + ")"
 	}
-	return "JSON " + kind + " (fromjson: " + facts.embedded.describe(level) + ")"
+	return "JSON " + kind + " (fromjson: " + embedded.describe(level) + ")"
 }
 
 func (s span) String() string {
@@ -127,7 +127,7 @@ func (s span) String() string {
 }
 
 // samples returns, after a space, every distinct value if they are few and short. Otherwise it returns the first.
-func samples(values []string, level detail) string {
+func samples(values scalars, level detail) string {
 	if level < choices {
 		return ""
 	}
@@ -136,11 +136,11 @@ func samples(values []string, level detail) string {
 		maxLength, maxChoicesSize = 60, 160
 	}
 	shown, isAll := distinctSamples(values, maxLength)
-	repeats := len(values) >= 2*len(shown) || len(values) == 1
+	repeats := values.count >= 2*len(shown) || values.count == 1
 	switch {
 	case isAll && repeats && (level > choices || len(shown) <= maxChoices/2):
 		return " " + joinWithin(shown, maxChoicesSize)
-	case level == choices, level == shortSamples && strings.HasPrefix(values[0], `"http`): // Its start says little.
+	case level == choices, level == shortSamples && strings.HasPrefix(shown[0], `"http`): // Its start says little.
 		return ""
 	case isAll && level == longSamples && len(strings.Join(shown, "|")) <= maxChoicesSize, len(shown) == 1:
 		return " " + strings.Join(shown, "|")
@@ -150,20 +150,11 @@ func samples(values []string, level detail) string {
 	return " " + shown[0] + "|…"
 }
 
-const maxChoices = 16
-
 // distinctSamples returns the first distinct values, and reports whether those are all and none is cut.
-func distinctSamples(values []string, maxLength int) (shown []string, isAll bool) {
-	var distinct []string
-	isAll = true
-	for _, value := range values {
-		if slices.Contains(distinct, value) {
-			continue
-		}
-		if len(distinct) == maxChoices {
-			return shown, false
-		}
-		distinct, shown = append(distinct, value), append(shown, sample(value, maxLength))
+func distinctSamples(values scalars, maxLength int) (shown []string, isAll bool) {
+	isAll = !values.hasMore
+	for _, value := range values.distinct {
+		shown = append(shown, sample(value, maxLength))
 		isAll = isAll && !strings.Contains(shown[len(shown)-1], "…")
 	}
 	return shown, isAll

@@ -4,8 +4,6 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
-
-	"mcp-cli/internal/rawjson"
 )
 
 type options struct {
@@ -29,13 +27,15 @@ type group struct {
 	// mayBeScalar is set if it also gives numbers and the like, which strings spell as JSON.
 	mayBeScalar bool
 
-	// These hold the JSON of each value.
-	objects, lists, strings, numbers, booleans []string
-	nulls                                      int
+	// objects and lists hold the JSON of each value.
+	objects, lists             []string
+	strings, numbers, booleans scalars
+	nulls                      int
+	text                       textFacts
 
 	knownMembers                  []*group
 	knownElements, knownMapValues *group
-	knownText                     *textFacts
+	knownEmbedded                 *group
 	isMapKnown                    bool
 	// listLengths and mapLengths are known with the elements and the members.
 	listLengths, mapLengths span
@@ -73,18 +73,19 @@ func (g *group) add(value string) {
 	case '[':
 		g.lists = append(g.lists, value)
 	case '"':
-		g.strings = append(g.strings, value)
+		g.strings.add(value)
+		g.text.add(gjson.Parse(value).Str)
 	case 't', 'f':
-		g.booleans = append(g.booleans, value)
+		g.booleans.add(value)
 	case 'n':
 		g.nulls++
 	default:
-		g.numbers = append(g.numbers, value)
+		g.numbers.add(value)
 	}
 }
 
 func (g *group) count() int {
-	return len(g.objects) + len(g.lists) + len(g.strings) + len(g.numbers) + len(g.booleans) + g.nulls
+	return len(g.objects) + len(g.lists) + g.strings.count + g.numbers.count + g.booleans.count + g.nulls
 }
 
 // hasRecords reports whether the group has objects whose keys are names, unlike those of a map.
@@ -98,7 +99,7 @@ func (g *group) records(found []*group) []*group {
 	if g.hasRecords() {
 		found = append(found, g)
 	}
-	for _, inner := range []*group{g.elements(), g.mapValues(), g.text().embedded} {
+	for _, inner := range []*group{g.elements(), g.mapValues(), g.embedded()} {
 		if inner != nil {
 			found = inner.records(found)
 		}
@@ -196,44 +197,22 @@ func (g *group) mapValues() *group {
 	return g.knownMapValues
 }
 
-// textFacts describe the strings of a group.
-type textFacts struct {
-	// lengths count bytes.
-	lengths  span
-	maxLines int
-	// embedded holds the objects and lists that strings spell as JSON. It is nil if there are none.
-	embedded *group
-}
-
-func (g *group) text() *textFacts {
-	if g.knownText != nil {
-		return g.knownText
-	}
-	facts := new(textFacts)
-	g.knownText = facts
-	var embedded []string
-	for _, raw := range g.strings {
-		content := gjson.Parse(raw).Str
-		facts.lengths.add(len(content))
-		content = strings.TrimSpace(content)
-		facts.maxLines = max(facts.maxLines, strings.Count(content, "\n")+1)
-		if strings.IndexAny(content[:min(len(content), 1)], "{[") == 0 && rawjson.IsValid(content) {
-			embedded = append(embedded, content)
-		}
-	}
-	if embedded == nil {
-		return facts
+// embedded merges the objects and lists that strings spell as JSON. It is nil if there are none.
+func (g *group) embedded() *group {
+	values := g.text.embedded
+	if g.knownEmbedded != nil || values == nil {
+		return g.knownEmbedded
 	}
 	step := "fromjson"
-	if len(embedded) < g.count() || g.mayBeMissing { // Without the ?, the other values would fail the filter.
+	if len(values) < g.count() || g.mayBeMissing { // Without the ?, the other values would fail the filter.
 		step += "?"
 	}
-	facts.embedded = g.child(strings.TrimPrefix(g.path+"|"+step, "|"))
-	facts.embedded.mayBeScalar = len(embedded) < len(g.strings)
-	for _, value := range embedded {
-		facts.embedded.add(value)
+	g.knownEmbedded = g.child(strings.TrimPrefix(g.path+"|"+step, "|"))
+	g.knownEmbedded.mayBeScalar = len(values) < g.strings.count
+	for _, value := range values {
+		g.knownEmbedded.add(value)
 	}
-	return facts
+	return g.knownEmbedded
 }
 
 // largestPart returns the path and the JSON of the first element of a group's one list, or of the largest member

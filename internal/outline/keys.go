@@ -102,8 +102,8 @@ func shareOneType(members []*group) bool {
 	var isUsed [5]bool
 	types := 0
 	for _, m := range members {
-		for i, values := range [][]string{m.objects, m.lists, m.strings, m.numbers, m.booleans} {
-			if len(values) > 0 && !isUsed[i] {
+		for i, count := range []int{len(m.objects), len(m.lists), m.strings.count, m.numbers.count, m.booleans.count} {
+			if count > 0 && !isUsed[i] {
 				isUsed[i] = true
 				types++
 			}
