@@ -40,6 +40,21 @@ func memory(b *bench) {
 		b.amount("Peak memory, "+result.name+" result, direct", "%.1f MB", median(direct), "", noTarget)
 	}
 	b.amount("An idle relay, resident", "%.1f MB", b.idleRelay(), "after 200 MB", atMost(15))
+
+	defer b.offerToAgent()()
+	const size = 200 * megabyte
+	big := []string{"test/big", fmt.Sprint("bytes=", size)}
+	b.peakWithRelay("to stdout", size, b.cli(big...))
+	b.peakWithRelay("to the store", size, b.cli(append([]string{"--agent"}, big...)...).expecting("lines in all"))
+}
+
+// peakWithRelay reports the sum of two peaks, which is no less than what both processes hold at any one time.
+func (b *bench) peakWithRelay(destination string, size float64, call command) {
+	b.stopServers()
+	caller := call.peakMemory()
+	relay := memoryOf(b.relayPID(), "VmHWM")
+	b.amount("Peak memory of command and relay ÷ a 200 MB result, "+destination, "%.2f", (caller+relay)*megabyte/size,
+		fmt.Sprintf("%.0f MB + %.0f MB", caller, relay), atMost(3))
 }
 
 func (b *bench) relayPID() int {

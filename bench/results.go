@@ -20,14 +20,17 @@ func results(b *bench) {
 	if b.resultsFile == "" {
 		failf("it needs -results FILE")
 	}
-	// An agent may use the user's own config without trust.
+	defer b.offerToAgent()()
+	b.realResults()
+	b.largeResults()
+}
+
+// offerToAgent puts the test server in the user's own config, which needs no trust, until remove is called.
+func (b *bench) offerToAgent() (remove func()) {
 	const userConfig = "XDG_CONFIG_HOME/mcp/mcp_servers.json"
 	check(os.MkdirAll(b.path("XDG_CONFIG_HOME/mcp"), 0o700))
 	b.write(userConfig, must(os.ReadFile(b.testConfig())))
-	defer os.Remove(b.path(userConfig))
-
-	b.realResults()
-	b.largeResults()
+	return func() { _ = os.Remove(b.path(userConfig)) }
 }
 
 // printedForAgent returns stdout and stderr of a call whose result is that text.
