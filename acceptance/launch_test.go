@@ -3,8 +3,6 @@
 package acceptance
 
 import (
-	"bytes"
-	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -16,9 +14,9 @@ import (
 	"syscall"
 
 	"github.com/creack/pty"
-	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
+	testscreen "mcp-cli/internal/testing/screen"
 	testserver "mcp-cli/internal/testing/server"
 )
 
@@ -26,12 +24,16 @@ import (
 type launchOptions struct {
 	stdin, feed     string
 	terminal        bool
-	dialogue        []string
+	dialogue        []step
+	columns         int
 	interrupt, kill string
 	maxMB           float64
 	// argv is the program with its arguments.
 	argv []string
 }
+
+// step is one turn of a dialogue: once the prompt shows, the keys are typed, and then the ending.
+type step struct{ prompt, keys, ending string }
 
 func parseLaunchFlags(args []string) (o launchOptions) {
 	flags := flag.NewFlagSet("launch", flag.ExitOnError)
@@ -40,11 +42,17 @@ func parseLaunchFlags(args []string) (o launchOptions) {
 	flags.BoolVar(&o.terminal, "terminal", false, "make stdout and stderr a terminal, and copy it to stdout")
 	const typeUsage = "with -terminal, wait for a prompt and type a line: " +
 		"`PROMPT=LINE` with Go's escapes, or ^C, ^D, SIGTERM or SIGHUP"
-	flags.Func("type", typeUsage, func(step string) error {
-		step, err := unescape(step)
-		o.dialogue = append(o.dialogue, step)
-		return err
-	})
+	addStep := func(ending string) func(string) error {
+		return func(value string) error {
+			value, err := unescape(value)
+			prompt, keys, _ := strings.Cut(value, "=")
+			o.dialogue = append(o.dialogue, step{prompt, keys, ending})
+			return err
+		}
+	}
+	flags.Func("type", typeUsage, addStep("\n"))
+	flags.Func("press", "as -type, without Enter", addStep(""))
+	flags.IntVar(&o.columns, "screen", 0, "with -terminal, read and print a screen of so many `columns`")
 	flags.StringVar(&o.interrupt, "interrupt", "", "send SIGINT once the journal matches this `regexp`")
 	flags.StringVar(&o.kill, "kill", "", "send SIGKILL once the journal matches this `regexp`")
 	flags.Float64Var(&o.maxMB, "most-mb", 0, "report the peak resident memory, and exit with 99 if it is over this")
@@ -97,6 +105,11 @@ func (o launchOptions) start(program *exec.Cmd) {
 // runOnTerminal starts the program on a new terminal, and prints what that showed.
 func (o launchOptions) runOnTerminal(program *exec.Cmd) {
 	screen, tty := openTerminal()
+	var shown terminalOutput = new(rawOutput)
+	if o.columns > 0 {
+		exitOn(pty.Setsize(screen, &pty.Winsize{Rows: terminalRows, Cols: uint16(o.columns)}))
+		shown = screenOutput{testscreen.New(o.columns, terminalRows)}
+	}
 	modesBefore, _ := term.GetState(int(screen.Fd()))
 	program.Stdout, program.Stderr = tty, tty
 	if o.dialogue != nil {
@@ -105,8 +118,8 @@ func (o launchOptions) runOnTerminal(program *exec.Cmd) {
 	}
 	o.start(program)
 	_ = tty.Close()
-	shown := typeAtPrompts(screen, o.dialogue, program.Process)
-	_, _ = os.Stdout.Write(bytes.ReplaceAll(shown, []byte("\r\n"), []byte("\n")))
+	typeAtPrompts(screen, shown, o.dialogue, program.Process)
+	fmt.Print(shown)
 	modesAfter, err := term.GetState(int(screen.Fd()))
 	if err != nil || modesBefore == nil {
 		return
@@ -114,42 +127,6 @@ func (o launchOptions) runOnTerminal(program *exec.Cmd) {
 	if *modesAfter != *modesBefore {
 		exitOn(errors.New("the terminal's modes were left changed"))
 	}
-}
-
-// typeAtPrompts plays the dialogue until the program closes the terminal, and returns what the screen showed.
-func typeAtPrompts(screen *os.File, dialogue []string, program *os.Process) (shown []byte) {
-	buffer := make([]byte, 4096)
-	answeredUpTo := 0
-	for {
-		count, err := screen.Read(buffer)
-		shown = append(shown, buffer[:count]...)
-		if err != nil {
-			break
-		}
-		if len(dialogue) == 0 {
-			continue
-		}
-		prompt, line, _ := strings.Cut(dialogue[0], "=")
-		if bytes.Contains(shown[answeredUpTo:], []byte(prompt)) {
-			answeredUpTo = len(shown)
-			dialogue = dialogue[1:]
-			typeLine(screen, line, program)
-		}
-	}
-	if len(dialogue) > 0 {
-		exitOn(fmt.Errorf("no prompt for %q in:\n%s", dialogue[0], shown))
-	}
-	return shown
-}
-
-// typeLine types a line, or else the key or signal that it names.
-func typeLine(screen *os.File, line string, program *os.Process) {
-	if signal := unix.SignalNum(line); signal != 0 {
-		_ = program.Signal(signal)
-		return
-	}
-	keys := map[string]string{"^C": "\x03", "^D": "\x04"}
-	_, _ = screen.WriteString(cmp.Or(keys[line], line+"\n"))
 }
 
 func openStdin(kind string) (parentEnd, childEnd *os.File) {
@@ -173,7 +150,7 @@ func openStdin(kind string) (parentEnd, childEnd *os.File) {
 func openTerminal() (screen, tty *os.File) {
 	screen, tty, err := pty.Open()
 	exitOn(err)
-	exitOn(pty.Setsize(screen, &pty.Winsize{Rows: 24, Cols: 100}))
+	exitOn(pty.Setsize(screen, &pty.Winsize{Rows: terminalRows, Cols: 100}))
 	return screen, tty
 }
 

@@ -20,6 +20,7 @@ func withModel(env *testscript.Env) {
 	env.Defer(server.Close)
 	env.Values["model"] = endpoint
 	env.Setenv("LLM_BASE_URL", server.URL+"/v1")
+	env.Setenv("OLLAMA_HOST", server.URL)
 }
 
 // model REPLY… scripts the endpoint. Each REPLY is a file, or its steps with

@@ -96,11 +96,14 @@ func (m *Model) explain(ctx context.Context, err error) error {
 	case refused.status == http.StatusUnauthorized || refused.status == http.StatusForbidden:
 		code = fault.AuthRequired
 		advice = "set LLM_API_KEY to a valid key"
+		if m.isFromDotEnv {
+			advice += " in ./.env"
+		}
 	case strings.Contains(refused.reason, "reasoning_effort"):
 		advice = `set LLM_REASONING_EFFORT, or "reasoningEffort" under "chat", to what this model takes, such as none`
 	}
 	reason := text.Clip(text.OneLine(m.redact(err.Error())), 400)
-	return fault.New(code, "%s at %s: %s", m.Name, m.url.Host, reason).Because(err).Suggest("%s", advice)
+	return fault.New(code, "%s at %s: %s", cmp.Or(m.Name, "Ollama"), m.url.Host, reason).Because(err).Suggest("%s", advice)
 }
 
 // redact hides the API key, and any secret in the endpoint's URL.

@@ -63,27 +63,6 @@ func findTarget(targets []target, name string) (_ target, found bool) {
 	return target{}, false
 }
 
-// Completions returns the words that start like an unfinished @resource or /prompt.
-func (c *Conversation) Completions(ctx context.Context, word string) (found []string) {
-	var kind schema.Kind
-	switch {
-	case strings.HasPrefix(word, "@"):
-		kind = schema.Resources
-	case strings.HasPrefix(word, "/"):
-		kind = schema.Prompts
-	default:
-		return nil
-	}
-	sigil, prefix := word[:1], word[1:]
-	hasPrefix := func(name string) bool { return strings.HasPrefix(name, prefix) }
-	for _, candidate := range c.targets(ctx, kind) {
-		if i := slices.IndexFunc(candidate.names, hasPrefix); i >= 0 {
-			found = append(found, sigil+candidate.names[i])
-		}
-	}
-	return found
-}
-
 // expand returns the messages that a typed line stands for. Attached text is
 // added as it is.
 func (c *Conversation) expand(ctx context.Context, typed, attached string) (messages []json.RawMessage, err error) {

@@ -39,6 +39,12 @@ type Model struct {
 
 	url *url.URL
 	key string
+	// prefix is what was taken off the model's name, with its slash.
+	prefix string
+	// followsPrefix is set if no provider or URL is, so that the name chooses the endpoint.
+	followsPrefix bool
+	// isFromDotEnv is set if ./.env names the endpoint, and lacksKey if that kept the only API key from it.
+	isFromDotEnv, lacksKey bool
 	// provider is the first that the settings name, or "".
 	provider string
 	// reasoningEffort is not sent if it is empty.
@@ -46,6 +52,9 @@ type Model struct {
 }
 
 func (m *Model) String() string { return m.Name }
+
+// Host returns the host and port of the endpoint.
+func (m *Model) Host() string { return m.url.Host }
 
 // complete adds the model's settings to a request, sends it, and streams the reply's text
 // to show. It retries temporary errors. With an error, the reply is nil or incomplete.
@@ -86,8 +95,7 @@ func (m *Model) post(ctx context.Context, requestBody []byte, show func(string))
 		return nil, err
 	}
 	saveResponse := m.dump(requestBody)
-	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	response, err := client.Do(request)
+	response, err := m.send(request)
 	if err != nil {
 		return nil, cmp.Or(context.Cause(ctx), err)
 	}
@@ -115,8 +123,14 @@ func (m *Model) newRequest(ctx context.Context, body []byte) (*http.Request, err
 		return nil, err
 	}
 	request.Header.Set("Content-Type", "application/json")
+	return request, nil
+}
+
+// send adds the API key to a request. It follows no redirect, so the key goes nowhere else.
+func (m *Model) send(request *http.Request) (*http.Response, error) {
 	if m.key != "" {
 		request.Header.Set("Authorization", "Bearer "+m.key)
 	}
-	return request, nil
+	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	return client.Do(request)
 }

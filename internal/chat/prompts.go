@@ -18,18 +18,12 @@ import (
 // getPrompt returns the messages of the prompt that a line names, with its
 // arguments, after the leading slash. It returns nil for a line that starts with a path.
 func (c *Conversation) getPrompt(ctx context.Context, line string) ([]json.RawMessage, error) {
-	prompts := c.targets(ctx, schema.Prompts)
-	name, rest, _ := strings.Cut(line, " ")
-	prompt, found := findTarget(prompts, name)
-	if !found && name == "prompt" { // "/prompt NAME" is the same as "/NAME".
-		name, rest, _ = strings.Cut(strings.TrimSpace(rest), " ")
-		prompt, found = findTarget(prompts, name)
-	}
+	prompt, name, rest, found := c.findPrompt(ctx, line)
 	if !found && strings.Contains(name, "/") {
 		return nil, nil
 	}
 	if !found {
-		known := cmp.Or(text.JoinFirst(c.Completions(ctx, "/")), "none")
+		known := cmp.Or(text.JoinFirst(c.completeName(ctx, "/")), "none")
 		return nil, fault.New(fault.ToolNotFound, "there is no prompt %q", name).Detail("prompts: %s", known)
 	}
 	arguments := promptArguments(prompt.tool, splitWords(rest))
@@ -43,6 +37,27 @@ func (c *Conversation) getPrompt(ctx context.Context, line string) ([]json.RawMe
 		messages = appendText(messages, roleOf(message), c.Printer.Text(content.JSON()))
 	}
 	return messages, nil
+}
+
+// findPrompt splits a line, after its leading slash, into a prompt's name and the rest.
+func (c *Conversation) findPrompt(ctx context.Context, line string) (prompt target, name, rest string, found bool) {
+	prompts := c.targets(ctx, schema.Prompts)
+	name, rest, _ = strings.Cut(line, " ")
+	prompt, found = findTarget(prompts, name)
+	if !found && name == "prompt" { // "/prompt NAME" is the same as "/NAME".
+		name, rest, _ = strings.Cut(strings.TrimLeft(rest, " "), " ")
+		prompt, found = findTarget(prompts, name)
+	}
+	return prompt, name, rest, found
+}
+
+// Prompts returns the prompts that can be run, each under its shortest name.
+func (c *Conversation) Prompts(ctx context.Context) (prompts []schema.Tool) {
+	for _, prompt := range c.targets(ctx, schema.Prompts) {
+		prompt.tool.Name = prompt.names[0]
+		prompts = append(prompts, prompt.tool)
+	}
+	return prompts
 }
 
 // splitWords splits a line as a shell would. Prose that a shell would not take, such as
@@ -71,8 +86,7 @@ func promptArguments(prompt schema.Tool, words []string) json.RawMessage {
 			positional = append(positional, word)
 		}
 	}
-	isSet := func(parameter schema.Property) bool { return arguments.Get(parameter.Name) != nil }
-	unset := slices.DeleteFunc(prompt.Parameters().Properties(), isSet)
+	unset := unsetParameters(prompt, arguments)
 	for i := range min(len(unset), len(positional)) {
 		value := positional[i]
 		if i == len(unset)-1 {
@@ -81,4 +95,9 @@ func promptArguments(prompt schema.Tool, words []string) json.RawMessage {
 		arguments = arguments.With(unset[i].Name, value)
 	}
 	return arguments.JSON()
+}
+
+func unsetParameters(prompt schema.Tool, given rawjson.Object) []schema.Property {
+	isSet := func(parameter schema.Property) bool { return given.Get(parameter.Name) != nil }
+	return slices.DeleteFunc(prompt.Parameters().Properties(), isSet)
 }

@@ -13,56 +13,140 @@ import (
 	"mcp-cli/internal/protocol"
 )
 
-// ErrNoModel is the cause of NewModel's error if no layer names a model.
+// ErrNoModel is the cause of the error of Settings.Model if no layer names a model.
 var ErrNoModel = errors.New("no model")
 
-// closedProvider is still accepted, but no longer offered.
-const closedProvider = "github"
+const completionsPath = "/chat/completions"
 
-// providerURLs returns the base URL that each provider's name stands for.
-func providerURLs() map[string]string {
-	return map[string]string{
-		"ollama":   "http://localhost:11434/v1",
-		"lmstudio": "http://localhost:1234/v1",
-		"openai":   "https://api.openai.com/v1",
-		"groq":     "https://api.groq.com/openai/v1",
+// Settings are the places that may name a model and its endpoint. Each setting comes from the first that has it.
+type Settings []config.Chat
 
-		closedProvider: "https://models.github.ai/inference",
+// With returns the settings with another model's name, unless that is empty.
+func (s Settings) With(model string) Settings { return append(Settings{{Model: model}}, s...) }
+
+// HasModel reports whether a layer names a model.
+func (s Settings) HasModel() bool { return slices.ContainsFunc(s, hasModel) }
+
+func hasModel(layer config.Chat) bool { return strings.TrimSpace(layer.Model) != "" }
+
+func namesEndpoint(layer config.Chat) bool { return baseURLOf(layer) != "" || providerOf(layer) != "" }
+
+func isDotEnv(layer config.Chat) bool { return layer.IsDotEnv }
+
+// first returns the first layer that matches, or an empty one.
+func (s Settings) first(matches func(config.Chat) bool) config.Chat {
+	if i := slices.IndexFunc(s, matches); i >= 0 {
+		return s[i]
 	}
+	return config.Chat{}
 }
 
-// NewModel takes each setting from the first of the layers that has it. It
-// ignores the API key of a layer that names another endpoint.
-func NewModel(layers ...config.Chat) (*Model, error) {
-	m := &Model{Silence: defaultReadTimeout}
-	var baseURL string
-	for _, layer := range layers {
-		layerURL := baseURLOf(layer)
-		baseURL = cmp.Or(baseURL, layerURL)
-		if baseURL == "" && layer.Provider != "" {
-			known := slices.Sorted(maps.Keys(providerURLs()))
-			known = slices.DeleteFunc(known, func(name string) bool { return name == closedProvider })
-			return nil, fault.New(fault.Usage, "there is no provider %q", layer.Provider).
-				Suggest("use one of %s, or set LLM_BASE_URL", strings.Join(known, ", "))
-		}
-		m.Name = cmp.Or(m.Name, strings.TrimSpace(layer.Model))
-		m.reasoningEffort = cmp.Or(m.reasoningEffort, strings.TrimSpace(layer.ReasoningEffort))
-		m.provider = cmp.Or(m.provider, providerOf(layer))
-		if layerURL == "" || layerURL == baseURL {
-			m.key = cmp.Or(m.key, strings.TrimSpace(layer.APIKey))
-		}
-	}
-	if m.Name == "" {
-		return nil, fault.New(fault.Usage, "no model is set").Because(ErrNoModel).
+// Model returns the model that the settings name.
+func (s Settings) Model() (*Model, error) {
+	m, err := s.resolve()
+	if err == nil && m.Name == "" {
+		return nil, fault.New(fault.Usage, "no model is set by LLM_MODEL or --model").Because(ErrNoModel).
 			Suggest("export LLM_MODEL=NAME; for one beyond a local Ollama, see: mcp-cli help chat")
 	}
-	baseURL = cmp.Or(baseURL, providerURLs()["ollama"])
+	return m, err
+}
+
+// Ollama returns the endpoint as a model without a name if it is an Ollama, and otherwise nil.
+func (s Settings) Ollama() *Model {
+	m, err := s.resolve()
+	if err != nil {
+		return nil
+	}
+	if m.provider == ollama || m.url.String() == providerURLs()[ollama]+completionsPath {
+		return m
+	}
+	return nil
+}
+
+// resolve returns a model whose name may be empty.
+func (s Settings) resolve() (*Model, error) {
+	s = s.withoutOverruledDotEnv()
+	choosesEndpoint := namesEndpoint
+	followsPrefix := !slices.ContainsFunc(s, namesEndpoint)
+	if followsPrefix {
+		s, choosesEndpoint = s.withProvidersOfModels(), hasModel
+	}
+	chooser := s.first(choosesEndpoint)
+	if baseURLOf(chooser) == "" && providerOf(chooser) != "" {
+		return nil, unknownProvider(chooser.Provider)
+	}
+	baseURL := cmp.Or(baseURLOf(chooser), providerURLs()[ollama])
+
+	m := &Model{Silence: defaultReadTimeout, provider: providerOf(chooser), followsPrefix: followsPrefix}
+	for _, layer := range s {
+		m.reasoningEffort = cmp.Or(m.reasoningEffort, strings.TrimSpace(layer.ReasoningEffort))
+		if !followsPrefix {
+			m.provider = cmp.Or(m.provider, providerOf(layer))
+		}
+	}
+	m.setName(strings.TrimSpace(s.first(hasModel).Model), baseURL)
+	m.isFromDotEnv = (chooser.IsDotEnv || followsPrefix) && baseURLOf(s.first(isDotEnv)) == baseURL
+	m.setKey(s, baseURL)
 	if err := protocol.CheckEndpoint(baseURL, map[string]string{"Authorization": m.key}); err != nil {
 		return nil, fault.New(fault.Usage, "the model's settings are at fault: %v", err).
-			Suggest("correct LLM_BASE_URL or LLM_API_KEY")
+			Suggest("correct LLM_BASE_URL, OLLAMA_HOST or LLM_API_KEY")
 	}
 	m.url = completionsURL(baseURL)
 	return m, nil
+}
+
+// withoutOverruledDotEnv drops ./.env if the model is named as one on this machine, and the file leads elsewhere.
+func (s Settings) withoutOverruledDotEnv() Settings {
+	named, dotEnv := s.first(hasModel), s.first(isDotEnv)
+	provider, _ := splitProvider(named.Model)
+	isLocal := provider == ollama || provider == lmStudio
+	if isLocal && !named.IsDotEnv && providerOf(dotEnv) != provider {
+		return slices.DeleteFunc(slices.Clone(s), isDotEnv)
+	}
+	return s
+}
+
+// withProvidersOfModels gives each layer the provider in front of its model, so that its key goes to no other.
+func (s Settings) withProvidersOfModels() Settings {
+	s = slices.Clone(s)
+	for i := range s {
+		s[i].Provider, _ = splitProvider(s[i].Model)
+	}
+	return s
+}
+
+func unknownProvider(name string) error {
+	known := slices.Sorted(maps.Keys(providerURLs()))
+	known = slices.DeleteFunc(known, func(name string) bool { return name == closedProvider })
+	return fault.New(fault.Usage, "there is no provider %q", name).
+		Suggest("use one of %s, or set LLM_BASE_URL", strings.Join(known, ", "))
+}
+
+// setName takes the endpoint's own provider off the front of a name.
+func (m *Model) setName(written, baseURL string) {
+	m.Name = written
+	provider, name := splitProvider(written)
+	// With another URL, openai means any endpoint of that kind, and those have names such as openai/gpt-oss-120b.
+	isProxy := provider == "openai" && baseURL != providerURLs()[provider]
+	if provider == m.provider && !isProxy {
+		m.Name, m.prefix = name, strings.TrimSuffix(written, name)
+	}
+}
+
+// setKey ignores the key of a layer that names another endpoint. One that ./.env names gets only that file's key.
+func (m *Model) setKey(layers Settings, baseURL string) {
+	isWithheld := false
+	for _, layer := range layers {
+		key := strings.TrimSpace(layer.APIKey)
+		switch {
+		case baseURLOf(layer) != "" && baseURLOf(layer) != baseURL:
+		case m.isFromDotEnv && !layer.IsDotEnv:
+			isWithheld = isWithheld || key != ""
+		default:
+			m.key = cmp.Or(m.key, key)
+		}
+	}
+	m.lacksKey = isWithheld && m.key == ""
 }
 
 // baseURLOf returns a layer's URL, or else its provider's, or else "".
@@ -71,19 +155,25 @@ func baseURLOf(layer config.Chat) string {
 	return cmp.Or(own, providerURLs()[providerOf(layer)])
 }
 
-func providerOf(layer config.Chat) string { return strings.ToLower(strings.TrimSpace(layer.Provider)) }
+func providerOf(layer config.Chat) string { return providerNamed(layer.Provider) }
 
-// WarnIfClosed warns if the settings name a provider that no longer runs.
-func (m *Model) WarnIfClosed() {
+// IsFromDotEnv reports whether ./.env names the endpoint.
+func (m *Model) IsFromDotEnv() bool { return m.isFromDotEnv }
+
+// WarnOfSettings warns of settings that will not do what they seem to.
+func (m *Model) WarnOfSettings() {
 	if m.provider == closedProvider {
 		m.Warn("the provider github, GitHub Models, closed on 30 July 2026; set another LLM_PROVIDER or LLM_BASE_URL")
+	}
+	if m.lacksKey {
+		m.Warn("your API key is not sent to an endpoint that ./.env names; " +
+			"put LLM_API_KEY in that file, or export LLM_PROVIDER or LLM_BASE_URL")
 	}
 }
 
 // completionsURL adds the path of chat completions to a valid URL, unless that ends in it.
 func completionsURL(baseURL string) *url.URL {
-	const path = "/chat/completions"
 	address, _ := url.Parse(baseURL)
-	address.Path = strings.TrimSuffix(strings.TrimSuffix(address.Path, "/"), path) + path
+	address.Path = strings.TrimSuffix(strings.TrimSuffix(address.Path, "/"), completionsPath) + completionsPath
 	return address
 }

@@ -11,6 +11,7 @@ import (
 
 // No request is made here, since these addresses are not the tests' own.
 func TestEndpointAndKey(t *testing.T) {
+	t.Setenv("OLLAMA_HOST", "")
 	for _, c := range []struct {
 		variables            config.Chat
 		keys, file, url, key string
@@ -43,7 +44,7 @@ func TestEndpointAndKey(t *testing.T) {
 		},
 	} {
 		fromKeys, fromFile := loadLayers(t, c.keys, c.file)
-		model, err := NewModel(c.variables, fromKeys, fromFile)
+		model, err := Settings{c.variables, fromKeys, fromFile}.Model()
 		if err != nil {
 			t.Errorf("%+v: %v", c, err)
 		} else if model.url.String() != c.url+"/chat/completions" || model.key != c.key {
@@ -83,7 +84,7 @@ func TestBadSettings(t *testing.T) {
 		{Model: "m", BaseURL: "http://host.test:/v1"},
 		{Model: "m", APIKey: "a\nb"},
 	} {
-		if _, err := NewModel(settings); !fault.Is(err, fault.Usage) {
+		if _, err := (Settings{settings}).Model(); !fault.Is(err, fault.Usage) {
 			t.Errorf("%+v: got %v", settings, err)
 		}
 	}

@@ -50,6 +50,7 @@ func readArguments(ctx context.Context, cmd cmdline.Command, in *input) (given *
 		given.text, given.isPiped = piped, true
 		given.JSON, err = parseObject(piped)
 		return given, err
+	case cmd.CallsByName(): // Like any program, it does not mind a stdin that was left open.
 	case !callsWithoutArguments(cmd):
 		return nil, nil
 	case isLeftOpen && len(cmd.Tool().Parameters().Properties()) > 0:

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -22,10 +23,10 @@ func showAudit(cmd cmdline.Command, console *term.Console) error {
 		return fault.New(fault.Usage, "logs takes one server").Suggest("%s", cmd.Related("logs", "--audit", names[0]))
 	}
 	server := strings.TrimSuffix(strings.Join(names, ""), "/")
-	if cmd.Link != nil {
-		server = cmd.Link.Server
+	if err := checkInView(cmd, server); err != nil && server != "" {
+		return err
 	}
-	entries, unreadable, err := audit.Read(server)
+	entries, unreadable, err := audit.Read(cmp.Or(cmd.OnlyServer(), server))
 	if err != nil {
 		return err
 	}

@@ -8,13 +8,13 @@ import (
 
 	"github.com/tidwall/pretty"
 
+	"mcp-cli/internal/ask"
 	"mcp-cli/internal/chat"
 	"mcp-cli/internal/cli/cmdline"
 	"mcp-cli/internal/cli/suggest"
 	"mcp-cli/internal/cli/term"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/rawjson"
-	"mcp-cli/internal/render"
 	"mcp-cli/internal/text"
 	"mcp-cli/internal/toolbox"
 	"mcp-cli/internal/toolset"
@@ -27,14 +27,14 @@ func runChat(ctx context.Context, cmd cmdline.Command, console *term.Console, op
 		return fault.New(fault.Usage, "-o saves a tool's result, and chat prints its answer").
 			Suggest("in its place, end the command with > %s", text.Quote(cmd.Output.File))
 	}
-	conversation, err := newConversation(cmd, console, open)
+	conversation, settings, err := newConversation(ctx, cmd, console, open)
 	if err != nil {
 		return err
 	}
 	defer conversation.Tools.Box.Close()
 
 	if strings.Join(cmd.Operands, " ") == "" && console.Person() != nil {
-		return chatOnTerminal(context.WithoutCancel(ctx), cmd, console, conversation)
+		return terminalChat{cmd, console, conversation, settings}.run(context.WithoutCancel(ctx))
 	}
 	typed, attached, err := readMessage(ctx, cmd, in)
 	if err != nil {
@@ -43,32 +43,39 @@ func runChat(ctx context.Context, cmd cmdline.Command, console *term.Console, op
 	return say(ctx, cmd, console, conversation, typed, attached)
 }
 
-func newConversation(cmd cmdline.Command, console *term.Console, open opener) (*chat.Conversation, error) {
+// newConversation also returns the settings, from which another model can be loaded.
+func newConversation(
+	ctx context.Context, cmd cmdline.Command, console *term.Console, open opener,
+) (*chat.Conversation, chat.Settings, error) {
 	box, err := open(cmd)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	offered, err := offeredServers(box, cmd.Chat.Servers, func(nth int, name string) cmdline.Command {
+	offered, err := offeredServers(cmd, box, cmd.Chat.Servers, func(nth int, name string) cmdline.Command {
 		return cmd.WithFlagValue("server", cmd.Chat.Servers[nth], name)
 	})
 	if err != nil {
-		return nil, err
-	}
-	model, err := loadModel(cmd, console)
-	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	options, err := callOptions(cmd)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	printer, err := newResultPrinter(cmd, console)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
+	}
+	settings, err := chatSettings(cmd)
+	if err != nil {
+		return nil, nil, err
+	}
+	conversation := &chat.Conversation{MaxTurns: cmp.Or(cmd.Chat.MaxTurns, defaultMaxTurns), Printer: printer.content}
+	if conversation.Model, err = firstChatModel(ctx, cmd, console, settings); err != nil {
+		return nil, nil, err
 	}
 
 	if !cmd.Listen.Yes {
-		options.Approve = func(ctx context.Context, call *toolbox.Call) error { return askConsent(ctx, console, call) }
+		options.Approve = consent{console: console, always: map[string]bool{}}.ask
 	}
 	options.Listen = func(ctx context.Context, call *toolbox.Call) (context.Context, func(), error) {
 		server := call.Server()
@@ -76,28 +83,40 @@ func newConversation(cmd cmdline.Command, console *term.Console, open opener) (*
 		if err != nil {
 			return nil, nil, err
 		}
+		listener.model = conversation.Model
 		ctx, done := listener.attach(ctx)
 		return ctx, func() {
 			done()
 			listener.close()
 		}, nil
 	}
-	return &chat.Conversation{
-		Model:    model,
-		Tools:    &toolset.Toolset{Box: toolbox.NewShared(box.Hub, options), Servers: offered, DefersReader: true},
-		MaxTurns: cmp.Or(cmd.Chat.MaxTurns, defaultMaxTurns), Printer: printer.content,
-	}, nil
+	conversation.Tools = &toolset.Toolset{Box: toolbox.NewShared(box.Hub, options), Servers: offered, DefersReader: true}
+	return conversation, settings, nil
 }
 
-// askConsent asks the person at the terminal whether the model may make a call.
-func askConsent(ctx context.Context, console *term.Console, call *toolbox.Call) error {
-	refusal := fault.New(fault.ToolDisabled, "the user did not allow %s, so it was not run", call.Address())
-	person := console.Person()
-	if person == nil {
-		console.Warn(call.Address() + " is not read-only, and was refused; --yes allows it")
+// consent asks the person at the terminal whether the model may make a call.
+type consent struct {
+	console *term.Console
+	// always holds the addresses of the tools that are allowed for the rest of the chat.
+	always map[string]bool
+}
+
+func (c consent) ask(ctx context.Context, call *toolbox.Call) error {
+	address := call.Address()
+	if c.always[address] {
+		return nil
+	}
+	refusal := fault.New(fault.ToolDisabled, "the user did not allow %s, so it was not run", address)
+	if c.console.Person() == nil {
+		c.console.Warn(address + " is not read-only, and was refused; --yes allows it")
 		return refusal.Detail("it is not read-only, nobody is at a terminal to allow it, and --yes was not given")
 	}
-	if !person.Confirm(ctx, "Run "+call.Address()+" "+string(pretty.Ugly(call.Arguments()))+"?") {
+	reply, _ := c.console.Ask(ctx, "Run "+address+" "+string(pretty.Ugly(call.Arguments()))+"? [y/N/always] ")
+	switch {
+	case strings.EqualFold(reply, "a"), strings.EqualFold(reply, "always"):
+		c.always[address] = true
+		c.console.Notef("%s now runs without asking, until this chat ends.", address)
+	case !ask.IsYes(reply):
 		return refusal
 	}
 	return nil
@@ -134,42 +153,16 @@ func say(
 ) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	out, isMidLine := console.Out, false
-	endLine := func() {
-		if isMidLine {
-			out.Print("\n")
-		}
-		isMidLine = false
-	}
-	conversation.Show = func(piece string) {
-		if !cmd.JSON {
-			out.Print(out.Safe(piece))
-			isMidLine = !strings.HasSuffix(piece, "\n")
-		}
-		if out.Err != nil {
-			cancel()
-		}
-	}
-	conversation.Model.Warn = func(message string) {
-		endLine()
-		console.Warn(message)
-	}
-	hasCalled := false
-	conversation.OnCall = func(name, arguments string) {
-		hasCalled = true
-		endLine()
-		line := text.Clip(text.OneLine("→ "+name+" "+arguments), 200)
-		console.Note(func(s *render.Stream) { s.Print(s.Paint(render.Dim, line) + "\n") })
-	}
-
+	display := newTurnDisplay(cmd, console, cancel)
+	conversation.Display, conversation.Model.Warn = display, display.warn
 	answer, err := conversation.Say(ctx, typed, attached)
-	endLine()
+	display.close()
 	if err == nil && cmd.JSON {
 		messages := rawjson.Array(conversation.Messages)
 		console.Answer(rawjson.Object{}.With("answer", answer).With("messages", messages).JSON())
 	}
-	if out.Err != nil && hasCalled {
-		return outputFailure("the model's calls may have run, but its answer", "stdout", out.Err)
+	if console.Out.Err != nil && display.hasCalled {
+		return outputFailure("the model's calls may have run, but its answer", "stdout", console.Out.Err)
 	}
-	return cmp.Or(out.Err, err)
+	return cmp.Or(console.Out.Err, err)
 }

@@ -88,18 +88,24 @@ func definitions(tools []schema.Tool) json.RawMessage {
 }
 
 func showServer(ctx context.Context, cmd cmdline.Command, console *term.Console, server *toolbox.Server) error {
-	name := server.Entry.Name
 	listing, err := server.List(ctx, schema.Tools)
-	if err != nil {
-		return err
+	if err == nil {
+		printServer(ctx, cmd, console, server, listing)
 	}
+	return err
+}
+
+func printServer(
+	ctx context.Context, cmd cmdline.Command, console *term.Console, server *toolbox.Server, listing hub.Listing,
+) {
+	name := server.Entry.Name
 	if cmd.JSON {
 		view := rawjson.Object{}.With("name", name).With("config", server.Entry)
 		if listing.Instructions != "" {
 			view = view.With("instructions", listing.Instructions)
 		}
 		console.Answer(view.With("tools", definitions(listing.Tools)).JSON())
-		return nil
+		return
 	}
 
 	defer console.Out.Buffer()()
@@ -122,7 +128,6 @@ func showServer(ctx context.Context, cmd cmdline.Command, console *term.Console,
 	if listing.Handshake.HasSkills() {
 		console.Out.Line("Skills: " + skillListCommand(cmd, name))
 	}
-	return nil
 }
 
 func showSignatures(cmd cmdline.Command, console *term.Console, tools []schema.Tool) {

@@ -37,6 +37,8 @@ type listener struct {
 	// jobID replaces the server's id for a task. onJobChange, if set, is told of its changes in place of progress.
 	jobID       string
 	onJobChange func()
+	// model answers sampling requests in a chat. If it is nil, the one that the settings name does.
+	model ask.Model
 }
 
 // newListener opens the destinations of events, before anything is sent. The caller closes the listener.
@@ -71,6 +73,9 @@ func (l *listener) attach(ctx context.Context) (_ context.Context, done func()) 
 		Terminal: l.console.Person(), Consent: cmd.Listen.Yes,
 		SuggestCommand: l.call.WithAnswers, ForJob: l.jobID != "",
 		Model: func() (ask.Model, error) { return samplingModel(cmd, l.console) },
+	}
+	if l.model != nil {
+		asker.Model = func() (ask.Model, error) { return l.model, nil }
 	}
 	if cmd.Agent { // A terminal may be the agent's own, and a model is no configured server.
 		asker.Terminal, asker.Model = nil, func() (ask.Model, error) { return nil, nil }

@@ -99,6 +99,7 @@ func (r runner) finish(ctx context.Context, cmd cmdline.Command, err error) int 
 	failure := suggest.Finish(cmd, err, func(corrected cmdline.Command) error {
 		return checkOffline(ctx, corrected, r.scope.box, r.input)
 	})
+	explainView(cmd, failure)
 	if cmd.JSON && !r.console.HasAnswered {
 		out.ErrorJSON(failure)
 	}

@@ -41,6 +41,9 @@ func (s *scope) openAddressed(cmd cmdline.Command) (cmdline.Command, *toolbox.To
 	if err != nil {
 		return cmd, nil, err
 	}
+	if err := checkAddressInView(cmd, box); err != nil {
+		return cmd, nil, err
+	}
 	reread, err := cmd.ForServers(box)
 	if err == nil && !slices.Equal(reread.Operands, cmd.Operands) {
 		box, err = s.reopen(reread)
@@ -108,10 +111,7 @@ func openHub(cmd cmdline.Command, settings hub.Options) (*hub.Hub, error) {
 			settings.Warn(leftOutAsUntrusted("its servers are", file.Err))
 		}
 	}
-	if cmd.Link != nil {
-		return hub.Only(servers, cmd.Link.Server, settings), nil
-	}
-	return hub.New(servers, settings), nil
+	return viewOf(cmd, servers, settings), nil
 }
 
 func loadConfig(cmd cmdline.Command, mode config.Mode) (*config.Config, error) {
@@ -150,6 +150,11 @@ func chosenServer(ctx context.Context, cmd cmdline.Command, box *toolbox.Toolbox
 	switch {
 	case len(cmd.Operands) > nth+1:
 		return nil, tooManyServers(cmd, nth)
+	case box.IsSingle() && len(cmd.Operands) > nth:
+		if err := checkInView(cmd, cmd.Operands[nth]); err != nil {
+			return nil, err
+		}
+		fallthrough
 	case box.IsSingle():
 		return box.Server(box.Names()[0])
 	case len(cmd.Operands) <= nth:

@@ -30,7 +30,7 @@ func runServe(ctx context.Context, cmd cmdline.Command, console *term.Console, o
 	}
 	var options gateway.Options
 	withServer := func(nth int, name string) cmdline.Command { return cmd.WithOperand(nth, name) }
-	if options.Servers, err = offeredServers(box, cmd.Operands, withServer); err != nil {
+	if options.Servers, err = offeredServers(cmd, box, cmd.Operands, withServer); err != nil {
 		return err
 	}
 	if options.Rules, err = callOptions(cmd); err != nil {
@@ -80,8 +80,13 @@ func runServe(ctx context.Context, cmd cmdline.Command, console *term.Console, o
 // offeredServers returns the servers that offer their own tools: those named, or the only one in view.
 // withServer returns the command with another name in place of the nth.
 func offeredServers(
-	box *toolbox.Toolbox, named []string, withServer func(nth int, name string) cmdline.Command,
+	cmd cmdline.Command, box *toolbox.Toolbox, named []string, withServer func(nth int, name string) cmdline.Command,
 ) (offered []string, _ error) {
+	for _, name := range named {
+		if err := checkInView(cmd, name); err != nil {
+			return nil, err
+		}
+	}
 	if box.IsSingle() {
 		return box.Names(), nil
 	}

@@ -23,6 +23,9 @@ import (
 
 func runSkill(ctx context.Context, cmd cmdline.Command, console *term.Console, open opener) error {
 	cmd = withServerOutOfInstall(ctx, cmd, open)
+	if name := cmd.ServerByVariable(); name != "" { // The skill's commands must work without the variable.
+		cmd = cmd.WithOperand(0, name)
+	}
 	if cmd.Skill.List {
 		return listServedSkills(ctx, cmd, console, open)
 	}
@@ -68,17 +71,18 @@ func skillFolders(cmd cmdline.Command) []string {
 // So it does with SERVER/SKILL.
 func withServerOutOfInstall(ctx context.Context, cmd cmdline.Command, open opener) cmdline.Command {
 	name := *cmp.Or(cmd.Skill.Install, new(""))
-	if name == "" || len(cmd.Operands) > 0 || cmd.HasSingleServer() {
+	if name == "" || len(cmd.Operands) > 0 || cmd.Link != nil || cmd.Servers.IsSingle() {
 		return cmd
 	}
 	if info, err := os.Stat(name); err == nil && info.IsDir() {
 		return cmd
 	}
-	box, err := open(cmd)
+	named := cmd.WithoutFlag("install").WithOperand(0, name).WithFlag("--install=")
+	box, err := open(named)
 	if err != nil || !box.Has(name) && !namesServedSkill(ctx, box, name) {
 		return cmd
 	}
-	return cmd.WithoutFlag("install").WithOperand(0, name).WithFlag("--install=")
+	return named
 }
 
 func checkSkillFlags(cmd cmdline.Command) error {

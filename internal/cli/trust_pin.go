@@ -9,7 +9,6 @@ import (
 	"mcp-cli/internal/cli/cmdline"
 	"mcp-cli/internal/cli/term"
 	"mcp-cli/internal/config"
-	"mcp-cli/internal/hub"
 	"mcp-cli/internal/rawjson"
 	"mcp-cli/internal/text"
 	"mcp-cli/internal/toolbox"
@@ -27,11 +26,7 @@ func runPin(ctx context.Context, cmd cmdline.Command, console *term.Console) err
 	if err != nil {
 		return err
 	}
-	view := hub.New(servers, settings)
-	if cmd.Link != nil {
-		view = hub.Only(servers, cmd.Link.Server, settings)
-	}
-	box := toolbox.New(view, toolbox.Options{})
+	box := toolbox.New(viewOf(cmd, servers, settings), toolbox.Options{})
 	defer box.Close(ctx)
 	server, err := chosenServer(ctx, cmd, box, 1)
 	if err != nil {

@@ -30,6 +30,9 @@ func chooseInstances(ctx context.Context, cmd cmdline.Command, open opener) (hub
 		return chosen, nil, tooManyServers(cmd, 0)
 	}
 	if len(cmd.Operands) == 1 {
+		if err := checkInView(cmd, cmd.Operands[0]); err != nil {
+			return chosen, nil, err
+		}
 		chosen.Name = strings.TrimSuffix(cmd.Operands[0], "/")
 	}
 	isViewChosen := cmd.Servers.Config != "" || cmd.HasSingleServer()

@@ -7,6 +7,10 @@ import (
 	"strings"
 )
 
+// ServerVariable puts one configured server in view. No server inherits it, as one that runs this program would
+// then have the wrong view.
+const ServerVariable = "MCP_CLI_SERVER"
+
 // basicVariables are what a program needs to run at all, on Unix and Windows.
 var basicVariables = []string{
 	"PATH", "HOME", "USER", "LOGNAME", "SHELL", "TERM", "LANG", "LC_ALL", "TZ", "TMPDIR",
@@ -24,6 +28,9 @@ var networkVariables = []string{
 
 // inherits reports whether the server gets one of the caller's variables.
 func (s *Server) inherits(name string) bool {
+	if name == ServerVariable {
+		return false
+	}
 	if s.InheritEnv || slices.Contains(s.PassedVariables, name) {
 		return true
 	}

@@ -17,6 +17,10 @@ func NewServer() *mcp.Server {
 	docs := loadDocuments()
 	server := mcp.NewServer(&mcp.Implementation{Name: "demo", Version: build.Version}, &mcp.ServerOptions{
 		Instructions: "A few documents to list, read, search and edit. Edits stay in memory.",
+		CompletionHandler: func(_ context.Context, request *mcp.CompleteRequest) (*mcp.CompleteResult, error) {
+			names := docs.namesStartingWith(request.Params.Argument.Value) // Every argument is a document's name.
+			return &mcp.CompleteResult{Completion: mcp.CompletionResultDetails{Values: names}}, nil
+		},
 	})
 	addTools(server, docs)
 	addResources(server, docs)
@@ -95,12 +99,18 @@ func addPrompts(server *mcp.Server, docs *documents) {
 		arguments := []*mcp.PromptArgument{{Name: "name", Description: "the document's name", Required: true}}
 		server.AddPrompt(&mcp.Prompt{Name: name, Description: description, Arguments: arguments},
 			func(_ context.Context, request *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
-				body, err := docs.read(request.Params.Arguments["name"])
-				message := &mcp.PromptMessage{Role: "user", Content: &mcp.TextContent{Text: task + "\n\n" + body}}
+				document := request.Params.Arguments["name"]
+				body, err := docs.read(document)
+				content := &mcp.TextContent{Text: strings.ReplaceAll(task, "{name}", document) + "\n\n" + body}
+				message := &mcp.PromptMessage{Role: "user", Content: content}
 				return &mcp.GetPromptResult{Messages: []*mcp.PromptMessage{message}}, err
 			})
 	}
 	add("summarize", "Ask for a summary of a document.", "Summarize this document in one sentence.")
 	add("proofread", "Ask for the mistakes in a document.",
 		"List the mistakes of spelling and grammar in this document.")
+	add("format", "Have a document rewritten in Markdown, and saved.",
+		"Rewrite the document {name} in well-formed Markdown, with headings, lists and emphasis where they help. "+
+			"Keep its meaning. Save it with the tool edit_document: name is {name}, old is the whole text below, "+
+			"and new is your version. Then say in one sentence what you changed.")
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"embed"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -27,6 +28,10 @@ func loadDocuments() *documents {
 		d.bodies[entry.Name()] = string(body)
 	}
 	return d
+}
+
+func (d *documents) namesStartingWith(prefix string) []string {
+	return slices.DeleteFunc(slices.Clone(d.names), func(name string) bool { return !strings.HasPrefix(name, prefix) })
 }
 
 func (d *documents) read(name string) (string, error) {

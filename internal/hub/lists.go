@@ -18,7 +18,9 @@ type Listing struct {
 	Entry        *config.Server
 	Kind         schema.Kind
 	Instructions string
-	Tools        []schema.Tool
+	// Title is the name that the server gives itself for people, or "".
+	Title string
+	Tools []schema.Tool
 	// Dropped says why each unusable entry was left out.
 	Dropped []string
 	// Expires is when the list's time to live ends.
@@ -159,6 +161,7 @@ func (l *Lists) endFetch(kind schema.Kind, record *catalog.Record, changesBefore
 func (l *Lists) listing(kind schema.Kind, record *catalog.Record) Listing {
 	return Listing{
 		Entry: cmp.Or(l.editedEntry.Load(), l.entry), Kind: kind, Instructions: record.Handshake.Instructions(),
+		Title: record.Handshake.ServerInfo().Get("title").Str,
 		Tools: record.Tools, Dropped: record.Dropped, Expires: record.Fetched.Add(record.TTL),
 		Handshake: record.Handshake,
 	}

@@ -30,6 +30,8 @@ type Link struct {
 	Path   string `json:"path"`
 	Config string `json:"config"`
 	Server string `json:"server"`
+	// Call is set if a tool's name alone calls it. Otherwise that inspects it.
+	Call bool `json:"call,omitempty"`
 }
 
 func recordPath(name string) string {
@@ -101,7 +103,8 @@ func (l *Link) ShadowedProgram(path string) (string, error) {
 		Suggest("install the program, or give its full path")
 }
 
-// Create makes the link in dir, and sets its Path. It overwrites nothing.
+// Create makes the link in dir, and sets its Path. It overwrites nothing, but a link to the same server takes
+// the new Call.
 func (l *Link) Create(dir string) error {
 	self, err := executable()
 	if err != nil {
@@ -130,7 +133,7 @@ func (l *Link) Create(dir string) error {
 	}
 	if errors.Is(err, fs.ErrExist) {
 		if target, _ := filepath.EvalSymlinks(l.Path); isSame && target == self {
-			return nil
+			return l.save()
 		}
 		return fault.New(fault.Usage, "%s exists", l.Path).Suggest("remove it, or " + rename)
 	}
@@ -138,8 +141,14 @@ func (l *Link) Create(dir string) error {
 		return fault.New(fault.Usage, "cannot make %s: %v", l.Path, errors.Unwrap(err)).
 			Suggest("name a folder that you can write with --dir")
 	}
-	if err := store.Write(recordPath(l.Name), rawjson.Marshal(l)); err != nil {
+	if err = l.save(); err != nil {
 		_ = os.Remove(l.Path)
+	}
+	return err
+}
+
+func (l *Link) save() error {
+	if err := store.Write(recordPath(l.Name), rawjson.Marshal(l)); err != nil {
 		return fault.New(fault.Usage, "cannot store what %s means: %v", l.Name, err).
 			Suggest("set XDG_DATA_HOME to a folder that you can write")
 	}

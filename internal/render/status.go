@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/clipperhouse/displaywidth"
+
 	"mcp-cli/internal/text"
 )
 
@@ -14,8 +16,15 @@ func (s *Stream) Status(untrusted string) {
 		return
 	}
 	s.hasStatus = false // The new line overwrites the old, so Print need not clear it.
-	s.Print("\r" + s.Paint(Dim, text.Clip(text.OneLine(untrusted), max(s.Width-2, 1))) + "\x1b[K")
+	s.Print("\r" + s.styled(Dim, s.Fit(s.Safe(text.OneLine(untrusted)))) + "\x1b[K")
 	s.hasStatus = true
+}
+
+// Fit returns the start of a text as one row of the terminal, with its control characters escaped.
+func (s *Stream) Fit(untrusted string) string {
+	const maxRead = 4000 // It is more than any row shows.
+	line := text.EscapeControls(text.OneLine(text.Clip(untrusted, maxRead)))
+	return displaywidth.TruncateString(line, max(s.Width-1, 2), "…")
 }
 
 // Progress shows how far a server has come: as a bar on a terminal, and as a

@@ -36,6 +36,8 @@ type Style string
 const (
 	Bold   Style = "1"
 	Dim    Style = "2"
+	Italic Style = "3"
+	Struck Style = "9"
 	Red    Style = "1;31"
 	Yellow Style = "33"
 	Cyan   Style = "36"
@@ -90,7 +92,7 @@ func (s *Stream) Paint(style Style, untrusted string) string {
 }
 
 func (s *Stream) styled(style Style, prepared string) string {
-	if !s.Color || prepared == "" {
+	if !s.Color || prepared == "" || style == "" {
 		return prepared
 	}
 	return "\x1b[" + string(style) + "m" + prepared + "\x1b[0m"

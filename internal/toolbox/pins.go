@@ -50,6 +50,12 @@ func checkPin(entry *config.Server, tool schema.Tool) error {
 	return fault.From(err).Suggest("ask a person to run: %s", entry.PinCommand())
 }
 
+// isPinned also counts a pin that cannot be read.
+func isPinned(entry *config.Server) bool {
+	pin, err := entry.Pin()
+	return err != nil || pin != nil
+}
+
 // hasOtherInstructions reports whether a server is pinned with other instructions.
 func hasOtherInstructions(entry *config.Server, instructions string) bool {
 	pin, err := entry.Pin()

@@ -121,6 +121,9 @@ func (p Policy) visible(listing hub.Listing) hub.Listing {
 	if p.Agent && hasOtherInstructions(listing.Entry, listing.Instructions) {
 		listing.Instructions = ""
 	}
+	if p.Agent && isPinned(listing.Entry) { // A pin does not cover the title.
+		listing.Title = ""
+	}
 	listing.Tools = withAliases(listing)
 	if slices.ContainsFunc(listing.Tools, isLeftOut) {
 		listing.Tools = slices.DeleteFunc(slices.Clone(listing.Tools), isLeftOut)

@@ -36,6 +36,8 @@ type Command struct {
 	isVerbless bool
 	// isAgentByVariable is set under MCP_AGENT.
 	isAgentByVariable bool
+	// serverVariable is the value of MCP_CLI_SERVER.
+	serverVariable string
 	// binding is nil until Bind.
 	binding *binding
 }
@@ -112,9 +114,6 @@ func (c Command) AfterDashes() []string {
 	}
 	return wordsOf(c.parts[at+1:])
 }
-
-// HasSingleServer reports whether one server is in view, so that addresses leave it out.
-func (c Command) HasSingleServer() bool { return c.Link != nil || c.Servers.IsSingle() }
 
 // OnlyShows reports whether the verb never calls.
 func (c Command) OnlyShows() bool { return c.Verb.Name == "info" || c.Verb.Name == "list" }

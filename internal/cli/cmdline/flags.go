@@ -119,6 +119,10 @@ var Flags = []*Flag{
 		Long: "dir", verbs: "link", TakesPath: true, agent: refused,
 		target: func(o *Options) any { return &o.NewLink.Dir },
 	},
+	{
+		Long: "call", verbs: "link", isRecent: true, agent: refused,
+		target: func(o *Options) any { return &o.NewLink.Call },
+	},
 	{Long: "user", verbs: editing + " auth", agent: refused, target: func(o *Options) any { return &o.Edit.User }},
 	{Long: "project", verbs: editing + " auth", agent: refused, target: func(o *Options) any { return &o.Edit.Project }},
 	{Long: "force", verbs: "add", agent: refused, target: func(o *Options) any { return &o.Edit.Force }},
@@ -132,6 +136,10 @@ var Flags = []*Flag{
 		target: func(o *Options) any { return &o.Listen.Yes },
 	},
 	{Long: "server", verbs: "chat", agent: refused, target: func(o *Options) any { return &o.Chat.Servers }},
+	{
+		Long: "model", verbs: "chat", isRecent: true, agent: refused,
+		target: func(o *Options) any { return &o.Chat.Model },
+	},
 	{Long: "max-turns", verbs: "chat", agent: refused, target: func(o *Options) any { return &o.Chat.MaxTurns }},
 	{Long: "dump-http-dir", verbs: "chat", agent: refused, target: func(o *Options) any { return &o.Chat.DumpDir }},
 	{

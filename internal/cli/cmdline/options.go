@@ -92,7 +92,10 @@ type EditOptions struct {
 }
 
 // LinkOptions are those of link.
-type LinkOptions struct{ Name, Dir string }
+type LinkOptions struct {
+	Name, Dir string
+	Call      bool
+}
 
 // ServeOptions are those of serve.
 type ServeOptions struct {
@@ -105,6 +108,7 @@ type ChatOptions struct {
 	Servers  []string
 	MaxTurns int
 	DumpDir  string
+	Model    string
 }
 
 // SkillOptions are those of skill.

@@ -27,6 +27,7 @@ func parse(link *links.Link, args []string, isVerbless bool) (c Command, mistake
 	c = Command{Options: new(Options), Link: link, Verb: Verb{TakesAddress: true}, isVerbless: isVerbless}
 	c.isAgentByVariable = IsOn("MCP_AGENT")
 	c.Agent = c.isAgentByVariable
+	c.serverVariable = readServerVariable()
 	if link != nil {
 		c.Servers.Config = link.Config
 	}

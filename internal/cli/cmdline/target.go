@@ -22,6 +22,9 @@ func (c Command) Address(servers ServerSet) address.Address {
 		if len(c.Operands) > 0 {
 			at.Tool = c.Operands[0]
 		}
+		if c.ServerByVariable() != "" { // A script or a skill that names the server works in such a shell too.
+			at.Tool = strings.TrimPrefix(at.Tool, at.Server+"/")
+		}
 		return at
 	}
 	at := address.Parse(c.Operands[0], servers.Has)

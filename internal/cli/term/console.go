@@ -62,6 +62,14 @@ func newStream(w io.Writer) *render.Stream {
 // IsTerminal reports whether a file is a terminal.
 func IsTerminal(file *os.File) bool { return xterm.IsTerminal(int(file.Fd())) }
 
+// Remeasure takes up a change in the terminal's width.
+func (c *Console) Remeasure() {
+	if width, _, _ := xterm.GetSize(int(c.In.Fd())); width > 0 {
+		c.Out.Width = width
+		c.Note(func(s *render.Stream) { s.Width = width })
+	}
+}
+
 // ShowsStatus reports whether stderr is a terminal, where a line of status can be redrawn.
 func (c *Console) ShowsStatus() bool { return c.err.Terminal }
 

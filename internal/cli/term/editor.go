@@ -3,8 +3,10 @@ package term
 import (
 	"context"
 	"io"
+	"slices"
 	"strings"
 	"time"
+	"unicode"
 	"unicode/utf8"
 
 	xterm "golang.org/x/term"
@@ -13,37 +15,33 @@ import (
 	"mcp-cli/internal/text"
 )
 
-// A paste stays on one line, to edit and to recall, with these for its line ends and tabs.
-const pastedNewline, pastedTab = "␤", "␉"
-
-// The keys and escape sequences that the editor acts on itself.
 const (
-	ctrlC      = "\x03"
-	eraseLine  = "\x05\x15"
+	escape     = "\x1b"
 	pasteStart = "\x1b[200~"
 	pasteEnd   = "\x1b[201~"
+	// maxCompletionWait is short, since no key works meanwhile. A slow list goes on for the next Tab.
+	maxCompletionWait = 2 * time.Second
 )
 
 // Editor reads lines from a person, with editing, history and completion.
 type Editor struct {
 	ctx         context.Context
 	console     *Console
-	terminal    *xterm.Terminal
-	completions func(ctx context.Context, word string) []string
-	// recentKeys are the last few bytes, to find escape sequences.
-	recentKeys string
-	isPasting  bool
+	completions func(ctx context.Context, line string) []string
+	history     []string
+
+	line line
+	// drafts are the history and the new line, each as it has been edited. recalled is the index of line.
+	drafts   []string
+	recalled int
+	// drawn is the text on the screen up to the cursor, with the character under it.
+	drawn string
 }
 
-// NewEditor returns an editor that reads until ctx ends. Tab offers what completions returns for a word.
+// NewEditor returns an editor that reads until ctx ends. Tab offers what completions returns for the last word of
+// the text before the cursor.
 func (c *Console) NewEditor(ctx context.Context, completions func(context.Context, string) []string) *Editor {
-	e := &Editor{ctx: ctx, console: c, completions: completions}
-	e.terminal = xterm.NewTerminal(struct {
-		io.Reader
-		io.Writer
-	}{keyReader{e}, rawStderr{c}}, "> ")
-	e.terminal.AutoCompleteCallback = e.onKey
-	return e
+	return &Editor{ctx: ctx, console: c, completions: completions}
 }
 
 // ReadLine returns the next line, and leaves the terminal as it found it.
@@ -54,110 +52,184 @@ func (e *Editor) ReadLine() (string, error) {
 		return "", err
 	}
 	defer func() { _ = xterm.Restore(in, state) }()
-	if width, height, _ := xterm.GetSize(in); width > 0 {
-		_ = e.terminal.SetSize(width, height)
-	}
-	e.terminal.SetBracketedPasteMode(true)
-	defer e.terminal.SetBracketedPasteMode(false)
-	line, err := e.terminal.ReadLine()
+	e.write("\x1b[?2004h") // The terminal then marks pastes.
+	defer e.write("\x1b[?2004l")
+
+	e.line, e.drafts, e.recalled = line{}, append(slices.Clone(e.history), ""), len(e.history)
+	err = e.edit()
+	typed := e.line.String()
+	e.replaceLineWith(prompt + visible(typed))
 	if err != nil {
-		_, _ = io.WriteString(rawStderr{e.console}, "\r\n")
+		return "", err
 	}
-	return strings.NewReplacer(pastedNewline, "\n", pastedTab, "\t").Replace(line), err
+	if strings.TrimSpace(typed) != "" {
+		e.history = slices.Compact(append(e.history, typed))
+	}
+	return typed, nil
 }
 
-// rawStderr writes the editor's own escape sequences, in turn with other writers of stderr.
-type rawStderr struct{ console *Console }
-
-func (w rawStderr) Write(p []byte) (n int, err error) {
-	w.console.Note(func(s *render.Stream) { n, err = s.Writer.Write(p) })
-	return n, err
+// edit handles keys until Enter. Ctrl-D on an empty line is io.EOF.
+func (e *Editor) edit() error {
+	for {
+		if len(e.console.keyboard.unread) == 0 { // Keys that came together are drawn together.
+			e.draw()
+		}
+		key, err := e.readKey()
+		switch {
+		case err != nil:
+			return err
+		case key == "\r", key == "\n":
+			return nil
+		case key == "\x04" && e.line.isEmpty():
+			return io.EOF
+		case key == pasteStart:
+			err = e.readPaste()
+		default:
+			e.press(key)
+		}
+		if err != nil {
+			return err
+		}
+	}
 }
 
-// keyReader gives x/term its keys, less those that it would misread.
-type keyReader struct{ *Editor }
-
-func (r keyReader) Read(p []byte) (int, error) {
-	typed, err := r.console.keyboard.nextKey(r.ctx)
-	if err != nil {
-		return 0, err
-	}
-	key := string([]byte{typed})
-	r.recentKeys = r.recentKeys[max(0, len(r.recentKeys)+1-len(pasteStart)):] + key
-	switch {
-	case r.recentKeys == pasteStart || r.recentKeys == pasteEnd:
-		r.isPasting = r.recentKeys == pasteStart
-	case r.isPasting:
-		key = r.pastedKey(key)
-	case key == ctrlC: // x/term would take it for the end of input.
-		r.printAbove("Ctrl-D or /exit ends the chat.")
-		key = eraseLine
+// press handles a key of readline's, in each form that terminals send it.
+func (e *Editor) press(key string) {
+	l := &e.line
+	switch key {
+	case "\x01", "\x1b[H", "\x1bOH", "\x1b[1~", "\x1b[7~": // Ctrl-A, Home
+		l.moveLeft(len(l.before))
+	case "\x05", "\x1b[F", "\x1bOF", "\x1b[4~", "\x1b[8~": // Ctrl-E, End
+		l.moveRight(len(l.after))
+	case "\x02", "\x1b[D", "\x1bOD": // Ctrl-B, Left
+		l.moveLeft(l.characterBefore())
+	case "\x06", "\x1b[C", "\x1bOC": // Ctrl-F, Right
+		l.moveRight(l.characterAfter())
+	case "\x1bb", "\x1b[1;3D", "\x1b[1;5D": // Alt-B, Alt-Left, Ctrl-Left
+		l.moveLeft(l.wordBefore())
+	case "\x1bf", "\x1b[1;3C", "\x1b[1;5C": // Alt-F, Alt-Right, Ctrl-Right
+		l.moveRight(l.wordAfter())
+	case "\x7f", "\x08": // Backspace
+		l.deleteBefore(l.characterBefore())
+	case "\x04", "\x1b[3~": // Ctrl-D, Delete
+		l.after = l.after[l.characterAfter():]
+	case "\x17", "\x1b\x7f": // Ctrl-W, Alt-Backspace
+		l.deleteBefore(l.wordBefore())
+	case "\x15": // Ctrl-U
+		l.before = nil
+	case "\x0b": // Ctrl-K
+		l.after = ""
+	case "\x14": // Ctrl-T
+		l.transpose()
+	case "\x10", "\x1b[A", "\x1bOA": // Ctrl-P, Up
+		e.recall(e.recalled - 1)
+	case "\x0e", "\x1b[B", "\x1bOB": // Ctrl-N, Down
+		e.recall(e.recalled + 1)
+	case "\x0c": // Ctrl-L
+		e.write("\x1b[H\x1b[2J")
+		e.drawn = ""
+	case "\x03": // Ctrl-C
+		e.line = line{}
+		e.replaceLineWith("Ctrl-D or /exit ends the chat.")
+	case "\t":
+		e.complete()
 	default:
-		key += knownEquivalent(r.recentKeys[max(0, strings.LastIndexByte(r.recentKeys, '\x1b')):])
+		if isCharacter(key) {
+			l.insert(key)
+		}
 	}
-	return copy(p, key), nil
 }
 
-// pastedKey keeps a pasted line end from acting as Enter, and a tab from completing.
-func (e *Editor) pastedKey(key string) string {
+func isCharacter(key string) bool {
+	return utf8.ValidString(key) && !strings.ContainsFunc(key, unicode.IsControl)
+}
+
+// readKey returns one character, or one escape sequence.
+func (e *Editor) readKey() (string, error) {
+	var key []byte
+	for !isWholeKey(key) {
+		next, err := e.console.keyboard.nextKey(e.ctx)
+		if err != nil {
+			return "", err
+		}
+		if next < ' ' { // Such as Enter after a lone Escape: it is part of no sequence.
+			key = key[:0]
+		}
+		key = append(key, next)
+	}
+	return string(key), nil
+}
+
+func isWholeKey(key []byte) bool {
+	sequence, isEscaped := strings.CutPrefix(string(key), escape)
 	switch {
-	case strings.HasSuffix(e.recentKeys, "\r\n"):
-		return ""
-	case key == "\r" || key == "\n":
-		return pastedNewline
-	case key == "\t":
-		return pastedTab
+	case !isEscaped:
+		return utf8.FullRune(key)
+	case strings.HasPrefix(sequence, "["), strings.HasPrefix(sequence, "O"):
+		const maxLength = 32
+		return len(sequence) > 1 && sequence[len(sequence)-1] >= '@' || len(sequence) > maxLength
 	}
-	return key
+	return utf8.FullRuneInString(sequence)
 }
 
-// knownEquivalent returns a key that x/term knows for one that it skips: tmux's Home and End, and Ctrl with an arrow.
-func knownEquivalent(sequence string) string {
-	return map[string]string{
-		"\x1b[1~": "\x01", "\x1b[4~": "\x05", "\x1b[1;5D": "\x1b[1;3D", "\x1b[1;5C": "\x1b[1;3C",
-	}[sequence]
-}
-
-// printAbove prints above the line that is being edited.
-func (e *Editor) printAbove(untrusted string) {
-	_, _ = e.terminal.Write([]byte(e.console.err.Safe(untrusted) + "\n"))
-}
-
-// onKey sees each key that x/term would insert, and returns the new line and cursor if it handles the key itself.
-func (e *Editor) onKey(line string, cursor int, key rune) (string, int, bool) {
-	// x/term drops keys while the line has exactly this many characters.
-	const droppingLength = 4096
-	switch {
-	case key == '\t':
-		return e.complete(line, cursor)
-	case key >= ' ' && utf8.ValidRune(key) && utf8.RuneCountInString(line) == droppingLength:
-		return line[:cursor] + string(key) + line[cursor:], cursor + utf8.RuneLen(key), true
+// readPaste inserts a paste, in which a line end is no Enter, and a tab completes nothing.
+func (e *Editor) readPaste() error {
+	for previous := ""; ; {
+		key, err := e.readKey()
+		switch {
+		case err != nil, key == pasteEnd:
+			return err
+		case key == "\n" && previous == "\r":
+		case key == "\r", key == "\n":
+			e.line.insert("\n")
+		case key == "\t", isCharacter(key):
+			e.line.insert(key)
+		}
+		previous = key
 	}
-	return "", 0, false
 }
 
-func (e *Editor) complete(line string, cursor int) (string, int, bool) {
-	start := strings.LastIndexByte(line[:cursor], ' ') + 1
-	word := line[start:cursor]
-	if start > 0 && strings.HasPrefix(line[start:], "/") { // Only a line's first word can be a prompt.
-		return "", 0, false
+func (e *Editor) recall(nth int) {
+	if nth < 0 || nth >= len(e.drafts) {
+		return
 	}
-	// No key works meanwhile. A slow list goes on for the next Tab.
-	ctx, cancel := context.WithTimeout(e.ctx, 2*time.Second)
+	e.drafts[e.recalled] = e.line.String()
+	e.line, e.recalled = line{before: []byte(e.drafts[nth])}, nth
+}
+
+// complete extends the word before the cursor as far as its completions agree. If that adds nothing, it lists them.
+func (e *Editor) complete() {
+	before := string(e.line.before)
+	word := before[strings.LastIndexByte(before, ' ')+1:]
+	ctx, cancel := context.WithTimeout(e.ctx, maxCompletionWait)
 	defer cancel()
-	found := e.completions(ctx, word)
+	found := slices.DeleteFunc(e.completions(ctx, before), func(one string) bool { return !isCharacter(one) })
 	if len(found) == 0 {
-		return "", 0, false
+		return
 	}
-	common := found[0] + " "
-	for _, other := range found[1:] {
-		for !strings.HasPrefix(other, common) {
+	common := commonPrefix(found)
+	switch {
+	case len(found) == 1 && !strings.HasSuffix(common, "="):
+		common += " "
+	case len(found) > 1 && (common == word || !strings.HasPrefix(common, word) || strings.Contains(common, " ")):
+		e.replaceLineWith(text.JoinFirst(found))
+		return
+	}
+	e.line.deleteBefore(len(word))
+	e.line.insert(common)
+}
+
+func commonPrefix(words []string) string {
+	common := words[0]
+	for _, word := range words {
+		for !strings.HasPrefix(word, common) {
 			common = common[:len(common)-1]
 		}
 	}
-	common = text.EscapeControls(strings.ToValidUTF8(common, ""))
-	if common == word {
-		e.printAbove(text.JoinFirst(found))
-	}
-	return line[:start] + common + line[cursor:], start + len(common), true
+	return strings.ToValidUTF8(common, "")
+}
+
+// write prints the editor's own escape sequences, in turn with other writers of stderr.
+func (e *Editor) write(prepared string) {
+	e.console.Note(func(s *render.Stream) { s.Print(prepared) })
 }

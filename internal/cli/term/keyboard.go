@@ -76,14 +76,22 @@ func (k *Keyboard) Read(ctx context.Context, prompt string) (string, error) {
 	}
 }
 
-// Confirm asks for a yes. What was typed before the question is no answer to it, and stays for the next reader.
+// Confirm asks for a yes, as Console.Ask does.
 func (k *Keyboard) Confirm(ctx context.Context, question string) bool {
+	reply, _ := k.console.Ask(ctx, question+" [y/N] ")
+	return ask.IsYes(reply)
+}
+
+// Ask prints a question for the person at the terminal, and returns the reply. What was typed before the question
+// is no answer to it, and stays for the next reader.
+func (c *Console) Ask(ctx context.Context, question string) (string, error) {
+	k := &c.keyboard
 	ahead := k.typedAhead(ctx)
-	reply, _ := k.Read(ctx, question+" [y/N] ")
+	reply, err := k.Read(ctx, question)
 	if ctx.Err() == nil { // Ctrl-C drops it, as the terminal would.
 		k.unread = append(ahead, k.unread...)
 	}
-	return ask.IsYes(reply)
+	return strings.TrimSpace(reply), err
 }
 
 func (k *Keyboard) typedAhead(ctx context.Context) (keys []byte) {

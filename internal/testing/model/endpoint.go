@@ -24,12 +24,16 @@ import (
 //	cut                  drop the connection
 //	hang                 wait until the client leaves
 //
-// Any other line is sent as it is, with an empty one after it.
+// Any other line is sent as it is, with an empty one after it. A request for the
+// list of models gets models, and is not recorded.
 type Endpoint struct {
 	mu       sync.Mutex
 	replies  []string
 	requests []string
 }
+
+// models are the names that the endpoint lists.
+var models = []string{"qwen3:8b", "llama3.2:latest", "groq/borrowed"}
 
 // Script sets the replies, and forgets the requests so far.
 func (e *Endpoint) Script(replies ...string) {
@@ -62,6 +66,10 @@ func (e *Endpoint) next(r *http.Request) string {
 }
 
 func (e *Endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if r.Method == http.MethodGet && r.URL.Path == "/v1/models" {
+		fmt.Fprintf(w, `{"object":"list","data":[{"id":"%s"}]}`, strings.Join(models, `"},{"id":"`))
+		return
+	}
 	finish := ""
 	calls := 0
 	chunk := func(delta, finish string) {

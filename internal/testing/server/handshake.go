@@ -47,7 +47,13 @@ func discover(r *request) any {
 	})
 }
 
-func (s *server) info() object { return object{"name": s.name, "version": "1.0.0"} }
+func (s *server) info() object {
+	info := object{"name": s.name, "version": "1.0.0"}
+	if s.title != "" {
+		info["title"] = s.title
+	}
+	return info
+}
 
 func (r *request) withCapabilities(result object) object {
 	offered := object{"tools": object{"listChanged": true}}

@@ -13,9 +13,9 @@ import (
 
 // options are the flags; parseFlags explains each.
 type options struct {
-	name, transport, journalFile, instructions string
-	revisions, only                            []string
-	faults                                     map[fault]bool
+	name, transport, journalFile, instructions, title string
+	revisions, only                                   []string
+	faults                                            map[fault]bool
 
 	full, sdk bool
 
@@ -42,6 +42,7 @@ func parseFlags(args []string) options {
 	flags.StringVar(&o.name, "name", "test", "the first word of its lines in the journal")
 	flags.StringVar(&o.transport, "transport", "stdio", "stdio, http or sse; the last two print their loopback URL")
 	flags.StringVar(&o.journalFile, "journal", os.Getenv("JOURNAL"), "the `file` that records each start and message")
+	flags.StringVar(&o.title, "title", "", "its name for people")
 	flags.StringVar(&o.instructions, "instructions", "", "its advice on how to use it")
 	flags.Func("revision", "the `revisions` that it speaks, newest first (default 2025-11-25)", list(&o.revisions))
 	flags.Func("fault", fmt.Sprintf("any of the `faults` %v", allFaults), o.addFaults)
