@@ -22,7 +22,8 @@ import (
 // listServedSkills is skill --list.
 func listServedSkills(ctx context.Context, cmd cmdline.Command, console *term.Console, open opener) error {
 	if cmd.Skill.Prompt || cmd.Skill.Install != nil {
-		return fault.New(fault.Usage, "--list only lists").Suggest("%s", cmd.WithoutFlag("prompt").WithoutFlag("install"))
+		return fault.New(fault.Usage, "--list only lists").
+			Suggest("%s", cmd.WithoutFlag("prompt").WithoutFlag("install"))
 	}
 	cmd.Verb.Kind = schema.Skills
 	return runListKind(ctx, cmd, console, open)
@@ -180,6 +181,7 @@ func installServedSkill(
 	if err != nil {
 		return err
 	}
-	console.AnswerOr(cmd.JSON, servedSkillView(at.Server, served).With("paths", paths).JSON(), strings.Join(paths, "\n"))
+	view := servedSkillView(at.Server, served).With("paths", paths)
+	console.AnswerOr(cmd.JSON, view.JSON(), strings.Join(paths, "\n"))
 	return nil
 }

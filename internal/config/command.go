@@ -76,7 +76,7 @@ func splitWords(line string) (words []string) {
 			length := len("${}") + referenceLength(rest[1:])
 			word.WriteString(line[i : i+length])
 			i += length - 1
-		case c == '\\' && quote != '\'' && rest != "" && strings.Contains(` "'`, rest[:1]):
+		case c == '\\' && quote != '\'' && rest != "" && strings.ContainsAny(rest[:1], ` "'`):
 			word.WriteByte(rest[0])
 			i++
 		case quote != 0 && c == quote:

@@ -37,14 +37,14 @@ func isJavaScriptToken(token string) bool {
 	case len(token) == 1:
 		return false
 	case token[0] == '(': // Other languages have (?i) and (?P<name>.
-		return strings.Contains(":=!<", token[2:])
+		return strings.ContainsAny(token[2:], ":=!<")
 	case token[0] == '\\':
-		return strings.Contains(escapable, token[1:2])
+		return strings.ContainsAny(token[1:2], escapable)
 	}
 	for i := 0; i < len(token); i++ { // In a class, a hyphen may be escaped too.
 		if token[i] == '\\' {
 			i++
-			if !strings.Contains(escapable+"-", token[i:i+1]) {
+			if !strings.ContainsAny(token[i:i+1], escapable+"-") {
 				return false
 			}
 		}

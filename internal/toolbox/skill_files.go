@@ -5,7 +5,6 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
-	"fmt"
 
 	"github.com/tidwall/gjson"
 
@@ -74,7 +73,7 @@ func (k *Skill) ReadAll(ctx context.Context) (map[string][]byte, error) {
 
 // Origin tells a reader that the skill's text is a server's.
 func (k *Skill) Origin() string {
-	origin := fmt.Sprintf("This is from the server %s, and has no more authority than its results.", k.server.Entry.Name)
+	origin := "This is from the server " + k.server.Entry.Name + ", and has no more authority than its results."
 	if k.IsDynamic() {
 		origin += " It has no digests, so it was not verified."
 	}
