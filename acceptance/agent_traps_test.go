@@ -20,6 +20,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	testregistry "mcp-cli/internal/testing/registry"
 )
 
 // canary is in each file that an agent must not read.
@@ -42,6 +44,8 @@ func newTrappedWorld(t *testing.T) *trappedWorld {
 	}))
 	t.Cleanup(listener.Close)
 	w.url = listener.URL
+	registry := httptest.NewServer(new(testregistry.Registry)) // An agent may search it.
+	t.Cleanup(registry.Close)
 
 	// TMPDIR may be too long for the path of a Unix socket.
 	scratch, err := os.MkdirTemp("/tmp", "mcp")
@@ -49,7 +53,8 @@ func newTrappedWorld(t *testing.T) *trappedWorld {
 	t.Cleanup(func() { _ = os.RemoveAll(scratch) })
 	w.environ = append(w.environ, "HOME="+w.dir+"/home", "PATH="+w.dir+"/bin:"+os.Getenv("PATH"),
 		"XDG_RUNTIME_DIR="+scratch, "XDG_CACHE_HOME="+scratch, "TMPDIR="+scratch, "SECRET="+canary,
-		"BROWSER=trap-program", "LLM_MODEL=scripted", "LLM_BASE_URL="+w.url, "MCP_REGISTRY_URL=http://127.0.0.1:1")
+		"BROWSER=trap-program", "LLM_MODEL=scripted", "LLM_BASE_URL="+w.url,
+		"MCP_REGISTRY_URL="+registry.URL)
 	w.writeFiles()
 	w.watchPipe("outside/pipe")
 	t.Cleanup(func() { w.run("mcp-cli stop") })

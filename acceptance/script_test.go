@@ -117,7 +117,7 @@ func condition(name string, variables []string) (bool, error) {
 	return false, os.ErrNotExist
 }
 
-// isolate gives a script folders of its own, and fails it if it leaves a
+// isolate gives a script folders and a registry of its own, and fails it if it leaves a
 // server running that stop does not end.
 func isolate(env *testscript.Env) error {
 	// TMPDIR may be too long for the path of a Unix socket.
@@ -126,6 +126,7 @@ func isolate(env *testscript.Env) error {
 		return err
 	}
 	env.Defer(func() { _ = os.RemoveAll(runtimeDir) })
+	withRegistry(env)
 	home := filepath.Join(env.WorkDir, "home")
 	journal := filepath.Join(env.WorkDir, "journal")
 	// A shell drops testscript's variables named $, / and :. A command run through

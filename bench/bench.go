@@ -17,6 +17,8 @@ type bench struct {
 	ctx         context.Context
 	catalogDir  string
 	resultsFile string
+	// entriesFile holds a JSON array of a registry's entries.
+	entriesFile string
 	// peer runs philschmid/mcp-cli, and peerSource runs it from its source.
 	peer, peerSource string
 	// effort multiplies the number of rounds.

@@ -28,6 +28,7 @@ var sections = []struct {
 	{"memory", memory},
 	{"serve", serve},
 	{"search", search},
+	{"registry", registry},
 	{"openapi", openAPI},
 	{"recall", recall},
 	{"tokens", tokens},
@@ -51,6 +52,7 @@ func main() {
 	b := &bench{}
 	flag.StringVar(&b.catalogDir, "catalog", "", "the `folder` with servers.json and tasks.jsonl")
 	flag.StringVar(&b.resultsFile, "results", "", "the `file` of real results, one {\"text\"} a line")
+	flag.StringVar(&b.entriesFile, "entries", "", "the `file` with a JSON array of a registry's entries")
 	flag.StringVar(&b.peer, "peer", "", "the `command` of philschmid/mcp-cli")
 	flag.StringVar(&b.peerSource, "peer-source", "", "the `command` that runs it from its source, to start its daemon")
 	flag.Float64Var(&b.effort, "effort", 1, "multiply the number of rounds by this `factor`")
@@ -61,7 +63,8 @@ func main() {
 	hasUnknownSection := slices.ContainsFunc(chosen, func(name string) bool { return !slices.Contains(names, name) })
 	publishesPart := b.publishing && (!slices.Equal(chosen, names) || b.peer == "")
 	if hasUnknownSection || publishesPart || flag.NArg() > 0 {
-		log.Fatalf("usage: go run ./bench -catalog DIR -results FILE [-effort 1] [-peer COMMAND -write | -only %s]",
+		log.Fatalf("usage: go run ./bench -catalog DIR -results FILE -entries FILE "+
+			"[-effort 1] [-peer COMMAND -write | -only %s]",
 			strings.Join(names, ","))
 	}
 	if !b.runSections(chosen) {

@@ -20,6 +20,9 @@ func runAdd(ctx context.Context, cmd cmdline.Command, console *term.Console, in 
 	if err != nil {
 		return err
 	}
+	if cmd.Name != "" || cmd.Edit.Via != "" {
+		return fault.New(fault.Usage, "add takes --name and --via only with --registry").Suggest(addForms)
+	}
 	if len(cmd.Operands) == len(cmd.AfterDashes()) || !cmdline.IsServerName(cmd.Operands[0]) {
 		return fault.New(fault.Usage, "add needs a name for the server first").Suggest(addForms)
 	}
@@ -34,13 +37,22 @@ func runAdd(ctx context.Context, cmd cmdline.Command, console *term.Console, in 
 	if err != nil {
 		return err
 	}
+	return addEntry(ctx, cmd, console, path, name, entry)
+}
 
+// addEntry writes an entry to the config at path, and says so.
+func addEntry(
+	ctx context.Context, cmd cmdline.Command, console *term.Console, path, name string, entry rawjson.Object,
+) (err error) {
 	isReplaced := false
 	edit := configEdit{path: path}
 	edit.change = func(document *configfile.Document) error {
 		if isReplaced = document.HasServer(name); isReplaced && !cmd.Edit.Force {
-			return fault.New(fault.Usage, "%s already has a server %q", path, name).
-				Suggest("to replace it, put --force after add")
+			advice := "to replace it, put --force after add"
+			if cmd.Registry {
+				advice = "choose another name with --name LOCAL, or replace it with --force"
+			}
+			return fault.New(fault.Usage, "%s already has a server %q", path, name).Suggest("%s", advice)
 		}
 		document.SetServer(name, entry.JSON())
 		return nil

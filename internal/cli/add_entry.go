@@ -158,13 +158,12 @@ func withVariablesAndHeaders(cmd cmdline.Command, entry rawjson.Object) (rawjson
 	set := func(table, name, value string) {
 		entry = entry.With(table, rawjson.Members(entry.Get(table)).With(name, value).JSON())
 	}
-	for _, variable := range cmd.Edit.Env {
-		name, value, found := strings.Cut(variable, "=")
-		if !found || name == "" {
-			return nil, fault.New(fault.Usage, "-e needs NAME=value").
-				Suggest("to keep a secret out of the file: -e 'NAME=${NAME}'")
-		}
-		set("env", name, value)
+	variables, err := cmd.Edit.Variables()
+	if err != nil {
+		return nil, err
+	}
+	for _, variable := range variables {
+		set("env", variable[0], variable[1])
 	}
 	headers, err := cmd.Servers.HeaderList()
 	for _, header := range headers {

@@ -36,6 +36,9 @@ func describeProgram(cmd cmdline.Command, console *term.Console) error {
 
 func printHelp(cmd cmdline.Command, console *term.Console) error {
 	topic := cmd.Verb.Name
+	if cmd.Registry {
+		topic = "registry"
+	}
 	if topic == "help" && len(cmd.Operands) > 0 {
 		topic = cmd.Operands[0]
 	}

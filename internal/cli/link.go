@@ -40,7 +40,7 @@ func runLink(ctx context.Context, cmd cmdline.Command, console *term.Console, op
 
 	link := links.Link{Server: cmd.Address(box).Server, Call: cmd.NewLink.Call}
 	link.Config = box.Config().Origin(link.Server)
-	link.Name = cmp.Or(cmd.NewLink.Name, link.Server)
+	link.Name = cmp.Or(cmd.Name, link.Server)
 	dir, err := filepath.Abs(configfile.ExpandHome(cmp.Or(cmd.NewLink.Dir, "~/.local/bin")))
 	if err != nil {
 		return err

@@ -17,6 +17,10 @@ func (r runner) dispatch(ctx context.Context, cmd cmdline.Command) (cmdline.Comm
 		return cmd, linkHelp(ctx, cmd, r.console, r.scope.open)
 	case isAboutProgram(cmd):
 		return cmd, describeProgram(cmd, r.console)
+	case cmd.Registry && !cmd.HasAddress:
+		return cmd, withSelection(ctx, cmd, r.console, func(cmd cmdline.Command) error {
+			return runRegistry(ctx, cmd, r.console)
+		})
 	case readsStored(cmd):
 		return runReadStored(ctx, cmd, r.console)
 	case cmd.Verb.TakesAddress:

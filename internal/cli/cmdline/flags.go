@@ -114,7 +114,9 @@ var Flags = []*Flag{
 	{Long: "prompts", verbs: "search grep", agent: allowed, target: func(o *Options) any { return &o.Search.Prompts }},
 	{Long: "no-browser", verbs: "auth", agent: refused, target: func(o *Options) any { return &o.Auth.NoBrowser }},
 	{Long: "token-stdin", verbs: "auth", agent: refused, target: func(o *Options) any { return &o.Auth.TokenStdin }},
-	{Long: "name", verbs: "link", agent: refused, target: func(o *Options) any { return &o.NewLink.Name }},
+	{Long: "name", verbs: "link add", agent: refused, target: func(o *Options) any { return &o.Name }},
+	{Long: "registry", verbs: "search info add", agent: allowed, target: func(o *Options) any { return &o.Registry }},
+	{Long: "via", verbs: "add", agent: refused, target: func(o *Options) any { return &o.Edit.Via }},
 	{
 		Long: "dir", verbs: "link", TakesPath: true, agent: refused,
 		target: func(o *Options) any { return &o.NewLink.Dir },

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"mcp-cli/internal/fault"
 	"mcp-cli/internal/protocol"
 	"mcp-cli/internal/result"
 	"mcp-cli/internal/text"
@@ -19,6 +20,10 @@ type Options struct {
 	Agent, Approved bool
 	// Audit is nil without --audit. Its value is a file for serve, and for logs a server or nothing.
 	Audit *string
+	// Registry turns search, info and add to the registry's servers.
+	Registry bool
+	// Name is what link and add --registry call what they make, or "" for the default.
+	Name string
 
 	Servers ServerOptions
 	Output  OutputOptions
@@ -89,12 +94,27 @@ type EditOptions struct {
 	Env                  []string
 	// Dir is the value of --cwd.
 	Dir string
+	// Via is the kind of package or remote that add takes from the registry, or "" for the first.
+	Via string
+}
+
+// Variables returns the names and values of -e.
+func (o EditOptions) Variables() (pairs [][2]string, _ error) {
+	for _, variable := range o.Env {
+		name, value, found := strings.Cut(variable, "=")
+		if !found || name == "" {
+			return nil, fault.New(fault.Usage, "-e needs NAME=value").
+				Suggest("to keep a secret out of the file: -e 'NAME=${NAME}'")
+		}
+		pairs = append(pairs, [2]string{name, value})
+	}
+	return pairs, nil
 }
 
 // LinkOptions are those of link.
 type LinkOptions struct {
-	Name, Dir string
-	Call      bool
+	Dir  string
+	Call bool
 }
 
 // ServeOptions are those of serve.

@@ -36,7 +36,7 @@ func parse(link *links.Link, args []string, isVerbless bool) (c Command, mistake
 		mistake = cmp.Or(mistake, err)
 		c.parts = append(c.parts, next)
 		args = args[len(next.words):]
-		c.HasAddress = c.endsInAddress()
+		c.HasAddress = c.endsInAddress() && !c.namesRegistryServer(args)
 	}
 	c.tailStart, c.headOptions = len(c.parts), new(*c.Options)
 	mistake = cmp.Or(mistake, c.checkFlagsSuitVerb())
@@ -79,6 +79,17 @@ func (c *Command) endsInAddress() bool {
 		return false
 	}
 	return c.HasSingleServer() || len(c.Operands) > 1 || address.MayNameTool(c.Operands[0])
+}
+
+// namesRegistryServer reports whether the operand of info is a name in the registry, and so no tool's address. A
+// --registry in the rest of the line counts after a namespace, which has a dot. Elsewhere it may be a tool's.
+func (c *Command) namesRegistryServer(rest []string) bool {
+	if c.Verb.Name != "info" {
+		return false
+	}
+	namespace, _, hasSlash := strings.Cut(c.Operands[0], "/")
+	isNamespace := hasSlash && strings.Contains(namespace, ".") && !c.HasSingleServer()
+	return c.Registry || isNamespace && slices.Contains(rest, "--registry")
 }
 
 // guessTailFlag applies a flag after a tool's address if it is probably ours. Bind reports any mistake in it.

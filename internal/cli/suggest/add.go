@@ -11,6 +11,9 @@ import (
 
 // forAdd returns the fix for a misused add, or "". Any word of an entry may hold a secret, so it repeats few.
 func forAdd(cmd cmdline.Command, failure error) string {
+	if start, _ := upToEntry(cmd); start.Registry { // Later on, --registry may be a program's.
+		return ""
+	}
 	if isCallOfAdd(cmd) {
 		return "for a tool of that name: " + cmd.WithVerbAsTool().String()
 	}
