@@ -5,9 +5,7 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"syscall"
 
 	"mcp-cli/internal/cli/cmdline"
 	"mcp-cli/internal/cli/suggest"
@@ -16,6 +14,7 @@ import (
 	"mcp-cli/internal/hub"
 	"mcp-cli/internal/jq"
 	"mcp-cli/internal/links"
+	"mcp-cli/internal/proc"
 	"mcp-cli/internal/relay"
 	"mcp-cli/internal/store"
 )
@@ -92,7 +91,7 @@ func (r runner) finish(ctx context.Context, cmd cmdline.Command, err error) int 
 	if err == nil && r.console.WasInterrupted() {
 		err = context.Canceled
 	}
-	if err == nil || errors.Is(err, syscall.EPIPE) {
+	if err == nil || proc.IsBrokenPipe(err) {
 		return 0
 	}
 	recordRefusal(cmd, r.scope.box, r.console.Warn, err)

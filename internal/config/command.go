@@ -53,7 +53,7 @@ func (s *Server) hasProgram(program string) bool {
 		return err == nil
 	}
 	isIn := func(dir string) bool { return isFound(filepath.Join(dir, program)) }
-	return slices.ContainsFunc(filepath.SplitList(s.Env["PATH"]), isIn) || isFound(program)
+	return slices.ContainsFunc(filepath.SplitList(s.OwnPath()), isIn) || isFound(program)
 }
 
 // splitWords splits a command line at the blanks outside quotes and variables, which it leaves unexpanded so that

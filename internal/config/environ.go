@@ -3,6 +3,7 @@ package config
 import (
 	"maps"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -16,7 +17,7 @@ var basicVariables = []string{
 	"PATH", "HOME", "USER", "LOGNAME", "SHELL", "TERM", "LANG", "LC_ALL", "TZ", "TMPDIR",
 	"MCP_SERVING", // so that a gateway does not start itself
 	"APPDATA", "COMSPEC", "HOMEDRIVE", "HOMEPATH", "LOCALAPPDATA", "PATHEXT", "PROGRAMFILES",
-	"SYSTEMDRIVE", "SYSTEMROOT", "TEMP", "TMP", "USERNAME", "USERPROFILE",
+	"SYSTEMDRIVE", "SYSTEMROOT", "TEMP", "TMP", "USERNAME", "USERPROFILE", "PROCESSOR_ARCHITECTURE", "WINDIR",
 }
 
 // networkVariables name proxies and certificate authorities, without which a server reaches nothing in some networks.
@@ -41,23 +42,49 @@ func (s *Server) inherits(name string) bool {
 // Withholds reports whether the caller has a variable that the server does not get.
 func (s *Server) Withholds(name string) bool {
 	_, isSet := os.LookupEnv(name)
-	_, isOwn := s.Env[name]
+	_, isOwn := s.ownVariable(name)
 	return isSet && !isOwn && !s.inherits(name)
 }
 
-// Environ returns the environment of the server's process, sorted by name.
-func (s *Server) Environ() []string {
-	variables := map[string]string{}
-	for _, pair := range os.Environ() {
-		name, value, _ := strings.Cut(pair, "=")
-		if s.inherits(name) {
-			variables[name] = value
+// variableKey is equal for two names of the same variable. Windows ignores their case.
+func variableKey(name string) string {
+	if runtime.GOOS == "windows" {
+		return strings.ToUpper(name)
+	}
+	return name
+}
+
+// ownVariable returns a variable that the entry itself sets.
+func (s *Server) ownVariable(name string) (value string, isSet bool) {
+	for _, own := range slices.Sorted(maps.Keys(s.Env)) {
+		if variableKey(own) == variableKey(name) {
+			value, isSet = s.Env[own], true
 		}
 	}
-	maps.Copy(variables, s.Env)
-	environ := slices.Sorted(maps.Keys(variables))
-	for i, name := range environ {
-		environ[i] = name + "=" + variables[name]
+	return value, isSet
+}
+
+// OwnPath returns the PATH that the entry sets, or "".
+func (s *Server) OwnPath() string {
+	path, _ := s.ownVariable("PATH")
+	return path
+}
+
+// Environ returns the environment of the server's process, sorted by name. The entry's variables win.
+func (s *Server) Environ() []string {
+	pairs := map[string]string{}
+	for _, pair := range os.Environ() {
+		// Those without a name are cmd.exe's notes of each drive's folder.
+		if name, _, _ := strings.Cut(pair, "="); name != "" && s.inherits(name) {
+			pairs[variableKey(name)] = pair
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
+		pairs[variableKey(name)] = name + "=" + s.Env[name]
+	}
+	environ := slices.Sorted(maps.Keys(pairs))
+	for i, key := range environ {
+		environ[i] = pairs[key]
 	}
 	return environ
 }

@@ -1,9 +1,10 @@
 package config
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
-	"strings"
+	"runtime"
 	"syscall"
 
 	"github.com/adrg/xdg"
@@ -23,7 +24,12 @@ func Project() (string, error) {
 // workingFolder returns its real path. os.Getwd would prefer $PWD, which may lead through symlinks.
 func workingFolder() string {
 	folder, _ := syscall.Getwd()
-	return folder
+	if runtime.GOOS != "windows" {
+		return folder
+	}
+	// Windows keeps it as it was typed, with short names and in any case.
+	resolved, _ := filepath.EvalSymlinks(folder)
+	return cmp.Or(resolved, folder)
 }
 
 func findProject(records trust.Records, start string) string {
@@ -86,12 +92,18 @@ func hasGit(folder string) bool {
 	return err == nil
 }
 
-// holdsHome reports whether a real path is the home folder, or above it.
+// holdsHome reports whether a folder is the home folder, or above it. It compares the folders themselves, since on
+// macOS one has several real paths: in another case, and under /System/Volumes/Data.
 func holdsHome(folder string) bool {
 	home, err := filepath.EvalSymlinks(xdg.Home)
 	if err != nil {
 		home = xdg.Home
 	}
-	const separator = string(filepath.Separator)
-	return strings.HasPrefix(home+separator, folder+separator)
+	info, err := os.Stat(folder)
+	for above := range foldersUpFrom(home) {
+		if other, otherErr := os.Stat(above); err == nil && otherErr == nil && os.SameFile(info, other) {
+			return true
+		}
+	}
+	return false
 }

@@ -15,6 +15,7 @@ import (
 
 	configfile "mcp-cli/internal/config/file"
 	"mcp-cli/internal/fault"
+	"mcp-cli/internal/proc"
 	"mcp-cli/internal/protocol"
 	"mcp-cli/internal/text"
 )
@@ -170,7 +171,10 @@ func runForSecret(ctx context.Context, argv []string, dir string) (output, log s
 	stdout, stderr := &boundedWriter{}, &boundedWriter{}
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, stdout, stderr
 	cmd.WaitDelay = 100 * time.Millisecond // It may leave an agent running that holds its output open.
-	err := cmd.Run()
+	err := proc.QuoteForBatchFile(cmd)
+	if err == nil {
+		err = cmd.Run()
+	}
 	output, log = strings.TrimSpace(string(stdout.data)), strings.TrimSpace(string(stderr.data))
 	switch {
 	case ctx.Err() != nil:

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"os/exec"
-	"runtime"
 
 	"mcp-cli/internal/proc"
 )
@@ -19,10 +18,7 @@ type command struct {
 }
 
 func (c command) deliver(ctx context.Context, line []byte) error {
-	cmd := exec.Command("/bin/sh", "-c", c.line)
-	if runtime.GOOS == "windows" {
-		cmd = exec.Command("cmd", "/c", c.line)
-	}
+	cmd := proc.Shell(c.line)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(line), c.stderr, c.stderr
 	cmd.WaitDelay = abortTime // A child in the background may hold a pipe.
 	group, err := proc.Start(cmd)

@@ -17,6 +17,9 @@ type Group struct {
 
 // Start runs cmd in a job object, which ends when this process does.
 func Start(cmd *exec.Cmd) (*Group, error) {
+	if err := QuoteForBatchFile(cmd); err != nil {
+		return nil, err
+	}
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return nil, err

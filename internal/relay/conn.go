@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net"
 	"sync/atomic"
 	"time"
 
@@ -22,7 +21,7 @@ var errRelayEnded = errors.New("the server's relay ended")
 type conn struct {
 	*wire.Stream
 	transport *Transport
-	raw       *net.UnixConn
+	raw       halfCloser
 	first     jsonrpc.Message // read while attaching
 
 	ready     chan struct{} // closed once the three fields below are set

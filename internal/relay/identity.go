@@ -1,8 +1,9 @@
 // Package relay keeps servers warm. Each has a relay: a process of this
-// binary that holds the session, and speaks MCP to callers on a Unix socket.
+// binary that holds the session, and speaks MCP to callers on a Unix socket or a named pipe.
 package relay
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -94,7 +95,7 @@ func Identify(server *config.Server, configPath, definition string, scope Scope)
 	if err != nil {
 		return id, err
 	}
-	id.FolderID = proc.FileID(folder)
+	id.FolderID = cmp.Or(proc.FileID(folder), strings.ToLower(id.Folder))
 	for _, pair := range server.Environ() {
 		name, value, _ := strings.Cut(pair, "=")
 		if _, fromEntry := server.Env[name]; !fromEntry && !slices.Contains(ignoredVariables, name) {

@@ -65,8 +65,7 @@ type relay struct {
 	trimTimer *time.Timer
 }
 
-// Serve runs this process as a relay, and returns once that has ended. It takes
-// what Transport gave the process: its settings on stdin, and its listener.
+// Serve runs this process as a relay, and returns once that has ended. Its settings come on stdin.
 func Serve(ctx context.Context, stdin io.Reader, host Host) error {
 	// A relay mostly waits. One processor saves each message a hop between
 	// threads, and early collection keeps 4 MB of garbage from staying resident.
@@ -76,12 +75,10 @@ func Serve(ctx context.Context, stdin io.Reader, host Host) error {
 	if err := gob.NewDecoder(stdin).Decode(&launch); err != nil {
 		return fmt.Errorf("%s is for mcp-cli's own use", Flag)
 	}
-	inherited := os.NewFile(3, "listener")
-	listener, err := net.FileListener(inherited)
+	listener, err := listen(launch.Socket)
 	if err != nil {
 		return err
 	}
-	_ = inherited.Close()
 	ctx, end := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	newRelay(ctx, end, launch, host).run(listener)
 	return nil

@@ -3,7 +3,7 @@ package relay
 import (
 	"context"
 	"encoding/gob"
-	"net"
+	"io"
 	"os"
 	"os/exec"
 	"time"
@@ -32,7 +32,7 @@ type Spec struct {
 	Retry         session.Retry
 }
 
-// launchConfig is what a relay reads from its stdin. Its listener is descriptor 3.
+// launchConfig is what a relay reads from its stdin.
 type launchConfig struct {
 	Identity Identity
 	Socket   string
@@ -47,7 +47,7 @@ func (t *Transport) launchConfig(socket string) launchConfig {
 
 // start returns a connection to a new relay, or to one that has just been
 // started by someone else.
-func (t *Transport) start(ctx context.Context, dir string) (*net.UnixConn, error) {
+func (t *Transport) start(ctx context.Context, dir string) (halfCloser, error) {
 	unlock, err := lock(ctx, dir)
 	if err != nil {
 		return nil, err
@@ -70,24 +70,14 @@ func (t *Transport) start(ctx context.Context, dir string) (*net.UnixConn, error
 	return dial(socket)
 }
 
-// spawn starts a relay's process. The socket is made here, so that a caller may dial it at once.
-func spawn(launch launchConfig) error {
-	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: launch.Socket, Net: "unix"})
-	if err != nil {
-		return err
-	}
-	defer listener.Close()
-	listening, err := listener.File()
-	if err != nil {
-		return err
-	}
-	defer listening.Close()
+// startProcess starts a relay, and gives it its settings. Stdout may be nil.
+func startProcess(launch launchConfig, stdout io.Writer, extraFiles ...*os.File) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
 	}
 	cmd := exec.Command(self, Flag, launch.Identity.Server)
-	cmd.ExtraFiles = []*os.File{listening}
+	cmd.Stdout, cmd.ExtraFiles = stdout, extraFiles
 	stdin, err := cmd.StdinPipe()
 	if err != nil {
 		return err
@@ -96,6 +86,5 @@ func spawn(launch launchConfig) error {
 	if err := proc.Detach(cmd); err != nil {
 		return err
 	}
-	listener.SetUnlinkOnClose(false)
 	return gob.NewEncoder(stdin).Encode(launch)
 }

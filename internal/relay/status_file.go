@@ -11,7 +11,6 @@ import (
 
 	"mcp-cli/internal/proc"
 	"mcp-cli/internal/rawjson"
-	"mcp-cli/internal/store"
 )
 
 const statusSuffix = ".status"
@@ -25,16 +24,9 @@ type statusFile struct {
 
 func createStatusFile(socket string, status Status) statusFile {
 	path := filepath.Join(filepath.Dir(socket), status.Instance+statusSuffix)
-	draft, err := store.NewDraft(path, 0o600) // It gets its name only once it is locked.
-	if err != nil {
-		return statusFile{}
-	}
-	created := statusFile{draft.File, path}
+	file, _ := proc.CreateLocked(path)
+	created := statusFile{file, path}
 	created.write(status)
-	if proc.LockFile(draft.File) != nil || os.Rename(draft.Name(), path) != nil {
-		draft.Discard()
-		return statusFile{}
-	}
 	return created
 }
 
@@ -47,8 +39,8 @@ func (f statusFile) write(status Status) {
 
 func (f statusFile) remove() {
 	if f.file != nil {
-		_ = os.Remove(f.path)
 		_ = f.file.Close()
+		_ = os.Remove(f.path)
 	}
 }
 
@@ -66,7 +58,7 @@ func statusFiles(dir string) (paths []string) {
 // of dead ones. A relay must not call it, since closing its own file would release the lock.
 func unresponsive(paths []string, answered []Status) (silent []Status) {
 	for _, path := range paths {
-		if _, isLocked := proc.LockHolder(path); !isLocked {
+		if _, isLocked := proc.LockHolder(path, 0); !isLocked {
 			_ = os.Remove(path)
 			continue
 		}
@@ -85,7 +77,7 @@ func unresponsive(paths []string, answered []Status) (silent []Status) {
 // kill ends a relay that does not answer. Its server's process group then ends by itself.
 func (s Status) kill() {
 	// The lock gives the id that the process has for us, which in a sandbox is not the one that it knows.
-	pid, isLocked := proc.LockHolder(s.statusFile)
+	pid, isLocked := proc.LockHolder(s.statusFile, s.RelayPID)
 	if !isLocked || pid <= 0 {
 		return
 	}

@@ -69,7 +69,7 @@ func (d *Draft) Commit() error {
 	if err := d.Close(); err != nil {
 		return err
 	}
-	return os.Rename(d.Name(), d.target)
+	return replace(d.Name(), d.target)
 }
 
 // Discard removes a draft that was not committed.

@@ -31,7 +31,7 @@ func Command(server *config.Server) (*exec.Cmd, error) {
 	}
 	// A link to this very server would start itself without end.
 	if link := links.At(program); link != nil && link.Server == server.Name {
-		if program, err = link.ShadowedProgram(server.Env["PATH"]); err != nil {
+		if program, err = link.ShadowedProgram(server.OwnPath()); err != nil {
 			return nil, err
 		}
 	}
@@ -46,7 +46,7 @@ func findProgram(server *config.Server) (string, error) {
 	if filepath.Base(server.Command) != server.Command {
 		return server.Command, nil
 	}
-	for _, dir := range filepath.SplitList(server.Env["PATH"]) {
+	for _, dir := range filepath.SplitList(server.OwnPath()) {
 		if program, err := exec.LookPath(filepath.Join(dir, server.Command)); err == nil {
 			return program, nil
 		}

@@ -79,10 +79,7 @@ func (t *Stdio) Connect(context.Context) (mcp.Connection, error) {
 	closeAll(reads[0], writes[1], writes[2])
 	if err != nil {
 		closeAll(stdin, stdout, stderr)
-		return nil, fault.New(fault.ConnectionFailed,
-			"cannot start %s: %s: %v", t.Server.Name, t.Server.Command, fault.Reason(err)).
-			Suggest("check that it is an executable program, " +
-				"and that a script's first line names an installed interpreter")
+		return nil, startFailure(t.Server, err)
 	}
 	p := &Process{
 		cmd:     cmd,
@@ -112,6 +109,15 @@ func (t *Stdio) Connect(context.Context) (mcp.Connection, error) {
 		_ = stdout.SetReadDeadline(time.Now().Add(time.Second))
 	}()
 	return p, nil
+}
+
+func startFailure(server *config.Server, err error) error {
+	failure := fault.New(fault.ConnectionFailed, "cannot start %s: %s: %v", server.Name, server.Command, fault.Reason(err))
+	if errors.Is(err, proc.ErrUnquotable) {
+		return failure.Suggest(`pass that value in "env", or name the program that the script starts`)
+	}
+	return failure.Suggest(
+		"check that it is an executable program, and that a script's first line names an installed interpreter")
 }
 
 func closeAll(files ...*os.File) {

@@ -6,8 +6,9 @@ import (
 	"net"
 	"net/http"
 	"strconv"
-	"syscall"
 	"time"
+
+	"mcp-cli/internal/proc"
 )
 
 // IsTemporary reports whether an HTTP request failed for a reason that may soon pass.
@@ -22,7 +23,7 @@ func IsDisconnection(err error) bool {
 	if lookup, ok := errors.AsType[*net.DNSError](err); ok {
 		return lookup.IsTemporary || lookup.IsTimeout
 	}
-	if errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, syscall.ECONNRESET) {
+	if proc.IsRefusedOrReset(err) {
 		return true
 	}
 	return errors.Is(err, io.EOF) || errors.Is(err, errServerClosed)

@@ -4,7 +4,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 
 	"github.com/mattn/go-shellwords"
@@ -12,6 +11,7 @@ import (
 	"mcp-cli/internal/config"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/links"
+	"mcp-cli/internal/proc"
 	"mcp-cli/internal/wire"
 )
 
@@ -59,12 +59,11 @@ func newCommand(entry *config.Server, argv []string) (*exec.Cmd, error) {
 		return nil, err
 	}
 	if link := links.At(cmd.Path); link != nil { // It may lead back to this entry, without end.
-		if cmd.Path, err = link.ShadowedProgram(entry.Env["PATH"]); err != nil {
+		if cmd.Path, err = link.ShadowedProgram(entry.OwnPath()); err != nil {
 			return nil, err
 		}
 	}
-	extension := strings.ToLower(filepath.Ext(cmd.Path))
-	if runtime.GOOS == "windows" && (extension == ".bat" || extension == ".cmd") {
+	if proc.IsBatchFile(cmd) {
 		return nil, fault.New(fault.ConnectionFailed,
 			"%s is a batch file, whose arguments a shell would read", cmd.Path).
 			Suggest("name the program that it starts")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"embed"
+	"encoding/base64"
 	"strings"
 	"unicode"
 
@@ -18,7 +19,7 @@ import (
 var shellScripts embed.FS
 
 // Shells are the shells that have a script.
-var Shells = []string{"bash", "zsh", "fish"}
+var Shells = []string{"bash", "zsh", "fish", "powershell"}
 
 // Replies returns the lines with which a shell's script is answered, given the words that it sent.
 func (c Completer) Replies(ctx context.Context, shell string, words []string) []string {
@@ -29,6 +30,8 @@ func (c Completer) Replies(ctx context.Context, shell string, words []string) []
 		return c.zshReplies(ctx, words)
 	case shell == "fish":
 		return c.fishReplies(ctx, words)
+	case shell == "powershell":
+		return c.powerShellReplies(ctx, words[0])
 	}
 	return nil
 }
@@ -42,7 +45,9 @@ func Script(shell, name string) string {
 		}
 		return '_'
 	}, "_"+name)
-	return strings.NewReplacer("{{command}}", text.Quote(name), "{{function}}", function).Replace(string(script))
+	placeholders := strings.NewReplacer(
+		"{{command}}", text.Quote(name), "{{function}}", function, "{{name}}", quoteForPowerShell(name))
+	return placeholders.Replace(string(script))
 }
 
 // bashReplies takes the line up to the cursor, since bash's own words are
@@ -134,4 +139,24 @@ func (c Completer) fishReplies(ctx context.Context, words []string) (replies []s
 		replies = append(replies, strings.TrimSuffix(one.word+"\t"+one.summary(), "\t"))
 	}
 	return replies
+}
+
+// powerShellReplies takes the words in base64, each ended by a NUL. A reply has the text to insert, the word and
+// its summary, none of which may be empty.
+func (c Completer) powerShellReplies(ctx context.Context, encoded string) (replies []string) {
+	decoded, _ := base64.StdEncoding.DecodeString(encoded)
+	words := strings.Split(strings.TrimSuffix(string(decoded), "\x00"), "\x00")
+	for _, one := range c.candidates(ctx, words) {
+		inserted := one.word
+		if text.Quote(inserted) != inserted || strings.Contains(inserted, ",") || strings.HasPrefix(inserted, "@") {
+			inserted = quoteForPowerShell(inserted)
+		}
+		replies = append(replies, inserted+"\t"+one.word+"\t"+cmp.Or(one.summary(), one.word))
+	}
+	return replies
+}
+
+// quoteForPowerShell doubles each character that PowerShell takes for a single quote.
+func quoteForPowerShell(word string) string {
+	return "'" + strings.NewReplacer("'", "''", "‘", "‘‘", "’", "’’", "‚", "‚‚", "‛", "‛‛").Replace(word) + "'"
 }

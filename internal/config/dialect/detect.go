@@ -33,7 +33,7 @@ func IsUserFile(path string) bool {
 func isOurName(path string) bool { return strings.HasSuffix(path, configfile.Name) }
 
 func (d *Dialect) isUserFile(path string) bool {
-	return slices.Contains(expandPaths(d.userFiles, nil), path)
+	return slices.Contains(d.userPaths(), path)
 }
 
 // cutPathSuffix returns the folder that is left of a path without one of the suffixes, or "".

@@ -4,6 +4,7 @@ package dialect
 
 import (
 	"cmp"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,6 +19,8 @@ type Dialect struct {
 	Name string
 	// userFiles are the possible paths of the user-level file; see expandPaths.
 	userFiles string
+	// packagedFile is a glob below %LOCALAPPDATA% for the user-level file of an MSIX package, which comes first.
+	packagedFile string
 	// projectFiles are the possible paths of a project's file, from its root.
 	projectFiles string
 	// pathSuffixes are other ends of a path that identify the dialect.
@@ -99,11 +102,22 @@ func Resolve(dir, nameOrPath string) string {
 
 // UserFile returns the path of the tool's user-level file, which may not exist.
 func (d *Dialect) UserFile() string {
-	paths := expandPaths(d.userFiles, nil)
+	paths := d.userPaths()
 	if i := slices.IndexFunc(paths, store.IsFile); i >= 0 {
 		return paths[i]
 	}
 	return paths[0]
+}
+
+// userPaths returns the possible paths of the user-level file, the first choice first.
+func (d *Dialect) userPaths() (paths []string) {
+	if local := os.Getenv("LOCALAPPDATA"); local != "" && d.packagedFile != "" {
+		packaged, _ := fs.Glob(os.DirFS(local), d.packagedFile)
+		for _, path := range packaged {
+			paths = append(paths, filepath.Join(local, path))
+		}
+	}
+	return append(paths, expandPaths(d.userFiles, nil)...)
 }
 
 // ProjectFiles returns the tool's files in the working folder.

@@ -52,6 +52,7 @@ func newTable() []*Dialect {
 	return []*Dialect{{
 		Name:         "claude-desktop",
 		userFiles:    "${SETTINGS}/Claude/claude_desktop_config.json",
+		packagedFile: "Packages/Claude_*/LocalCache/Roaming/Claude/claude_desktop_config.json",
 		pathSuffixes: "claude_desktop_config.json",
 		servers:      "mcpServers",
 	}, {
