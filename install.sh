@@ -2,14 +2,16 @@
 # Installs mcp-cli. A release's copy of this script downloads it with curl, and
 # a checkout's copy builds it with Go.
 #
-#   INSTALL_DIR     where to put it (default ~/.local/bin)
-#   MCP_CLI_SOURCE  a git URL to build instead
+#   INSTALL_DIR         where to put it (default ~/.local/bin)
+#   MCP_CLI_SOURCE      a git URL to build instead
+#   MCP_CLI_PUBLIC_KEY  a minisign key by which the release must be signed
 
 { # Bash runs nothing before it has read the closing brace, so a cut-off script is harmless.
 set -euo pipefail
 
-# A release's copy has its address here.
+# A release's copy has its address here, and the public key that signed it, if any.
 base_url=
+public_key=
 
 fail() {
 	printf 'install.sh: %s\n' "$1" >&2
@@ -67,6 +69,20 @@ download() {
 
 sha256() { if has sha256sum; then sha256sum; else shasum -a 256; fi; }
 
+verify_checksums() {
+	local key=${MCP_CLI_PUBLIC_KEY:-$public_key}
+	[[ -n $key ]] || return 0
+	if ! has minisign; then
+		[[ -z ${MCP_CLI_PUBLIC_KEY:-} ]] || fail "minisign is needed to check MCP_CLI_PUBLIC_KEY, and nothing was installed"
+		echo "install.sh: the signature was not verified, since minisign is not installed" >&2
+		return
+	fi
+	download checksums.txt.minisig
+	minisign -V -q -P "$key" -m "$scratch/checksums.txt" ||
+		fail "checksums.txt does not match its signature, and nothing was installed"
+	echo "Verified the signature by $key"
+}
+
 find_archive() {
 	local sum file expected='' actual
 	choose_archive
@@ -74,6 +90,7 @@ find_archive() {
 	has sha256sum || has shasum || fail "sha256sum or shasum is needed to check the download"
 	download checksums.txt
 	grep -Eq '^[0-9a-f]{64} ' "$scratch/checksums.txt" || fail "$base_url/checksums.txt holds no checksums, and nothing was installed"
+	verify_checksums
 	while IFS=$' *\r' read -r sum file || [[ -n $sum ]]; do
 		[[ $file != "$archive" ]] || expected=$sum
 	done <"$scratch/checksums.txt"
