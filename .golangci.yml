@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [realservers, released, slow, soak]
+  build-tags: [platforms, realservers, released, slow, soak]
 
 linters:
   default: standard

@@ -123,7 +123,7 @@ var routeCases = []routeCase{
 	{
 		name: "a tool that has changed", forAgent: true, arguments: `{"tool":"echo"}`,
 		before: "mcp-cli auth trust --yes\nmcp-cli auth trust s --yes\n" +
-			shell(`sed -i s/until/other/g $XDG_STATE_HOME/mcp-cli/pins/*.json`) + "\n",
+			shell(`sed -i.old s/until/other/g $XDG_STATE_HOME/mcp-cli/pins/*.json`) + "\n",
 		after: "mcp-cli auth trust s --revoke\n",
 		shown: `TOOL_CHANGED.*has changed`,
 	},

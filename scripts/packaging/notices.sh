@@ -18,7 +18,8 @@ notices() {
 }
 
 echo 'mcp-cli includes the software below, under these terms.'
-notices Go "$(go env GOROOT)"
+# Some systems keep Go's licence outside GOROOT. Its x/sys has the same one.
+notices Go "$(GOWORK=off go list -f '{{.Module.Dir}}' golang.org/x/sys/cpu)"
 CGO_ENABLED=0 GOWORK=off go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}}@{{.Version}} {{.Dir}}{{end}}{{end}}' . |
 	LC_ALL=C sort -u | while read -r module folder; do
 	notices "$module" "$folder"
