@@ -82,7 +82,8 @@ func TestView(t *testing.T) {
 		},
 		{
 			text: "abcd\nefgh\nijkl\n", maxText: 14, query: Query{Outline: true}, next: "--lines 1-1",
-			want: "Outline of the result (15 bytes, 3 lines), which is text and no JSON; some lines:\n1:abcd\n2:efgh\n3:ijkl\n",
+			want: "Outline of the result (15 bytes, 3 lines), which is text and no JSON; some lines:\n" +
+				"1:abcd\n2:efgh\n3:ijkl\n",
 		},
 		{
 			text: strings.Repeat("é", 50), maxText: 20, next: "--jq .[6:15]",
