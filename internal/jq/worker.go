@@ -16,7 +16,7 @@ import (
 	"mcp-cli/internal/text"
 )
 
-// WorkerFlag, as the only argument, makes the program call RunWorker.
+// WorkerFlag makes the program call RunWorker, if it is the only argument.
 const WorkerFlag = "--jq-worker"
 
 // A worker that passes a bound exits with one of these.

@@ -96,7 +96,8 @@ func (t *longText) ends() (text string, skipped gap) {
 		}
 		skipped.bytes += len(previous)
 		skipped.lineEnds += bytes.Count(previous, []byte("\n"))
-		previous, last = last, append(previous[:0], piece...)
+		previous, last = last, previous
+		last = append(last[:0], piece...)
 	}
 	return string(first) + string(previous) + string(last), skipped
 }

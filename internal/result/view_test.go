@@ -109,7 +109,8 @@ func TestView(t *testing.T) {
 func TestAStoredResultComesBackWhole(t *testing.T) {
 	text := "[ " + strings.Repeat("1.0, ", 50) + "2 ]\r\n"
 	note := agentView(t, 10, Query{}, text).Note
-	name := note[strings.Index(note, Scheme):][:len(Scheme)+idLength]
+	_, id, _ := strings.Cut(note, Scheme)
+	name := Scheme + id[:idLength]
 	stored, err := Load(name, "")
 	if err != nil || stored.text() != text {
 		t.Fatalf("%s: %v", name, err)
