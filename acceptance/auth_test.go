@@ -32,3 +32,13 @@ func cmdProtect(ts *testscript.TestScript, args []string) {
 func cmdIssuer(ts *testscript.TestScript, flags []string) {
 	ts.Check(store.Write(ts.MkAbs(testissuer.FlagsFile), []byte(strings.Join(flags, "\n"))))
 }
+
+// key FILE writes a new private key.
+func cmdKey(ts *testscript.TestScript, args []string) {
+	ts.Check(store.Write(ts.MkAbs(args[0]), testissuer.NewKey()))
+}
+
+// jwt FILE SUBJECT AUDIENCE writes a workload's token, or an ID token.
+func cmdJWT(ts *testscript.TestScript, args []string) {
+	ts.Check(store.Write(ts.MkAbs(args[0]), []byte(testissuer.NewJWT(args[1], args[2])+"\n")))
+}

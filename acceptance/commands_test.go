@@ -39,6 +39,8 @@ var commands = map[string]scriptCommand{
 	"gone":     command(0, cmdGone),
 	"protect":  command(1, cmdProtect),
 	"issuer":   command(0, cmdIssuer),
+	"key":      command(1, cmdKey),
+	"jwt":      command(3, cmdJWT),
 	"model":    command(0, cmdModel),
 	"asked":    command(1, cmdAsked),
 	"registry": command(1, cmdRegistry),

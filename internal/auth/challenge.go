@@ -13,12 +13,12 @@ import (
 	"mcp-cli/internal/store"
 )
 
-// parameters returns the values of one Bearer parameter in a challenge, which is
+// parameters returns the values of one Bearer or DPoP parameter in a challenge, which is
 // a response's WWW-Authenticate headers.
 func parameters(challenge []string, name string) (values []string) {
 	parsed, _ := oauthex.ParseWWWAuthenticate(challenge)
 	for _, scheme := range parsed {
-		if value := scheme.Params[name]; value != "" && scheme.Scheme == "bearer" {
+		if value := scheme.Params[name]; value != "" && (scheme.Scheme == "bearer" || scheme.Scheme == "dpop") {
 			values = append(values, value)
 		}
 	}
@@ -26,6 +26,12 @@ func parameters(challenge []string, name string) (values []string) {
 }
 
 func parameter(challenge []string, name string) string { return cmp.Or(parameters(challenge, name)...) }
+
+// hasScheme takes a scheme's name in lower case.
+func hasScheme(challenge []string, name string) bool {
+	parsed, _ := oauthex.ParseWWWAuthenticate(challenge)
+	return slices.ContainsFunc(parsed, func(scheme oauthex.Challenge) bool { return scheme.Scheme == name })
+}
 
 func scopesOf(challenge []string) []string {
 	return union(strings.Fields(strings.Join(parameters(challenge, "scope"), " ")))

@@ -1,6 +1,7 @@
 package auth
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -45,7 +46,8 @@ func (f *flow) chooseClient(ctx context.Context) error {
 	return nil
 }
 
-// useConfiguredClient takes the entry's client. Once that has been used with one issuer, it is shown to no other.
+// useConfiguredClient takes the entry's client, if any. Once that has been used with one issuer, it is shown to
+// no other.
 func (f *flow) useConfiguredClient() error {
 	if f.earlier.Issuer != "" && !isSameIssuer(f.earlier.Issuer, f.issuer.name) {
 		return &advisedError{
@@ -53,7 +55,11 @@ func (f *flow) useConfiguredClient() error {
 			advice: `put the new issuer's "clientId" in its entry; if it takes the same, run auth logout first`,
 		}
 	}
-	f.learned.ClientID = f.signer.server.OAuth.ClientID
+	settings := f.signer.server.OAuth
+	f.learned.ClientID = cmp.Or(settings.ClientID, settings.ClientMetadataURL)
+	if f.learned.ClientID != settings.ClientID {
+		return checkClientMetadataURL(settings.ClientMetadataURL)
+	}
 	return nil
 }
 

@@ -40,6 +40,8 @@ func adviceFor(code, description string) string {
 	switch {
 	case code == "access_denied":
 		return ""
+	case code == "invalid_dpop_proof":
+		return `check this machine's clock; if the issuer wants DPoP, set "dpop" to true under "oauth" in the entry`
 	case code == "invalid_target" || strings.Contains(words, "resource"):
 		return resourceAdvice
 	case strings.Contains(words, "redirect"):
@@ -82,11 +84,13 @@ func describe(err error) (reason, advice string) {
 		return advised.reason, advised.advice
 	}
 	if refusal, refused := errors.AsType[*oauth2.RetrieveError](err); refused {
-		code, description := refusal.ErrorCode, refusal.ErrorDescription
-		reason = fmt.Sprintf("its issuer answered %s %s %s", refusal.Response.Status, code, description)
-		return reason, adviceFor(code, description)
+		return "its issuer answered " + describeRefusal(refusal), adviceFor(refusal.ErrorCode, refusal.ErrorDescription)
 	}
 	return err.Error(), ""
+}
+
+func describeRefusal(refusal *oauth2.RetrieveError) string {
+	return fmt.Sprintf("%s %s %s", refusal.Response.Status, refusal.ErrorCode, refusal.ErrorDescription)
 }
 
 // cannotSignIn gives general advice if there is no other. Both texts may quote a server.

@@ -44,35 +44,7 @@ func (s *Signer) startFlow(ctx context.Context, earlier record, challenge []stri
 		TokenURL:      f.issuer.tokenURL,
 		RevocationURL: f.issuer.revocationURL,
 	}
-	return f, nil
-}
-
-// clientCredentialsGrant gets a token with the client's own credentials, and
-// replaces stored if that succeeds.
-func (s *Signer) clientCredentialsGrant(ctx context.Context, stored *record, challenge []string) error {
-	if parameter(challenge, "resource_metadata") == "" {
-		challenge = union(challenge, stored.Challenge)
-	}
-	f, err := s.startFlow(ctx, *stored, challenge)
-	if err != nil {
-		return err
-	}
-	if err := f.useConfiguredClient(); err != nil {
-		return s.explain(err)
-	}
-	f.learned.Challenge = challenge
-	f.learned.Scopes = s.scopes(nil, stored.Scopes, challenge)
-	scopes := f.learned.Scopes
-	if len(scopes) == 0 {
-		scopes = f.resource.scopes
-	}
-	form := url.Values{}
-	addScopes(form, scopes)
-	if err := f.requestToken(ctx, form); err != nil {
-		return f.explain(ctx, err)
-	}
-	*stored = f.learned
-	return nil
+	return f, s.explain(f.bindIfNeeded())
 }
 
 // authorizationCodeGrant gets tokens by sending the user to the issuer's page.
@@ -88,7 +60,9 @@ func (s *Signer) authorizationCodeGrant(
 	if err != nil {
 		return record{}, err
 	}
-	f.learned.Account = rand.Text()
+	if !s.isProvider { // There the ID token names the account.
+		f.learned.Account = rand.Text()
+	}
 	f.learned.RedirectURL = redirect.url
 	f.learned.Scopes = f.userScopes()
 	err = f.authorize(ctx, redirect, openPage)
@@ -144,7 +118,7 @@ func (f *flow) authorize(ctx context.Context, redirect *callback, openPage PageO
 	if answer.Get("code") == "" {
 		return pageError(answer.Get("error"), answer.Get("error_description"))
 	}
-	return f.requestToken(ctx, url.Values{
+	return f.getTokens(ctx, url.Values{
 		"grant_type":    {"authorization_code"},
 		"code":          {answer.Get("code")},
 		"code_verifier": {verifier},
@@ -164,6 +138,9 @@ func (f *flow) pageQuery(query url.Values, verifier string) url.Values {
 	}
 	addScopes(ours, f.learned.Scopes)
 	f.signer.addResource(ours, f.learned.Resource)
+	if f.learned.DPoP != nil {
+		ours.Set("dpop_jkt", f.learned.DPoP.thumbprint())
+	}
 	extra := f.signer.server.OAuth.AuthorizeParams
 	for _, name := range slices.Sorted(maps.Keys(extra)) {
 		if ours.Has(name) {
@@ -175,20 +152,32 @@ func (f *flow) pageQuery(query url.Values, verifier string) url.Values {
 	return query
 }
 
-// requestToken gets the first tokens. If the issuer does not say how a client names itself, both ways are tried.
-func (f *flow) requestToken(ctx context.Context, form url.Values) error {
+// getTokens gets the sign-in's first tokens.
+func (f *flow) getTokens(ctx context.Context, form url.Values) error {
+	answer, err := f.requestToken(ctx, form)
+	if err != nil {
+		return err
+	}
+	if err := f.signer.takeTokens(&f.learned, answer); err != nil {
+		return err
+	}
+	return f.checkBound()
+}
+
+// requestToken sends a grant. If the issuer does not say how a client names itself, both ways are tried.
+func (f *flow) requestToken(ctx context.Context, form url.Values) (*oauth2.Token, error) {
 	style := f.authStyle()
 	f.learned.UsesBasic = style != oauth2.AuthStyleInParams
-	err := f.signer.requestToken(ctx, f.guard, &f.learned, form)
+	answer, err := f.signer.requestToken(ctx, f.guard, &f.learned, form)
 	if _, refused := errors.AsType[*oauth2.RetrieveError](err); !refused || style != oauth2.AuthStyleAutoDetect {
-		return err
+		return answer, err
 	}
 	f.learned.UsesBasic = false
-	second := f.signer.requestToken(ctx, f.guard, &f.learned, form)
+	answer, second := f.signer.requestToken(ctx, f.guard, &f.learned, form)
 	if refusal, refused := errors.AsType[*oauth2.RetrieveError](second); refused && isWrongMethod(refusal) {
-		return err
+		return nil, err
 	}
-	return second
+	return answer, second
 }
 
 // isWrongMethod reports whether a second try may have failed only because the first was the right one.

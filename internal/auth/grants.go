@@ -8,14 +8,24 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
 )
 
-// requestToken sends a grant to the token endpoint, and puts the tokens in the record. It uses
-// clientcredentials for every grant, since no other request of x/oauth2 can name the resource in a refresh.
-func (s *Signer) requestToken(ctx context.Context, transport http.RoundTripper, r *record, form url.Values) error {
+// requestToken sends a grant to the record's token endpoint. It uses clientcredentials for every grant, since no
+// other request of x/oauth2 can name the resource in a refresh.
+func (s *Signer) requestToken(
+	ctx context.Context, transport http.RoundTripper, r *record, form url.Values,
+) (*oauth2.Token, error) {
+	key, err := s.readClientKey(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	if r.DPoP != nil {
+		transport = provingTransport{binding: r.DPoP, next: transport}
+	}
 	s.addResource(form, r.Resource)
 	request := clientcredentials.Config{
 		ClientID:       r.ClientID,
@@ -27,21 +37,38 @@ func (s *Signer) requestToken(ctx context.Context, transport http.RoundTripper, 
 	if r.UsesBasic {
 		request.AuthStyle = oauth2.AuthStyleInHeader
 	}
-	token, err := request.Token(context.WithValue(ctx, oauth2.HTTPClient, issuerClient(transport)))
-	if err == nil {
-		r.setToken(token)
+	send := func() (*oauth2.Token, error) {
+		if err := key.addAssertion(form, r); err != nil {
+			return nil, err
+		}
+		s.addSecret(form.Get("client_assertion"))
+		return request.Token(context.WithValue(ctx, oauth2.HTTPClient, issuerClient(transport)))
 	}
-	return err
+	answer, err := send()
+	refusal, refused := errors.AsType[*oauth2.RetrieveError](err)
+	if refused && r.DPoP != nil && refusal.ErrorCode == "use_dpop_nonce" {
+		return send()
+	}
+	return answer, err
+}
+
+// takeTokens puts an issuer's answer in a record.
+func (s *Signer) takeTokens(r *record, answer *oauth2.Token) error {
+	r.setToken(answer)
+	if s.isProvider {
+		return r.setIDToken(answer)
+	}
+	return nil
 }
 
 // refresh trades the refresh token for new tokens, at the endpoint that was checked at the sign-in.
 func (s *Signer) refresh(ctx context.Context, stored *record) error {
 	form := url.Values{"grant_type": {"refresh_token"}, "refresh_token": {stored.RefreshToken}}
-	err := s.requestToken(ctx, http.DefaultTransport, stored, form)
+	answer, err := s.requestToken(ctx, http.DefaultTransport, stored, form)
 	refusal, refused := errors.AsType[*oauth2.RetrieveError](err)
 	switch {
 	case err == nil:
-		return nil
+		return s.explain(s.takeTokens(stored, answer))
 	case !refused: // The issuer has not refused, so this counts as a failure to reach it.
 		return s.explain(&url.Error{Op: "renewing the token at", URL: stored.TokenURL, Err: err})
 	case isTemporary(refusal):
@@ -66,6 +93,15 @@ func (s *Signer) refresh(ctx context.Context, stored *record) error {
 // revoke tells the issuer to drop the tokens (RFC 7009). If it refuses one, the
 // other is still tried.
 func (s *Signer) revoke(ctx context.Context, stored record) (failure error) {
+	if _, err := s.server.WithSecrets(ctx); err != nil {
+		return err
+	}
+	key, err := s.readClientKey(ctx, &stored)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
 	tokens := []struct{ hint, value string }{
 		{"refresh_token", stored.RefreshToken},
 		{"access_token", stored.AccessToken},
@@ -75,7 +111,11 @@ func (s *Signer) revoke(ctx context.Context, stored record) (failure error) {
 		if token.value == "" {
 			continue
 		}
-		request, err := s.revocationRequest(ctx, stored, token.hint, token.value)
+		form := url.Values{"token_type_hint": {token.hint}, "token": {token.value}}
+		if err := key.addAssertion(form, &stored); err != nil {
+			return err
+		}
+		request, err := s.revocationRequest(ctx, stored, form)
 		if err != nil {
 			return err
 		}
@@ -92,10 +132,9 @@ func (s *Signer) revoke(ctx context.Context, stored record) (failure error) {
 	return failure
 }
 
-func (s *Signer) revocationRequest(ctx context.Context, stored record, hint, token string) (*http.Request, error) {
+func (s *Signer) revocationRequest(ctx context.Context, stored record, form url.Values) (*http.Request, error) {
 	secret := s.clientSecret(&stored)
-	form := url.Values{"token_type_hint": {hint}, "token": {token}}
-	if !stored.UsesBasic {
+	if !stored.UsesBasic && stored.ClientID != "" {
 		form.Set("client_id", stored.ClientID)
 		if secret != "" {
 			form.Set("client_secret", secret)

@@ -37,13 +37,16 @@ func (s *Signer) findIssuer(ctx context.Context, g guard, listed []string) (issu
 		name = listed[max(index, 0)]
 	}
 	expected := cmp.Or(configured, name)
+	if s.sendsAssertions() { // Metadata from elsewhere could collect what is addressed to the configured issuer.
+		name = expected
+	}
 	for _, candidate := range union([]string{name, expected}) {
 		metadata, err := fetchIssuerMetadata(ctx, g, candidate)
 		if err != nil {
 			return issuer{}, err
 		}
 		if metadata.Exists() {
-			return readIssuer(g, metadata, expected)
+			return s.readIssuer(g, metadata, expected)
 		}
 	}
 	if len(listed) > 0 || !isSameIssuer(name, expected) {
@@ -55,6 +58,11 @@ func (s *Signer) findIssuer(ctx context.Context, g guard, listed []string) (issu
 		tokenURL:         name + "/token",
 		registrationURL:  name + "/register",
 	}, nil
+}
+
+// sendsAssertions reports whether the issuer is sent JWTs that are addressed to it.
+func (s *Signer) sendsAssertions() bool {
+	return s.server.OAuth.PrivateKey.IsSet() || s.server.OAuth.WorkloadToken.IsSet() || s.provider != nil
 }
 
 // fetchIssuerMetadata returns the first metadata at an issuer's well-known addresses, or the zero value. Any
@@ -95,7 +103,7 @@ func issuerMetadataURLs(name string) []string {
 	})
 }
 
-func readIssuer(g guard, metadata gjson.Result, expected string) (issuer, error) {
+func (s *Signer) readIssuer(g guard, metadata gjson.Result, expected string) (issuer, error) {
 	found := issuer{
 		name:             metadata.Get("issuer").Str,
 		authorizationURL: metadata.Get("authorization_endpoint").Str,
@@ -108,9 +116,13 @@ func readIssuer(g guard, metadata gjson.Result, expected string) (issuer, error)
 		return issuer{}, errors.New("its issuer's metadata lacks an issuer or a token_endpoint")
 	}
 	if !isSameIssuer(found.name, expected) {
+		advice := issuerAdvice
+		if s.isProvider {
+			advice = `if that is your provider, set "issuer" to %q in "identityProvider"`
+		}
 		return issuer{}, &advisedError{
 			reason: fmt.Sprintf("its issuer's metadata is that of %s, which does not match %s", found.name, expected),
-			advice: fmt.Sprintf(issuerAdvice, found.name),
+			advice: fmt.Sprintf(advice, found.name),
 		}
 	}
 	for _, endpoint := range []string{found.authorizationURL, found.tokenURL, found.registrationURL} {

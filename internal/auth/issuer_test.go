@@ -133,7 +133,9 @@ func TestUnencryptedTokenWarnsOnce(t *testing.T) {
 	} {
 		dir, warnings := t.TempDir(), 0
 		newSigner := func() *Signer {
-			return &Signer{server: &config.Server{URL: address}, dir: dir, Warn: func(string) { warnings++ }}
+			signer := New(&config.Server{URL: address}, nil)
+			signer.dir, signer.Warn = dir, func(string) { warnings++ }
+			return signer
 		}
 		if _, _ = newSigner().Token(t.Context()); warnings != 0 {
 			t.Errorf("%s: a warning without a token", address)
@@ -144,7 +146,7 @@ func TestUnencryptedTokenWarnsOnce(t *testing.T) {
 		warnings = 0
 		signer := newSigner()
 		for range 2 {
-			if token, _ := signer.Token(t.Context()); token != "token" || warnings != want {
+			if token, _ := signer.Token(t.Context()); token.Value != "token" || warnings != want {
 				t.Errorf("%s: got %q with %d warnings", address, token, warnings)
 			}
 		}

@@ -16,12 +16,17 @@ import (
 // Login signs in. The challenge is the WWW-Authenticate headers of the server's
 // answer to a request without a token, if it gave one.
 func (s *Signer) Login(ctx context.Context, challenge []string, openPage PageOpener) error {
+	if s.needsProviderLogin() {
+		if err := s.provider.Login(ctx, nil, openPage); err != nil {
+			return err
+		}
+	}
 	earlier, _ := s.load()
 	challenge = union(challenge, s.lastChallenge())
 	learned := earlier
 	var err error
-	if s.machineSecret() != "" {
-		err = s.clientCredentialsGrant(ctx, &learned, challenge)
+	if s.isUnattended() {
+		err = s.unattendedGrant(ctx, &learned, challenge)
 	} else {
 		learned, err = s.authorizationCodeGrant(ctx, earlier, challenge, openPage)
 	}
@@ -84,27 +89,31 @@ func (s *Signer) replace(ctx context.Context, learned record) error {
 	return s.save(learned)
 }
 
-// Logout forgets the tokens, and then revokes them where the issuer offers that.
+// Logout forgets the tokens, and then revokes them where the issuer offers that. It also signs out of the
+// identity provider, which would grant new ones.
 func (s *Signer) Logout(ctx context.Context, warn func(string)) error {
+	if err := s.forget(ctx, warn); err != nil || !s.needsProviderLogin() {
+		return err
+	}
+	return s.provider.forget(ctx, warn)
+}
+
+func (s *Signer) forget(ctx context.Context, warn func(string)) error {
 	unlock, err := s.lock(ctx)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	stored, _ := s.load()
+	stored, _ := s.readFile()
 	_ = os.Remove(s.path(".challenge"))
+	_ = os.Remove(s.path(".nonce"))
 	if err := os.Remove(s.path(".json")); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return s.storeFault(err)
 	}
 	if stored.RevocationURL == "" {
 		return nil
 	}
-	if _, err = s.server.WithSecrets(ctx); err == nil {
-		ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
-		defer cancel()
-		err = s.revoke(ctx, stored)
-	}
-	if err != nil {
+	if err := s.revoke(ctx, stored); err != nil {
 		warn("the issuer did not confirm that the tokens are revoked: " + s.Redact(err.Error()))
 	}
 	return nil
@@ -120,11 +129,18 @@ type Status struct {
 	Expiry   time.Time `json:"expiry,omitzero"`
 	// Renews is set if an expired token is replaced without a person.
 	Renews bool `json:"renews"`
+	// DPoP is set if the token is bound to a key.
+	DPoP bool `json:"dpop,omitempty"`
 }
 
 // Status describes the stored sign-in. It asks no server.
 func (s *Signer) Status() Status {
 	stored, _ := s.load()
+	if stored.AccessToken == "" && s.needsProviderLogin() { // The server's own token comes with the first request.
+		status := s.provider.Status()
+		status.Server = s.server.Name
+		return status
+	}
 	return Status{
 		Server:   s.server.Name,
 		SignedIn: stored.AccessToken != "",
@@ -133,5 +149,6 @@ func (s *Signer) Status() Status {
 		Scopes:   stored.Scopes,
 		Expiry:   stored.Expiry.UTC().Truncate(time.Second),
 		Renews:   s.canRenew(stored),
+		DPoP:     stored.isBound(),
 	}
 }

@@ -24,6 +24,9 @@ type resourceMetadata struct {
 	// issuers is empty if the server publishes no metadata.
 	issuers []string
 	scopes  []string
+	// requiresDPoP is set if it takes no bearer tokens.
+	requiresDPoP    bool
+	proofAlgorithms []string
 }
 
 // resource is the server's URL without the parts that may hold a key.
@@ -54,6 +57,9 @@ func (s *Signer) addResource(form url.Values, name string) {
 // A document that is down or cannot be used is an error. To take it for none would make the server its
 // own issuer, which would then be shown the client's secret.
 func (s *Signer) findResource(ctx context.Context, g guard, named string) (resourceMetadata, error) {
+	if s.isProvider {
+		return resourceMetadata{issuers: []string{s.server.OAuth.Issuer}}, nil
+	}
 	own := s.resource()
 	var unusable error
 	for _, candidate := range union(strings.Fields(named), resourceMetadataURLs(own)) {
@@ -96,6 +102,9 @@ func readResourceMetadata(response jsonResponse, name string) (resourceMetadata,
 		name:    name,
 		issuers: rawjson.Strings(response.json.Get("authorization_servers")),
 		scopes:  rawjson.Strings(response.json.Get("scopes_supported")),
+
+		requiresDPoP:    response.json.Get("dpop_bound_access_tokens_required").Bool(),
+		proofAlgorithms: rawjson.Strings(response.json.Get("dpop_signing_alg_values_supported")),
 	}
 	if len(metadata.issuers) == 0 {
 		return metadata, errors.New("its metadata names no issuer")

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/adrg/xdg"
@@ -28,11 +29,16 @@ type Signer struct {
 	login func() string
 	// dir holds the tokens.
 	dir string
+	// provider is the sign-in to the entry's identity provider, or nil. That signer has isProvider set.
+	provider   *Signer
+	isProvider bool
 
+	// nonce is the server's latest for DPoP, or nil if this process has got none.
+	nonce atomic.Pointer[string]
 	// renewing is held for reading while a new token is on its way to the file.
 	renewing sync.RWMutex
 	// secrets has every token that this process has seen as a key.
-	secrets sync.Map
+	secrets *sync.Map
 	// unencryptedWarning is given once.
 	unencryptedWarning sync.Once
 }
@@ -40,7 +46,11 @@ type Signer struct {
 // New returns the signer of an HTTP server.
 func New(server *config.Server, login func() string) *Signer {
 	dir := filepath.Join(xdg.StateHome, "mcp-cli", "tokens")
-	return &Signer{Warn: func(string) {}, server: server, login: login, dir: dir}
+	s := &Signer{Warn: func(string) {}, server: server, login: login, dir: dir, secrets: new(sync.Map)}
+	if server.OAuth.IdentityProvider != nil {
+		s.provider = s.newProvider()
+	}
+	return s
 }
 
 // WarnIfUnencrypted warns, once, if others on the network can read a token that is sent to the server.
@@ -53,17 +63,12 @@ func (s *Signer) WarnIfUnencrypted() {
 	})
 }
 
-// machineSecret returns the client's secret if that alone signs in, or else "".
-func (s *Signer) machineSecret() string {
-	if s.server.OAuth.GrantType != "client_credentials" {
-		return ""
-	}
-	return s.server.OAuth.ClientSecret
-}
-
-// Account returns a text that differs for each sign-in, and is "" without one.
+// Account returns a text that differs for each sign-in, and is "" if the server gets no token.
 func (s *Signer) Account() string {
-	if s.machineSecret() != "" {
+	if s.needsProviderLogin() {
+		return s.path("") + s.provider.Account()
+	}
+	if s.isUnattended() {
 		return s.path("")
 	}
 	stored, _ := s.load()
@@ -75,25 +80,35 @@ func (s *Signer) signInRequired(format string, args ...any) *fault.Error {
 	return fault.New(fault.AuthRequired, "%s needs you to sign in: %s", s.server.Name, reason).Suggest("%s", s.login())
 }
 
-// Token returns the access token, renewed if it is about to expire. It reads the
+// Token returns the access token, renewed if it is about to expire.
+func (s *Signer) Token(ctx context.Context) (wire.Token, error) {
+	stored, err := s.current(ctx)
+	token := wire.Token{Value: stored.AccessToken}
+	if stored.isBound() {
+		token.Prover = prover{signer: s, binding: stored.DPoP, token: stored.AccessToken}
+	}
+	return token, err
+}
+
+// current returns the sign-in, renewed if it is about to expire. It reads the
 // file each time, since another process may have changed it.
-func (s *Signer) Token(ctx context.Context) (string, error) {
+func (s *Signer) current(ctx context.Context) (record, error) {
 	stored, err := s.load()
 	if stored.AccessToken != "" {
 		s.WarnIfUnencrypted()
 	}
 	if err != nil || !stored.isDue() || !s.canRenew(stored) {
-		return stored.AccessToken, err
+		return stored, err
 	}
-	token, err := s.renew(ctx, stored.AccessToken, nil)
+	renewed, err := s.renew(ctx, stored.AccessToken, nil)
 	if err != nil && time.Now().Before(stored.Expiry) {
-		return stored.AccessToken, nil
+		return stored, nil
 	}
-	return token, err
+	return renewed, err
 }
 
 func (s *Signer) canRenew(stored record) bool {
-	return stored.RefreshToken != "" || s.machineSecret() != ""
+	return stored.RefreshToken != "" || s.isUnattended()
 }
 
 // Challenged renews the token if that may help, and otherwise notes what the
@@ -106,8 +121,8 @@ func (s *Signer) Challenged(ctx context.Context, token string, refusal *wire.Sta
 	}
 	stored, _ := s.load()
 	hasNewerToken := stored.AccessToken != "" && stored.AccessToken != token
-	// Only a client with its own credentials can get more scope without the user.
-	renewalMayHelp := s.machineSecret() != "" || !lacksScope && s.canRenew(stored)
+	// A refresh token cannot get more scope without the user.
+	renewalMayHelp := s.isUnattended() || !lacksScope && s.canRenew(stored)
 	if !isFinal && (hasNewerToken || renewalMayHelp) {
 		_, err := s.renew(ctx, token, challenge)
 		return err
@@ -119,7 +134,9 @@ func (s *Signer) Challenged(ctx context.Context, token string, refusal *wire.Sta
 	} else if token != "" {
 		failure = s.signInRequired("it refused the stored token (%v)", refusal)
 	}
-	if s.machineSecret() != "" {
+	if parameter(challenge, "error") == "invalid_dpop_proof" && stored.isBound() {
+		failure.Suggest("check this machine's clock, and that the server knows itself by the entry's url")
+	} else if s.isUnattended() {
 		failure.Suggest(`check "clientId" and "scopes" in its entry, and what its issuer allows that client`)
 	}
 	reason := cmp.Or(parameter(challenge, "error_description"), string(refusal.Body))
@@ -127,37 +144,36 @@ func (s *Signer) Challenged(ctx context.Context, token string, refusal *wire.Sta
 }
 
 // renew replaces a stale token, unless someone did while we waited for the lock.
-func (s *Signer) renew(ctx context.Context, stale string, challenge []string) (string, error) {
+func (s *Signer) renew(ctx context.Context, stale string, challenge []string) (record, error) {
 	unlock, err := s.lock(ctx)
 	if err != nil {
-		return "", err
+		return record{}, err
 	}
 	defer unlock()
 	stored, err := s.load()
 	if err != nil || stored.AccessToken != stale {
-		return stored.AccessToken, err
+		return stored, err
 	}
 	s.renewing.RLock()
 	defer s.renewing.RUnlock()
-	// A refresh token may be good only once, so the answer must not be lost to a cancellation.
-	ctx = context.WithoutCancel(ctx)
 	if !s.canRenew(stored) {
-		return "", s.signInRequired("its token has run out")
+		return record{}, s.signInRequired("its token has run out")
 	}
-	room, err := s.reserve(stored) // Nor must it be lost to a full disk.
+	// A refresh token may be good only once, so the answer must not be lost to a full disk or a cancellation.
+	room, err := s.reserve(stored)
 	if err != nil {
-		return "", err
+		return record{}, err
 	}
 	defer room.Release()
-	if s.machineSecret() != "" {
-		err = s.clientCredentialsGrant(ctx, &stored, challenge)
+	if s.isUnattended() {
+		err = s.unattendedGrant(ctx, &stored, challenge)
 	} else {
-		err = s.refresh(ctx, &stored)
+		err = s.refresh(context.WithoutCancel(ctx), &stored)
 	}
 	if err != nil {
-		return "", err
+		return record{}, err
 	}
-	return stored.AccessToken, s.storeFault(room.Commit(s.encode(stored)))
+	return stored, s.storeFault(room.Commit(s.encode(stored)))
 }
 
 // WaitForRenewal waits up to two seconds for a renewal that is under way to reach the
@@ -175,10 +191,14 @@ func (s *Signer) WaitForRenewal() {
 
 // addSecrets makes Redact hide a record's secrets.
 func (s *Signer) addSecrets(r record) {
-	for _, secret := range []string{r.AccessToken, r.RefreshToken, r.registeredSecret()} {
-		if secret != "" {
-			s.secrets.Store(secret, nil)
-		}
+	for _, secret := range []string{r.AccessToken, r.RefreshToken, r.IDToken, r.registeredSecret()} {
+		s.addSecret(secret)
+	}
+}
+
+func (s *Signer) addSecret(secret string) {
+	if secret != "" {
+		s.secrets.Store(secret, nil)
 	}
 }
 

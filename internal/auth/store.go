@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -33,6 +34,7 @@ type record struct {
 
 	AccessToken  string    `json:"accessToken"`
 	RefreshToken string    `json:"refreshToken,omitempty"`
+	IDToken      string    `json:"idToken,omitempty"`
 	Scopes       []string  `json:"scopes,omitempty"`
 	Obtained     time.Time `json:"obtained"`
 	Expiry       time.Time `json:"expiry,omitzero"`
@@ -48,6 +50,8 @@ type record struct {
 	// Challenge is the server's last one, by which a client with its own
 	// credentials finds the issuer again.
 	Challenge []string `json:"challenge,omitempty"`
+	// DPoP is nil unless the tokens were asked for with a key.
+	DPoP *binding `json:"dpop,omitempty"`
 }
 
 func (r *record) setToken(token *oauth2.Token) {
@@ -55,6 +59,9 @@ func (r *record) setToken(token *oauth2.Token) {
 	r.RefreshToken = token.RefreshToken
 	r.Obtained = time.Now()
 	r.Expiry = token.Expiry
+	if r.DPoP != nil {
+		r.DPoP.IsBearer = !strings.EqualFold(token.TokenType, "DPoP")
+	}
 	if granted, _ := token.Extra("scope").(string); granted != "" {
 		r.Scopes = strings.Fields(granted)
 	}
@@ -71,12 +78,37 @@ func (r *record) isDue() bool {
 // path returns one of the sign-in's files. Its name is a digest of all that a
 // token is bound to, so that another URL or client finds none.
 func (s *Signer) path(suffix string) string {
-	key := []string{s.server.Name, s.server.URL, s.server.OAuth.ClientID, s.machineSecret()}
-	if s.machineSecret() != "" { // Such a client never runs auth login, which would pick up new scopes.
-		key = append(key, s.server.OAuth.Scopes...)
-		key = append(key, s.tokenSettings()...)
+	settings := s.server.OAuth
+	key := []string{s.server.Name, s.server.URL, settings.ClientID}
+	switch {
+	case s.isProvider:
+		key = []string{"identityProvider", strings.TrimSuffix(settings.Issuer, "/"), settings.ClientID}
+	case s.isUnattended(): // Such a client never runs auth login, which would pick up new scopes.
+		key = append(key, settings.ClientSecret)
+		key = slices.Concat(key, settings.Scopes, s.tokenSettings(), s.assertionSettings())
+	default:
+		key = append(key, "") // A person's sign-in outlasts a change of the client's secret.
+	}
+	if settings.DPoP {
+		key = append(key, "dpop")
 	}
 	return filepath.Join(s.dir, store.Digest(key...)+suffix)
+}
+
+// assertionSettings returns the entry's keys that say what it proves itself with. It is empty for a client's secret.
+func (s *Signer) assertionSettings() []string {
+	if !s.sendsAssertions() {
+		return nil
+	}
+	settings := s.server.OAuth
+	key := []string{
+		settings.ClientMetadataURL, settings.PrivateKey.Source(), settings.KeyID, settings.SigningAlgorithm,
+		settings.ClientAssertionAudience, settings.WorkloadToken.Source(),
+	}
+	if provider := settings.IdentityProvider; provider != nil {
+		key = append(key, provider.Issuer, provider.ClientID, provider.ClientSecret, provider.IDToken.Source())
+	}
+	return key
 }
 
 // tokenSettings returns the entry's keys that change whom a token is from or for. It is empty if none is set.
@@ -88,8 +120,18 @@ func (s *Signer) tokenSettings() []string {
 	return []string{settings.Issuer, settings.Resource, strconv.FormatBool(settings.OmitResource)}
 }
 
-// load returns an empty record if there is no file, or only a damaged one.
+// load returns the sign-in. Tokens that an identity provider granted count only while their user is signed in there.
 func (s *Signer) load() (record, error) {
+	stored, err := s.readFile()
+	isGranted := stored.Issuer != "" // One from --token-stdin has no issuer.
+	if isGranted && s.needsProviderLogin() && stored.Account != s.provider.Account() {
+		return record{Issuer: stored.Issuer, Challenge: stored.Challenge}, err
+	}
+	return stored, err
+}
+
+// readFile returns an empty record if there is no file, or only a damaged one.
+func (s *Signer) readFile() (record, error) {
 	var stored record
 	data, err := os.ReadFile(s.path(".json"))
 	switch {

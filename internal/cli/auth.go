@@ -132,6 +132,9 @@ func describeSignIn(status auth.Status) string {
 	} else if !status.Expiry.IsZero() {
 		facts = append(facts, "expired "+when)
 	}
+	if status.DPoP {
+		facts = append(facts, "bound to a key (DPoP)")
+	}
 	if status.Renews {
 		facts = append(facts, "renews by itself")
 	}

@@ -118,7 +118,10 @@ func (r *entryReader) lookup(name string) (string, bool) {
 }
 
 // credentialKeys hold secrets, whose files are replaced often and so need no trust.
-var credentialKeys = []string{"env", "headers", "auth", "oauth.clientSecret"}
+var credentialKeys = []string{
+	"env", "headers", "auth", "oauth.clientSecret", "oauth.privateKey", "oauth.workloadToken",
+	"oauth.identityProvider.clientSecret", "oauth.identityProvider.idToken",
+}
 
 // failToRead keeps the code of an untrusted file, which is no fault of the entry.
 func (r *entryReader) failToRead(prefix string, err error) {

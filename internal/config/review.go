@@ -95,7 +95,7 @@ func withLiteralsMasked(object rawjson.Object) json.RawMessage {
 // LiteralSecrets names the places in an entry's JSON where a secret seems to be written out.
 func LiteralSecrets(entry json.RawMessage) (places []string) {
 	isLiteral := func(value string) bool { return len(value) >= minSecretLength && !strings.Contains(value, "${") }
-	for _, table := range []string{"env", "headers", "auth", "oauth"} {
+	for _, table := range []string{"env", "headers", "auth", "oauth", "oauth.identityProvider"} {
 		for name, value := range rawjson.Get(entry, table).All() {
 			if isLiteral(value.Str) && (table == "auth" || text.IsSecretName(name.Str) || hasPassword(value.Str)) {
 				places = append(places, name.Str)

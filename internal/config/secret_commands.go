@@ -26,8 +26,8 @@ const (
 	maxSecretWait  = 2 * time.Minute
 )
 
-// commandKeys are those whose values may come from a program. The others are needed before any server is used.
-var commandKeys = []string{"args", "env", "url", "headers", "auth", "oauth.clientSecret", "chat.apiKey"}
+// commandKeys may come from a program, as credentialKeys may. The others are needed before any server is used.
+var commandKeys = []string{"args", "url", "chat.apiKey"}
 
 // SecretCommands are the programs that an entry's ${cmd:…} references name. Until they run, the entry's fields
 // hold placeholders. The copies of a Server share them, so each runs once.
@@ -45,7 +45,7 @@ type SecretCommands struct {
 // commandPlaceholder notes the program of a ${cmd:…}, and returns what stands for its output. Its variables are
 // expanded after it is split, so that a value stays one word.
 func (r *entryReader) commandPlaceholder(line string) string {
-	if !slices.Contains(commandKeys, r.currentKey) {
+	if !slices.Contains(commandKeys, r.currentKey) && !slices.Contains(credentialKeys, r.currentKey) {
 		r.fail(`%q cannot hold ${cmd:…}, which goes in "args", "env", "url", "headers" or a secret's key`, r.currentKey)
 		return ""
 	}

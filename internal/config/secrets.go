@@ -134,6 +134,9 @@ func (s *Server) Secrets(yield func(secret, shownAs string) bool) {
 // credentials returns the secrets in the server's OAuth settings, headers and URLs. Some are empty.
 func (s *Server) credentials() []string {
 	credentials := []string{s.OAuth.ClientSecret}
+	if provider := s.OAuth.IdentityProvider; provider != nil {
+		credentials = append(credentials, provider.ClientSecret)
+	}
 	for _, values := range []map[string]string{s.Headers, s.Auth} {
 		for _, value := range values {
 			_, token, _ := strings.Cut(value, " ") // A server may repeat "Bearer TOKEN" without its scheme.

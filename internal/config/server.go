@@ -127,6 +127,25 @@ type OAuth struct {
 	OmitResource bool
 	// AuthorizeParams are added to the address of the sign-in page.
 	AuthorizeParams map[string]string
+
+	// PrivateKey takes the place of ClientSecret. KeyID and SigningAlgorithm go in the header of what it signs.
+	PrivateKey              Credential
+	KeyID, SigningAlgorithm string
+	// ClientAssertionAudience is whom that is addressed to, in place of the issuer's name.
+	ClientAssertionAudience string
+	// WorkloadToken is a JWT from the platform that we run on, which is traded for tokens.
+	WorkloadToken Credential
+	// IdentityProvider is nil unless a company's single sign-on grants the tokens.
+	IdentityProvider *IdentityProvider
+	// DPoP binds tokens to a key, even if the server would take bearer tokens.
+	DPoP bool
+}
+
+// IdentityProvider is an OpenID provider, with our client there.
+type IdentityProvider struct {
+	Issuer, ClientID, ClientSecret string
+	// IDToken takes the place of a sign-in in the browser.
+	IDToken Credential
 }
 
 // NewServer returns a server with the default settings and no address yet.

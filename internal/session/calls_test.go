@@ -84,7 +84,9 @@ func TestCallIsSentAgainOnlyForALostSession(t *testing.T) {
 // renewingSigner always has another token.
 type renewingSigner struct{}
 
-func (renewingSigner) Token(context.Context) (string, error) { return "token", nil }
+func (renewingSigner) Token(context.Context) (wire.Token, error) {
+	return wire.Token{Value: "token"}, nil
+}
 
 func (renewingSigner) Redact(message string) string { return message }
 

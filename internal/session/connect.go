@@ -161,7 +161,7 @@ func (s *Session) connectHTTP(ctx context.Context, isFirstOfSeveral bool) (*conn
 	}
 	mayBeSSE := s.server.Type == "" && s.server.ProtocolVersion != protocol.Modern
 	if mayBeSSE && s.options.LastHandshake.SSE {
-		if conn, err := s.connectSSE(ctx); err == nil || asksToWait(err) {
+		if conn, err := s.connectSSE(ctx); err == nil || asksToWait(err) || gotNoToken(err) {
 			return conn, err
 		}
 	}

@@ -79,6 +79,12 @@ func needsSignIn(err error) bool {
 	return wire.HasStatus(err, http.StatusUnauthorized) || fault.Is(err, fault.AuthRequired)
 }
 
+// gotNoToken reports whether signing in failed at the issuer, which no other transport would change.
+func gotNoToken(err error) bool {
+	unsent, _ := errors.AsType[wire.Unsent](err)
+	return unsent.IsFinal && !wire.HasStatus(err, http.StatusUnauthorized, http.StatusForbidden)
+}
+
 func isUnknownMethod(err error) bool { return wire.HasCode(err, jsonrpc.CodeMethodNotFound) }
 
 // asksToWait reports whether the server wants no request for a while.

@@ -3,7 +3,6 @@ package wire
 import (
 	"context"
 	"errors"
-	"io"
 	"maps"
 	"net/http"
 	"net/http/httptrace"
@@ -14,7 +13,6 @@ import (
 
 	"mcp-cli/internal/build"
 	"mcp-cli/internal/config"
-	"mcp-cli/internal/fault"
 	"mcp-cli/internal/protocol"
 )
 
@@ -35,17 +33,6 @@ type Endpoint struct {
 	revision      string
 	sessionID     string
 	sessionIssuer *url.URL // who gave out sessionID; not address after a redirect
-}
-
-// Signer supplies the bearer token of a server that the user has signed in to.
-type Signer interface {
-	// Token returns "" if there is none.
-	Token(context.Context) (string, error)
-	// Challenged is called after a 401 or 403. If it returns nil, the request is
-	// sent again with a new token. It must return an error if isFinal is set.
-	Challenged(ctx context.Context, token string, refusal *StatusError, isFinal bool) error
-	// Redact hides the tokens in a message.
-	Redact(message string) string
 }
 
 // NewEndpoint returns the endpoint at server.URL. The signer may be nil.
@@ -113,43 +100,6 @@ func (e *Endpoint) needsToken(request *http.Request) bool {
 	return e.signer != nil && SameOrigin(request.URL, e.address) && request.Header.Get("Authorization") == ""
 }
 
-// sendWithToken sends a request with the signer's token. If the server refuses
-// that and the signer has another, it sends the body from rewind once more.
-func (e *Endpoint) sendWithToken(request *http.Request, rewind func() (io.ReadCloser, error)) (*http.Response, error) {
-	ctx := request.Context()
-	for isFinal := false; ; isFinal = true {
-		token, err := e.signer.Token(ctx)
-		if err != nil {
-			return nil, Unsent{Err: err, IsFinal: true}
-		}
-		signed := request.Clone(ctx)
-		if token != "" {
-			signed.Header.Set("Authorization", "Bearer "+token)
-		}
-		if isFinal && rewind != nil {
-			signed.Body, _ = rewind()
-		}
-		response, err := e.send(signed)
-		if !HasStatus(err, http.StatusUnauthorized, http.StatusForbidden) {
-			return response, err
-		}
-		refusal, _ := errors.AsType[*StatusError](err)
-		mayHaveRun := hasEffects(ctx) && token != "" && refusal.Code == http.StatusUnauthorized && !e.refuses(signed)
-		err = e.signer.Challenged(ctx, token, refusal, isFinal)
-		if mayHaveRun {
-			return nil, fault.New(fault.AuthRequired, "%s answered the call with 401, but takes the same token for "+
-				"other requests; the call may have run, and was not sent again", e.server.Name).
-				Suggest("check whether it took effect before you repeat it")
-		}
-		if token == "" && hasEffects(ctx) && IsBare401(err) {
-			return nil, err
-		}
-		if err != nil {
-			return nil, Unsent{Err: err, IsFinal: true}
-		}
-	}
-}
-
 // IsBare401 reports whether err is a 401 without the challenge that HTTP requires of one. Such a status may be that
 // of a service behind a tool, so it does not show that a call was turned away.
 func IsBare401(err error) bool {
@@ -165,20 +115,6 @@ func WithEffects(ctx context.Context) context.Context {
 }
 
 func hasEffects(ctx context.Context) bool { return ctx.Value(effectsKey{}) != nil }
-
-// refuses reports whether a request's token also gets 401 with a harmless body. If not, the 401 may have come from
-// the tool itself, as when it passes on the status of a service behind it.
-func (e *Endpoint) refuses(signed *http.Request) bool {
-	const ping = `{"jsonrpc":"2.0","id":"token-check","method":"ping"}`
-	probe := signed.Clone(signed.Context())
-	probe.Body, probe.ContentLength = io.NopCloser(strings.NewReader(ping)), int64(len(ping))
-	response, err := Traced{e.transport}.RoundTrip(probe)
-	if err != nil {
-		return false
-	}
-	_ = response.Body.Close()
-	return response.StatusCode == http.StatusUnauthorized
-}
 
 // send returns a success or a redirect as it is, and any other response as a *StatusError.
 func (e *Endpoint) send(request *http.Request) (*http.Response, error) {

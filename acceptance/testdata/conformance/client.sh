@@ -14,9 +14,17 @@ exec </dev/null
 # The suite's issuers ask nothing, so following their redirect signs in.
 export BROWSER='curl --silent --location --noproxy localhost,127.0.0.1'
 
+# The scenarios' keys and tokens come as a user's would.
+jq -r '.private_key_pem // .valid_jwt // .idp_id_token' <<<"$context" >credential
+
+# shellcheck disable=SC2016 # the references are for mcp-cli
 jq --arg url "$url" --arg scenario "$scenario" --arg revision "$revision" '{mcpServers: {suite: {url: $url, oauth: (
 	if $scenario == "auth/basic-cimd" then {clientMetadataUrl: "https://conformance-test.local/client-metadata.json"}
 	elif $scenario == "auth/client-credentials-basic" then {clientId: .client_id, clientSecret: .client_secret, grantType: "client_credentials"}
+	elif .private_key_pem then {clientId: .client_id, privateKey: "${file:credential}", grantType: "client_credentials"}
+	elif .valid_jwt then {workloadToken: "${file:credential}"}
+	elif .idp_issuer then {clientId: .client_id, clientSecret: .client_secret,
+		identityProvider: {issuer: .idp_issuer, clientId: .idp_client_id, idToken: "${cmd:cat credential}"}}
 	elif .client_id then {clientId: .client_id, clientSecret: .client_secret}
 	else {} end)}}}
 	# Unpinned, a suite too busy to answer would also get the older handshake.

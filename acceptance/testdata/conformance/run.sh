@@ -51,7 +51,8 @@ for revision in 2025-11-25 2026-07-28; do
 	run "client-$revision" "${client[@]}" --requirements "$revision"
 	# shellcheck disable=SC2046 # one word a scenario
 	expect "client-$revision" required $(required client "$revision")
-	expect "client-$revision" optional auth/client-credentials-basic json-schema-2020-12-preservation
+	expect "client-$revision" optional json-schema-2020-12-preservation \
+		auth/{client-credentials-{basic,jwt},enterprise-managed-authorization,wif-jwt-bearer,dpop,dpop-nonce}
 done
 oldest=(auth/2025-03-26-oauth-{metadata-backcompat,endpoint-fallback})
 for scenario in "${oldest[@]}"; do

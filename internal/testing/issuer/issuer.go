@@ -27,6 +27,9 @@ type grant struct {
 	client, scope, tenant, upstream string
 	challenge, redirect             string
 	epoch                           int
+	user                            string
+	// key is the thumbprint of the DPoP key that it is bound to, or "".
+	key string
 }
 
 func reply(w http.ResponseWriter, status int, value object) {
@@ -86,6 +89,9 @@ func (s *servers) metadata(o options) object {
 	if !o.noRegistration {
 		metadata["registration_endpoint"] = base + "/register"
 	}
+	if o.dpop != "" {
+		metadata["dpop_signing_alg_values_supported"] = []string{"ES256"}
+	}
 	if !o.noPKCE {
 		metadata["code_challenge_methods_supported"] = []string{"S256"}
 	}
@@ -117,7 +123,7 @@ func (s *servers) register(w http.ResponseWriter, r *http.Request, o options) {
 	})
 }
 
-// findClient returns a known client. "public" and "private" need no registration.
+// findClient returns a known client. "public", "private" and "keyed" need no registration.
 func (s *servers) findClient(id string, o options) (client, bool) {
 	if id == "private" {
 		return client{secret: "secret-a+b/c=%"}, true
@@ -126,7 +132,7 @@ func (s *servers) findClient(id string, o options) (client, bool) {
 	isForgotten := o.forgot && !found.survivesForgot
 	isRegistered := known && found.tenant == o.tenant && !isForgotten
 	isDocument := o.documents && strings.HasPrefix(id, "https://")
-	return found, isRegistered || isDocument || id == "public"
+	return found, isRegistered || isDocument || id == "public" || id == "keyed"
 }
 
 func (s *servers) authorize(w http.ResponseWriter, r *http.Request, o options) {
@@ -154,6 +160,8 @@ func (s *servers) authorize(w http.ResponseWriter, r *http.Request, o options) {
 			upstream:  o.upstream,
 			challenge: form("code_challenge"),
 			redirect:  form("redirect_uri"),
+			user:      o.user,
+			key:       form("dpop_jkt"),
 		}
 	}
 	http.Redirect(w, r, form("redirect_uri")+"?"+answer.Encode(), http.StatusFound)
@@ -162,6 +170,12 @@ func (s *servers) authorize(w http.ResponseWriter, r *http.Request, o options) {
 // authenticate returns the id of the client that a request comes from, or "" unless it has proved
 // that by the one method that the issuer takes.
 func (s *servers) authenticate(r *http.Request, o options) string {
+	if o.authMethod == "private_key_jwt" {
+		if !s.isKeyedClient(r, o) {
+			return ""
+		}
+		return "keyed"
+	}
 	id, secret, isBasic := r.BasicAuth()
 	id, _ = url.QueryUnescape(id)
 	secret, _ = url.QueryUnescape(secret)
@@ -178,7 +192,19 @@ func (s *servers) authenticate(r *http.Request, o options) string {
 
 func (s *servers) token(w http.ResponseWriter, r *http.Request, o options) {
 	form := r.Form.Get
+	if s.isProvider && form("grant_type") == "urn:ietf:params:oauth:grant-type:token-exchange" {
+		s.exchange(w, r, o)
+		return
+	}
 	id := s.authenticate(r, o)
+	var key, proofError string
+	if o.dpop == "required" || o.dpop != "" && r.Header.Get("DPoP") != "" {
+		key, proofError = s.checkProof(w, r, o, "")
+	}
+	if proofError != "" {
+		reply(w, http.StatusBadRequest, object{"error": proofError})
+		return
+	}
 	var granted grant
 	var isValid bool
 	switch form("grant_type") {
@@ -196,14 +222,24 @@ func (s *servers) token(w http.ResponseWriter, r *http.Request, o options) {
 	case "client_credentials":
 		granted = grant{client: "private", scope: form("scope")}
 		isValid = true
+		if id == "keyed" {
+			granted.client = id
+		}
+	case jwtBearerGrant:
+		granted, isValid = s.redeem(r)
+		if granted.client == "public" { // A workload needs no client.
+			id = "public"
+		}
 	}
+	isValid = isValid && (granted.key == "" || granted.key == key)
+	granted.key = key
 	switch {
 	case id == "":
-		reply(w, http.StatusUnauthorized,
-			object{"error": "invalid_client", "error_description": "no good: " + form("client_secret")})
+		repeated := "no good: " + form("client_secret") + form("client_assertion")
+		reply(w, http.StatusUnauthorized, object{"error": "invalid_client", "error_description": repeated})
 	case !isValid || granted.client != id:
-		reply(w, http.StatusBadRequest,
-			object{"error": "invalid_grant", "error_description": "no good: " + form("refresh_token")})
+		repeated := "no good: " + form("refresh_token") + form("assertion")
+		reply(w, http.StatusBadRequest, object{"error": "invalid_grant", "error_description": repeated})
 	case !s.isTarget(r, o):
 		reply(w, http.StatusBadRequest, object{"error": "invalid_target"})
 	default:
@@ -218,6 +254,12 @@ func (s *servers) issue(w http.ResponseWriter, r *http.Request, o options, grant
 	granted.tenant = o.tenant
 	s.access[access] = granted
 	answer := object{"access_token": access, "token_type": "Bearer", "expires_in": o.lifetime, "scope": granted.scope}
+	if granted.key != "" {
+		answer["token_type"] = "DPoP"
+	}
+	if s.isProvider && (kind != "refresh_token" || !o.noNewID) {
+		answer["id_token"] = s.idToken(granted, o)
+	}
 	rotates := kind == "refresh_token" && !o.keepRefresh
 	if kind == "authorization_code" || rotates {
 		delete(s.refresh, r.Form.Get("refresh_token"))

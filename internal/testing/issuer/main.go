@@ -3,10 +3,13 @@
 //
 //	issuer VERB PATH FORM [HEADER…]
 //	issuer granted GRANT SCOPES
+//	issuer assertion of SUBJECT
+//	nonce refused PATH
 //	gate VERB PATH [HEADER…] TOKEN
 //	browser PAGE
 //
-// Every secret that they make starts with "secret-".
+// Every secret that they make starts with "secret-", or is a JWT. An identity provider runs beside the issuer, and
+// the files "issuer.url" and "provider.url" say where.
 package issuer
 
 import (
@@ -42,6 +45,17 @@ type options struct {
 	name, target, parameter                 string
 	hasPages                                bool
 
+	clientAudience string
+
+	// These shape the identity provider.
+	user, exchanged string
+	idLifetime      int
+	noNewID         bool
+
+	// These shape DPoP, at the issuer and the gate.
+	dpop, nonce string
+	lateNonce   bool
+
 	// These shape the gate.
 	epoch                      int
 	resource, metadataType     string
@@ -64,7 +78,7 @@ func readOptions() (o options) {
 	flags.StringVar(&o.metadataType, "label", "application/json", "the media `type` of the server's metadata")
 	flags.StringVar(&o.upstream, "upstream", "", "the `URL` of the server that those who sign in now get")
 	flags.StringVar(&o.authMethod, "method", "none",
-		"how clients name themselves: none, client_secret_basic or client_secret_post")
+		"how clients name themselves: none, client_secret_basic, client_secret_post or private_key_jwt")
 	flags.StringVar(&o.scope, "scope", "", "the `scopes` in a 401")
 	flags.StringVar(&o.neededScope, "needs", "", "the `scope` that calls need")
 	flags.StringVar(&o.accept, "accept", "", "also take this access or refresh `token`")
@@ -84,6 +98,14 @@ func readOptions() (o options) {
 	flags.StringVar(&o.claim, "claim", "", "the `name` by which the metadata names the server, in place of a URL")
 	flags.StringVar(&o.metadataPath, "metadata", "/.well-known/oauth-protected-resource/mcp",
 		"the `path` of the server's metadata")
+	flags.StringVar(&o.clientAudience, "client-audience", "", "the `audience` that a client's assertion needs")
+	flags.StringVar(&o.user, "user", "ann", "who signs in at the identity provider")
+	flags.StringVar(&o.exchanged, "exchanged", "id-jag", "the `type` of token that the identity provider gives")
+	flags.IntVar(&o.idLifetime, "id-lifetime", 3600, "the `seconds` for which new ID tokens are good")
+	flags.BoolVar(&o.noNewID, "no-new-id", false, "give no ID token at a refresh")
+	flags.StringVar(&o.dpop, "dpop", "", "whether DPoP is offered, required, or listed as required in the metadata only")
+	flags.StringVar(&o.nonce, "nonce", "", "demand a nonce with this `name`; or one that is good once, or never")
+	flags.BoolVar(&o.lateNonce, "late-nonce", false, "run a call, and then demand another nonce")
 	lines, _ := os.ReadFile(FlagsFile)
 	_ = flags.Parse(strings.FieldsFunc(string(lines), func(r rune) bool { return r == '\n' }))
 	return o
@@ -92,23 +114,38 @@ func readOptions() (o options) {
 // servers are an issuer and a gate, each on its own port.
 type servers struct {
 	issuerURL, gateURL, upstream string
+	// isProvider is set for the identity provider, which has no gate.
+	isProvider bool
 
 	mu                     sync.Mutex
 	clients                map[string]client
 	codes, access, refresh map[string]grant
+	usedIDs, nonces        map[string]bool
+}
+
+func newServers() *servers {
+	return &servers{
+		clients: map[string]client{},
+		codes:   map[string]grant{},
+		access:  map[string]grant{},
+		refresh: map[string]grant{},
+		usedIDs: map[string]bool{},
+		nonces:  map[string]bool{},
+	}
 }
 
 // Main guards the server whose URL is its argument, until stdin ends.
 func Main() {
-	s := &servers{
-		upstream: os.Args[1],
-		clients:  map[string]client{},
-		codes:    map[string]grant{},
-		access:   map[string]grant{},
-		refresh:  map[string]grant{},
-	}
+	s, provider := newServers(), newServers()
+	s.upstream, provider.isProvider = os.Args[1], true
 	s.issuerURL = serve(s.issuer)
 	s.gateURL = serve(s.gate)
+	provider.issuerURL = serve(func(w http.ResponseWriter, r *http.Request, o options) {
+		o.target, o.authMethod = "none", "client_secret_post"
+		provider.issuer(w, r, o)
+	})
+	check(os.WriteFile("issuer.url", []byte(s.issuerURL), 0o600))
+	check(os.WriteFile("provider.url", []byte(provider.issuerURL), 0o600))
 	fmt.Println(s.gateURL + "/mcp")
 	_, _ = io.Copy(io.Discard, os.Stdin)
 }
