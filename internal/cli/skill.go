@@ -23,8 +23,8 @@ import (
 
 func runSkill(ctx context.Context, cmd cmdline.Command, console *term.Console, open opener) error {
 	cmd = withServerOutOfInstall(ctx, cmd, open)
-	if name := cmd.ServerByVariable(); name != "" { // The skill's commands must work without the variable.
-		cmd = cmd.WithOperand(0, name)
+	if name := cmd.ServerByVariable(); name != "" && len(cmd.Operands) == 0 {
+		cmd = cmd.WithOperand(0, name) // The skill's commands must work without the variable.
 	}
 	if cmd.Skill.List {
 		return listServedSkills(ctx, cmd, console, open)
@@ -78,6 +78,9 @@ func withServerOutOfInstall(ctx context.Context, cmd cmdline.Command, open opene
 		return cmd
 	}
 	named := cmd.WithoutFlag("install").WithOperand(0, name).WithFlag("--install=")
+	if named.HasSingleServer() { // MCP_CLI_SERVER has no server of that name in view.
+		return cmd
+	}
 	box, err := open(named)
 	if err != nil || !box.Has(name) && !namesServedSkill(ctx, box, name) {
 		return cmd

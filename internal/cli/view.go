@@ -47,6 +47,7 @@ func checkAddressInView(cmd cmdline.Command, box *toolbox.Toolbox) error {
 func explainView(cmd cmdline.Command, failure *fault.Error) {
 	only := cmd.ServerByVariable()
 	if only != "" && (failure.Code == fault.ServerNotFound || failure.Code == fault.ToolNotFound) {
-		failure.Details = strings.TrimSpace(failure.Details + "\n" + config.ServerVariable + " puts only " + only + " in view")
+		note := config.ServerVariable + " puts only " + only + " in view"
+		failure.Details = strings.TrimSpace(failure.Details + "\n" + note)
 	}
 }

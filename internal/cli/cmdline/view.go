@@ -32,8 +32,10 @@ func (c Command) ignoresServerVariable() bool {
 	switch c.Verb.Name {
 	case "add", "remove", "import", "scan":
 		return true
-	case "link", "skill":
+	case "link":
 		return len(c.Operands) > 0
+	case "skill":
+		return len(c.Operands) > 0 && strings.HasPrefix(c.Operands[0]+"/", c.serverVariable+"/")
 	case "auth":
 		return len(c.Operands) > 0 && c.Operands[0] == "trust"
 	}
