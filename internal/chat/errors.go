@@ -103,7 +103,8 @@ func (m *Model) explain(ctx context.Context, err error) error {
 		advice = `set LLM_REASONING_EFFORT, or "reasoningEffort" under "chat", to what this model takes, such as none`
 	}
 	reason := text.Clip(text.OneLine(m.redact(err.Error())), 400)
-	return fault.New(code, "%s at %s: %s", cmp.Or(m.Name, "Ollama"), m.url.Host, reason).Because(err).Suggest("%s", advice)
+	name := cmp.Or(m.Name, "Ollama") // Only that is asked for its models before one is chosen.
+	return fault.New(code, "%s at %s: %s", name, m.url.Host, reason).Because(err).Suggest("%s", advice)
 }
 
 // redact hides the API key, and any secret in the endpoint's URL.

@@ -65,7 +65,7 @@ func TestWhichKeyGoesWhere(t *testing.T) {
 		{"groq/other", mine, layer{Model: "groq/m"}, groqHost, ""},
 		{"openai/other", layer{}, layer{Model: "groq/m", APIKey: "its"}, openAIHost, ""},
 		{"ollama/other", layer{}, layer{BaseURL: "http://file.test", APIKey: "its"}, ollamaHost, ""},
-		{"", layer{Provider: "openai", APIKey: "mine"}, layer{Model: "m", BaseURL: "http://file.test"}, openAIHost, "mine"},
+		{"", layer{Provider: "openai", APIKey: "mine"}, layer{Model: "m", Provider: "groq"}, openAIHost, "mine"},
 		{"", layer{Provider: "openai"}, layer{Model: "m", Provider: "groq", APIKey: "its"}, openAIHost, ""},
 		{"groq/m", mine, layer{}, groqHost, "mine"},
 		{"groq/other", layer{Model: "groq/m", APIKey: "mine"}, layer{}, groqHost, "mine"},

@@ -90,7 +90,9 @@ func newConversation(
 			listener.close()
 		}, nil
 	}
-	conversation.Tools = &toolset.Toolset{Box: toolbox.NewShared(box.Hub, options), Servers: offered, DefersReader: true}
+	conversation.Tools = &toolset.Toolset{
+		Box: toolbox.NewShared(box.Hub, options), Servers: offered, DefersReader: true,
+	}
 	return conversation, settings, nil
 }
 

@@ -131,7 +131,8 @@ func (c terminalChat) showTools(ctx context.Context) {
 		return
 	}
 	for _, listing := range listed {
-		c.console.Note(func(s *render.Stream) { s.Summaries(listing.Entry.Name, listing.Entry.Description, listing.Tools) })
+		entry := listing.Entry
+		c.console.Note(func(s *render.Stream) { s.Summaries(entry.Name, entry.Description, listing.Tools) })
 	}
 	for _, failure := range failures {
 		c.console.Warn(failure.Message)

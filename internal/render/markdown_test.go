@@ -31,7 +31,8 @@ func TestMarkdown(t *testing.T) {
 		{"> one two three four five six seven\n>", "│ one two three four five six\n│ seven\n│"},
 		{"一二三四五六七八九十一二三四。五", "一二三四五六七八九十一二三\n四。五"},
 		{"see http://a.test/0123456789/0123456789 now", "see\nhttp://a.test/0123456789/0123456789\nnow"},
-		{"```sh\n# *a*\n\n\tb\n```\n* * *", "<2>─── sh</>\n<36># *a*</>\n\n<36>\tb</>\n<2>───</>\n<2>" + strings.Repeat("─", 29) + "</>"},
+		{"```sh\n# *a*\n\n\tb\n```", "<2>─── sh</>\n<36># *a*</>\n\n<36>\tb</>\n<2>───</>"},
+		{"* * *", "<2>" + strings.Repeat("─", 29) + "</>"},
 		{"|a|b|\n|-|:-:|\n|`x\\|y`|z|\nend", "<1>a</>    <1>b</>\n<2>───  ─</>\n<36>x|y</>  z\nend"},
 		{"|a|b|\n|-|-|\n|one two three four|five six seven|", "<1>a: </>one two three four\n<1>b: </>five six seven"},
 		{"a\x1b[2J\u009b", `a\u001b[2J\u009b`},
@@ -59,8 +60,8 @@ func TestWhatOnlyLooksLikeMarkdownStays(t *testing.T) {
 func TestPiecesDoNotMatter(t *testing.T) {
 	_ = flag.Set("rapid.seed", "1")
 	token := rapid.SampledFrom([]string{
-		"*", "**", "_", "`", "```", "~~", "\\", "[", "](", "a.b", ")", " ", " ", "\n", "#", "- ", "1. ", ">", "|", "---",
-		"word", "some more words ", "漢字",
+		"*", "**", "_", "`", "```", "~~", "\\", "[", "](", "a.b", ")", " ", " ", "\n", "#", "- ", "1. ", ">", "|",
+		"---", "word", "some more words ", "漢字",
 	})
 	onlyLetters := func(s string) string {
 		return strings.Join(strings.FieldsFunc(s, func(r rune) bool { return !unicode.IsLetter(r) }), "")

@@ -37,7 +37,7 @@ func (c Command) ignoresServerVariable() bool {
 	case "skill":
 		return len(c.Operands) > 0 && strings.HasPrefix(c.Operands[0]+"/", c.serverVariable+"/")
 	case "auth":
-		return len(c.Operands) > 0 && c.Operands[0] == "trust"
+		return len(c.Operands) > 0 && (c.Operands[0] == "trust" || c.Operands[0] == "token")
 	}
 	return false
 }
