@@ -99,8 +99,11 @@ func (e configEdit) apply(ctx context.Context, cmd cmdline.Command, console *ter
 	if configfile.Target(inUse) != configfile.Target(e.path) {
 		console.Warn(fmt.Sprintf("commands here read %s, and not %s", inUse, e.path))
 	} else if _, err := os.Stat(before); err == nil && before != inUse {
-		console.Warn(fmt.Sprintf("commands here no longer read %s; to keep its servers: %s",
-			before, cmd.Related("import", before)))
+		keep := cmd.Related("import", before)
+		if _, isUsers := config.TrustKey(before); isUsers { // A trusted config is laid over it.
+			keep = cmd.Related("auth", "trust")
+		}
+		console.Warn(fmt.Sprintf("commands here no longer read %s; to keep its servers: %s", before, keep))
 	}
 	return nil
 }

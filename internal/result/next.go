@@ -36,11 +36,15 @@ func (l Limit) nextAfter(c *Content, asked Query, p part) (lead string, next Que
 	case !asked.Selects() && c.Value() != "":
 		return "Stored whole, with structured data. For its shape", Query{Outline: true}
 	default:
+		lead = "Stored whole. Use --outline or --grep, or read on"
+		if asked.Selects() && start != "" { // In a pipeline, this note is all that tells of the cut.
+			lead = "Some of these lines are left out. Pipe all with --raw, or read on"
+		}
 		if next, found := l.nextLines(asked, p, start); found {
-			return "Stored whole. Use --grep, or read on", next
+			return lead, next
 		}
 		if !asked.Selects() {
-			return "Stored whole. Use --grep, or read on", l.nextCharacters(p.text, start)
+			return lead, l.nextCharacters(p.text, start)
 		}
 	}
 	return "Stored whole. For its shape", Query{OfJSON: asked.OfJSON, Outline: true}
