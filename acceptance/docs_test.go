@@ -13,9 +13,9 @@ func TestLinksInDocs(t *testing.T) {
 	t.Chdir("..")
 	link := regexp.MustCompile(`\]\(([^):#]*)#?([^):]*)\)`)
 	pages, _ := filepath.Glob("docs/*.md")
-	for _, page := range append(pages, "ARCHITECTURE.md", "README.md") {
-		if page != "README.md" && !strings.Contains(readPage(t, "README.md"), "| ["+filepath.ToSlash(page)+"]") {
-			t.Errorf("the README's table lacks %s", page)
+	for _, page := range append(pages, "ARCHITECTURE.md", "CONTRIBUTING.md", "SECURITY.md", "README.md") {
+		if page != "README.md" && !strings.Contains(readPage(t, "README.md"), "]("+filepath.ToSlash(page)+")") {
+			t.Errorf("the README has no link to %s", page)
 		}
 		for _, found := range link.FindAllStringSubmatch(readPage(t, page), -1) {
 			target := page

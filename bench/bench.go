@@ -35,8 +35,10 @@ type bench struct {
 	// servers waits for the processes that listen has started.
 	servers sync.WaitGroup
 
-	table    strings.Builder
-	headline headline
+	// machineNote and figures are what -write publishes. Figures are kept by their work's name.
+	machineNote string
+	figures     map[string]shownFigure
+	headline    headline
 }
 
 // shellVariables pads the environment to the size of a shell's, since a warm
@@ -47,7 +49,7 @@ func (b *bench) setUp() {
 	module := must(exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "mcp-cli").Output())
 	b.checkout = strings.TrimSpace(string(module))
 	b.scratch = must(os.MkdirTemp("", "bench"))
-	b.catalogConfigs = map[int]string{}
+	b.catalogConfigs, b.figures = map[int]string{}, map[string]shownFigure{}
 	b.environ = []string{"PATH=" + os.Getenv("PATH")}
 	for _, name := range []string{
 		"HOME", "TMPDIR", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR",

@@ -7,7 +7,6 @@ func listing(b *bench) {
 	list := func(copies int) command { return b.onCatalog(copies).expecting("read_file") }
 	grep := func(copies int) command { return b.onCatalog(copies, "grep", "*file*").expecting("read_file") }
 	t := b.timeRounds(manyRounds, b.version().time, list(1).time, grep(1).time, list(10).time, grep(10).time)
-	b.headline.list = median(t[1])
 	b.ratio("List ÷ `--version`", t[1], t[0], atMost(3))
 	b.ratio("`grep` ÷ `--version`", t[2], t[0], atMost(3))
 	b.ratio("List, ten catalogs ÷ one", t[3], t[1], atMost(10))

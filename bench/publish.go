@@ -9,25 +9,48 @@ import (
 
 // headline holds the README's figures. Times are in seconds.
 type headline struct {
-	call, againstPeer, list, search             float64
-	allTokens, listTokens, searchTokens, recall float64
+	call, againstPeer                   float64
+	allTokens, listTokens, searchTokens float64
 }
 
 func (h headline) String() string {
-	const format = "- **A warm call takes %.1f ms**, from the start of the process to its end: " +
-		"%.0f times as fast as that of philschmid/mcp-cli, the fastest peer that we know. " +
-		"Servers stay warm with nothing to set up.\n" +
-		"- With 70 real servers configured, a listing takes %.0f ms and a search %.0f ms. " +
-		"Search finds %.0f%% of the tools that the benchmark's tasks need.\n" +
-		"- Those servers' definitions are %.0f tokens. The listing is %.0f, and the median search %.0f.\n"
-	return fmt.Sprintf(format,
-		1000*h.call, h.againstPeer,
-		1000*h.list, 1000*h.search, h.recall,
-		h.allTokens, h.listTokens, h.searchTokens)
+	const format = "- The definitions of 70 real servers are **%.0f tokens. The median search prints %.0f**, " +
+		"and a list of every tool's name %.0f.\n" +
+		"- **A call to a running server takes %.1f ms**, start to end: %.0f times as fast as philschmid/mcp-cli, " +
+		"the fastest other tool that we know. ([Method](docs/performance.md))\n"
+	return fmt.Sprintf(format, h.allTokens, h.searchTokens, h.listTokens, 1000*h.call, h.againstPeer)
+}
+
+// shownFigure is a row's figure, and what it was computed from.
+type shownFigure struct{ figure, from string }
+
+// publishedRows name the rows that the docs show.
+var publishedRows = []string{
+	"`--version` ÷ an empty Go program",
+	"Warm call ÷ `--version`",
+	"Warm call under `--agent` ÷ `--version`",
+	"philschmid/mcp-cli's warm call ÷ ours",
+	"Cold call ÷ the first call after an `--agent search`",
+	"`search` ÷ `--version`",
+	"`search --registry`, 20,000 servers ÷ `--version`",
+	"Peak memory of command and relay ÷ a 200 MB result, to stdout",
+	"Gateway's rate ÷ direct, a go-sdk server by HTTP",
+	"Recall of `search`",
+	"Tokens of all names, descriptions and input schemas",
+	"Tokens of a search, median",
+	"Tokens of whole results ÷ those printed for an agent",
 }
 
 func (b *bench) publish() {
-	replaceFigures(filepath.Join(b.checkout, "docs", "performance.md"), b.table.String())
+	table := b.machineNote + "\n\n| Work | Figure | From |\n|---|---|---|\n"
+	for _, work := range publishedRows {
+		shown, found := b.figures[work]
+		if !found {
+			failf("no row is named %q", work)
+		}
+		table += fmt.Sprintf("| %s | %s | %s |\n", work, shown.figure, shown.from)
+	}
+	replaceFigures(filepath.Join(b.checkout, "docs", "performance.md"), table)
 	replaceFigures(filepath.Join(b.checkout, "README.md"), b.headline.String())
 }
 

@@ -2,9 +2,7 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"math"
-	"os"
 )
 
 // target is the range that a figure must be in. The zero value is no target.
@@ -35,20 +33,18 @@ func (t target) verdict(figure estimate) string {
 
 // printRow prints a row of the Markdown table as soon as it is measured.
 func (b *bench) printRow(work, figure, from, goal, verdict string) {
-	b.printf("| %-56s | %-16s | %-21s | %-6s | %-12s |\n", work, figure, from, goal, verdict)
-}
-
-func (b *bench) printf(format string, args ...any) {
-	fmt.Fprintf(io.MultiWriter(os.Stdout, &b.table), format, args...)
+	fmt.Printf("| %-56s | %-16s | %-21s | %-6s | %-12s |\n", work, figure, from, goal, verdict)
 }
 
 func (b *bench) printHeader() {
-	b.printf("%s\n\n", b.machine())
+	b.machineNote = b.machine()
+	fmt.Printf("%s\n\n", b.machineNote)
 	b.printRow("Work", "Figure", "From", "Target", "Verdict")
-	b.printf("|---|---|---|---|---|\n")
+	fmt.Println("|---|---|---|---|---|")
 }
 
 func (b *bench) row(work, shown, from string, figure estimate, goal target) {
+	b.figures[work] = shownFigure{shown, from}
 	verdict := goal.verdict(figure)
 	b.missed = b.missed || verdict == missed
 	b.printRow(work, shown, from, goal.text, verdict)

@@ -14,7 +14,6 @@ func search(b *bench) {
 		}
 	}
 	t := b.timeRounds(len(steps), b.version().time, searching(1), searching(10))
-	b.headline.search = median(t[1])
 	b.ratio("`search` ÷ `--version`", t[1], t[0], atMost(2.5))
 	b.ratio("`search`, ten catalogs ÷ `--version`", t[2], t[0], atMost(6))
 }
