@@ -16,10 +16,10 @@ var updateExamples = flag.Bool("update", false, "write what each example printed
 
 var (
 	consoleBlock = regexp.MustCompile("(?ms)^```console\n.*?^```$")
-	// example matches a command, which goes on after a backslash, with the output that is shown for it.
-	example = regexp.MustCompile("(?m)^\\$ ((?:.*\\\\\n)*.*\n)((?:[^$`\n].*\n|\n)*)")
-	// varying matches what differs from run to run: ids, and times with their unit.
-	varying = regexp.MustCompile(`result:\w{16}|\d{4}-\d\d-\d\dT[\d:]+Z|[\d.]+ m?s\b`)
+	// exampleCommand matches a command, which goes on after a backslash, with the output that is shown for it.
+	exampleCommand = regexp.MustCompile("(?m)^\\$ ((?:.*\\\\\n)*.*\n)((?:[^$`\n].*\n|\n)*)")
+	// idsAndTimes matches what differs from run to run: ids, and times with their unit.
+	idsAndTimes = regexp.MustCompile(`result:\w{16}|\d{4}-\d\d-\d\dT[\d:]+Z|[\d.]+ m?s\b`)
 )
 
 // TestRealExamples runs the console blocks of each page in order, in an empty project, and compares their output.
@@ -29,7 +29,7 @@ func TestRealExamples(t *testing.T) {
 		t.Run(page, func(t *testing.T) {
 			path, reader, count := filepath.Join("..", page), newReader(t), 0
 			asRun := consoleBlock.ReplaceAllStringFunc(readPage(t, path), func(block string) string {
-				return example.ReplaceAllStringFunc(block, func(shown string) string {
+				return exampleCommand.ReplaceAllStringFunc(block, func(shown string) string {
 					count++
 					return reader.try(shown)
 				})
@@ -71,12 +71,12 @@ func (r reader) run(line string) string {
 
 // try runs an example, and returns it with the output that it gave.
 func (r reader) try(shown string) string {
-	parts := example.FindStringSubmatch(shown)
+	parts := exampleCommand.FindStringSubmatch(shown)
 	got := r.run(parts[1])
 	if got != "" && !strings.HasSuffix(got, "\n") {
 		got += "\n"
 	}
-	if varying.ReplaceAllString(got, "") == varying.ReplaceAllString(parts[2], "") {
+	if idsAndTimes.ReplaceAllString(got, "") == idsAndTimes.ReplaceAllString(parts[2], "") {
 		return shown
 	}
 	if !*updateExamples {
