@@ -27,5 +27,5 @@ func recall(b *bench) {
 	}
 	percent := 100 * float64(found) / float64(needed)
 	from := fmt.Sprintf("%d of %d tools", found, needed)
-	b.amount("Recall of `search`", "%.1f%%", percent, from, atLeast(75))
+	b.amount("Recall of `search`", "%.1f%%", percent, from, atLeast(79))
 }

@@ -25,7 +25,7 @@ func tokens(b *bench) {
 	}
 	counts = b.countTokens(answers...)
 	from := fmt.Sprint(len(answers), " steps")
-	b.headline.searchTokens = b.amount("Tokens of a search, median", "%.0f", median(counts), from, atMost(300))
+	b.headline.searchTokens = b.amount("Tokens of a search, median", "%.0f", median(counts), from, atMost(220))
 	b.amount("Tokens of a search, worst", "%.0f", slices.Max(counts), from, atMost(600))
 }
 

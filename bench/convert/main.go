@@ -57,7 +57,8 @@ func (c *catalog) readBFCL(questions string) {
 	for line := range bytes.Lines(read(questions)) {
 		question := gjson.ParseBytes(line)
 		for _, function := range question.Get("function").Array() {
-			c.addTool(function.Get("name").Str, function.Get("description").Str, function.Get("parameters.properties").Raw)
+			properties := function.Get("parameters.properties").Raw
+			c.addTool(function.Get("name").Str, function.Get("description").Str, properties)
 		}
 		if answer := answers[question.Get("id").Str]; answer != "" {
 			c.addTask(question.Get("question.0.@reverse.0.content").Str, answer)

@@ -51,8 +51,8 @@ func newConversation(
 	if err != nil {
 		return nil, nil, err
 	}
-	offered, err := offeredServers(cmd, box, cmd.Chat.Servers, func(nth int, name string) cmdline.Command {
-		return cmd.WithFlagValue("server", cmd.Chat.Servers[nth], name)
+	offered, err := offeredServers(cmd, box, cmd.ServerNames, func(nth int, name string) cmdline.Command {
+		return cmd.WithFlagValue("server", cmd.ServerNames[nth], name)
 	})
 	if err != nil {
 		return nil, nil, err

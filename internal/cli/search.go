@@ -28,16 +28,46 @@ func runSearch(ctx context.Context, cmd cmdline.Command, console *term.Console, 
 	if err != nil {
 		return err
 	}
-	hits, err := find(ctx, cmd, console, box.NewFinder(), task)
+	if box, err = amongNamed(cmd, box); err != nil {
+		return err
+	}
+	found, err := find(ctx, cmd, console, box.NewFinder(), task)
 	if err != nil {
 		return err
 	}
-	printHits(cmd, console, hits)
-	prestartLikeliest(cmd, open, hits)
-	if len(hits) == 0 {
-		console.Notef("No tool matches %q. Try other words, or see them all: %s", task, cmd.Related())
+	printHits(cmd, console, found.Hits)
+	prestartLikeliest(cmd, open, found.Hits)
+	if found.IsWeak {
+		console.Notef("%s", weakSearchNote(cmd, box, task, len(found.Hits) > 0))
 	}
 	return nil
+}
+
+// amongNamed limits a toolbox to the servers of --server, if there are any.
+func amongNamed(cmd cmdline.Command, box *toolbox.Toolbox) (*toolbox.Toolbox, error) {
+	if len(cmd.ServerNames) == 0 {
+		return box, nil
+	}
+	names, err := namedServers(cmd, box, cmd.ServerNames, func(nth int, name string) cmdline.Command {
+		return cmd.WithFlagValue("server", cmd.ServerNames[nth], name)
+	})
+	return box.Among(names), err
+}
+
+// weakSearchNote returns the line for a search in which nothing fits well, with the next place to look.
+func weakSearchNote(cmd cmdline.Command, box *toolbox.Toolbox, task string, hasHits bool) string {
+	task = strings.TrimLeft(task, "-") // It must not pass for a flag.
+	problem := "No tool matches."
+	if hasHits {
+		problem = "None of these fits well."
+	}
+	switch {
+	case box.IsSingle(), cmd.Search.Prompts, cmd.Search.Resources, cmd.Search.Skills:
+		return problem + " Try other words, or see them all: " + cmd.Related()
+	case len(cmd.ServerNames) > 0:
+		return problem + " Try other words, or every server: " + cmd.Related("search", task)
+	}
+	return problem + " Try other words, or find a server for it: " + cmd.Related("search", "--registry", task)
 }
 
 // prestartLikeliest gets the server of the best hit ready while an agent reads the hits.
@@ -54,18 +84,18 @@ func prestartLikeliest(cmd cmdline.Command, open opener, hits []toolbox.Hit) {
 // find lists the servers and ranks what they have. It does so twice if the stored index proves out of date.
 func find(
 	ctx context.Context, cmd cmdline.Command, console *term.Console, finder *toolbox.Finder, task string,
-) ([]toolbox.Hit, error) {
+) (toolbox.Found, error) {
 	for {
 		listings := make([]hub.Listing, 0, len(finder.Names()))
 		collect := func(listing hub.Listing) { listings = append(listings, listing) }
 		if err := surveyChosen(ctx, cmd, console, finder, collect); err != nil {
-			return nil, err
+			return toolbox.Found{}, err
 		}
 		if !cmd.JSON { // There every hit is a tool, unless a flag asks for others.
 			listings = finder.WithSkills(ctx, listings)
 		}
-		if hits, ok := finder.Search(task, listings, cmp.Or(cmd.Search.Limit, search.DefaultLimit)); ok {
-			return hits, nil
+		if found, ok := finder.Search(task, listings, cmp.Or(cmd.Search.Limit, search.DefaultLimit)); ok {
+			return found, nil
 		}
 	}
 }
@@ -85,7 +115,7 @@ func printHits(cmd cmdline.Command, console *term.Console, hits []toolbox.Hit) {
 		if hit.Tool.Kind == schema.Skills { // It is read, and not called.
 			address = skillCommand(cmd, hit.Server, hit.Tool.Name)
 		}
-		console.Out.Hit(address, hit.Tool)
+		console.Out.Hit(address, hit.Tool, hit.IsDestructive)
 	}
 }
 

@@ -78,10 +78,21 @@ func runServe(ctx context.Context, cmd cmdline.Command, console *term.Console, o
 }
 
 // offeredServers returns the servers that offer their own tools: those named, or the only one in view.
-// withServer returns the command with another name in place of the nth.
 func offeredServers(
 	cmd cmdline.Command, box *toolbox.Toolbox, named []string, withServer func(nth int, name string) cmdline.Command,
-) (offered []string, _ error) {
+) ([]string, error) {
+	offered, err := namedServers(cmd, box, named, withServer)
+	if err != nil || box.IsSingle() {
+		return offered, err
+	}
+	return offered, toolset.CheckNames(offered)
+}
+
+// namedServers checks the names of servers and returns each once, or else the only one in view. withServer returns
+// the command with another name in place of the nth.
+func namedServers(
+	cmd cmdline.Command, box *toolbox.Toolbox, named []string, withServer func(nth int, name string) cmdline.Command,
+) (names []string, _ error) {
 	for _, name := range named {
 		if err := checkInView(cmd, name); err != nil {
 			return nil, err
@@ -100,11 +111,11 @@ func offeredServers(
 		if err != nil && (len(named) == 1 || fault.Is(err, fault.ServerNotFound)) {
 			return nil, err
 		}
-		if !slices.Contains(offered, name) {
-			offered = append(offered, name)
+		if !slices.Contains(names, name) {
+			names = append(names, name)
 		}
 	}
-	return offered, toolset.CheckNames(offered)
+	return names, nil
 }
 
 // markServing tells the programs that we start what is being served. It refuses if we are such a program, and

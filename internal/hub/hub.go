@@ -4,6 +4,7 @@ package hub
 
 import (
 	"io"
+	"slices"
 	"time"
 
 	"mcp-cli/internal/config"
@@ -54,6 +55,8 @@ type Hub struct {
 	entry  *config.Server
 	// only is the one server of the config that is in view, or "".
 	only string
+	// among are the servers of the config that are in view, or nil for all. Addresses still name them.
+	among []string
 	// builtin names the single server if it is inside the binary.
 	builtin string
 }
@@ -88,6 +91,13 @@ func (h *Hub) With(options Options) *Hub {
 	return &other
 }
 
+// Among returns a hub that lists only some of a config's servers.
+func (h *Hub) Among(names []string) *Hub {
+	other := *h
+	other.among = names
+	return &other
+}
+
 // IsSingle reports whether one server is in view, so that addresses leave it out.
 func (h *Hub) IsSingle() bool { return h.entry != nil || h.only != "" }
 
@@ -117,6 +127,8 @@ func (h *Hub) Names() []string {
 		return []string{h.only}
 	case h.entry != nil:
 		return []string{h.entry.Name}
+	case h.among != nil:
+		return slices.Clone(h.among)
 	}
 	return h.config.Names()
 }

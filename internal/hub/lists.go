@@ -33,7 +33,12 @@ type Listing struct {
 
 	// unread is set in place of the list's contents, if SurveyLazily has left them in the catalog.
 	unread *Lists
+	// adapter is nil unless the server is made from a document.
+	adapter adapter
 }
+
+// IsDestructive is that of the listing's Server.
+func (l Listing) IsDestructive(tool schema.Tool) bool { return isDestructive(l.adapter, tool) }
 
 // listSource is the server behind a set of lists.
 type listSource interface {
@@ -49,9 +54,9 @@ type Lists struct {
 	source listSource
 	// editedEntry replaces entry in listings, once a pool has reloaded its config.
 	editedEntry atomic.Pointer[config.Server]
-	// followsDocument is set if the catalog's key changes when a document is edited.
-	followsDocument bool
-	ignoresCatalog  bool
+	// adapter is set if the server is made from a document. The catalog's key then changes when that is edited.
+	adapter        adapter
+	ignoresCatalog bool
 	// storesNothing keeps the server's answers out of the catalog.
 	storesNothing bool
 
@@ -162,7 +167,7 @@ func (l *Lists) listing(kind schema.Kind, record *catalog.Record) Listing {
 	return Listing{
 		Entry: cmp.Or(l.editedEntry.Load(), l.entry), Kind: kind, Instructions: record.Handshake.Instructions(),
 		Title: record.Handshake.ServerInfo().Get("title").Str,
-		Tools: record.Tools, Dropped: record.Dropped, Expires: record.Fetched.Add(record.TTL),
+		Tools: record.Tools, Dropped: record.Dropped, Expires: record.Fetched.Add(record.TTL), adapter: l.adapter,
 		Handshake: record.Handshake,
 	}
 }
@@ -196,7 +201,7 @@ func (l *Lists) load(kind schema.Kind) cachedList {
 
 // followDocument drops the lists of a document that was edited. The caller holds mu.
 func (l *Lists) followDocument() {
-	if !l.followsDocument {
+	if l.adapter == nil {
 		return
 	}
 	if key := l.source.catalogKey(); key != l.key {

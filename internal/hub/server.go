@@ -30,7 +30,7 @@ func (h *Hub) newServer(entry *config.Server) *Server {
 	conn := newConnection(h, entry)
 	conn.lists = &Lists{
 		entry: entry, source: conn, key: conn.catalogKey(),
-		followsDocument: conn.adapter != nil, ignoresCatalog: h.options.Refresh,
+		adapter: conn.adapter, ignoresCatalog: h.options.Refresh,
 	}
 	conn.warnOfEntry(entry)
 	server := &Server{Entry: entry, Lists: conn.lists, conn: conn}
@@ -106,9 +106,11 @@ func (s *Server) Watch(ctx context.Context, uri string, show func() error) error
 }
 
 // IsDestructive reports whether a tool declares that it destroys, or for an adapter whether it may.
-func (s *Server) IsDestructive(tool schema.Tool) bool {
-	if s.conn.adapter != nil {
-		return s.conn.adapter.IsDestructive(tool)
+func (s *Server) IsDestructive(tool schema.Tool) bool { return isDestructive(s.conn.adapter, tool) }
+
+func isDestructive(made adapter, tool schema.Tool) bool {
+	if made != nil {
+		return made.IsDestructive(tool)
 	}
 	return tool.Get("annotations.destructiveHint").Bool()
 }

@@ -16,15 +16,19 @@ const (
 )
 
 // Hit prints a tool that a search found on one short line: its address, as
-// much of its signature as fits, and its first sentence.
-func (s *Stream) Hit(address string, tool schema.Tool) {
+// much of its signature as fits, whether it is destructive, and its first sentence.
+func (s *Stream) Hit(address string, tool schema.Tool, isDestructive bool) {
 	sentence := text.Clip(text.FirstSentence(tool.Description()), maxHitSentence)
 	if tool.Kind == schema.Resources || tool.Kind == schema.Skills { // A URI shows its variables, and a skill has none.
 		s.Entry(address, sentence)
 		return
 	}
 	s.Print(s.Paint(Bold, lineEndEscaper.Replace(address)))
-	s.Entry("("+briefParameters(tool)+")", sentence)
+	signature := "(" + briefParameters(tool) + ")"
+	if isDestructive {
+		signature += " [destructive]"
+	}
+	s.Entry(signature, sentence)
 }
 
 // briefParameters returns the parameters that fit in a hit. Required ones get their room first,

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"mcp-cli/internal/rawjson"
 	"mcp-cli/internal/text"
@@ -31,8 +32,10 @@ func IndexTools(servers []Server) *Index {
 			b.startDocument(i, tool.Name)
 			b.addDefinition(rawjson.Parse(tool.JSON).Raw)
 			b.add(inServerName, server.Name)
-			b.add(inServerText, text.Clip(server.Description, maxServerTextLength))
+			b.addRepeated(inServerText, text.Clip(server.Description, maxServerTextLength))
+			b.addRepeated(inInstructions, text.Clip(server.Instructions, maxServerTextLength))
 		}
+		b.markServerWords(b.documents[len(b.documents)-len(server.Tools):], server.Name)
 	}
 	return b.finish()
 }
@@ -117,7 +120,10 @@ func (b *builder) intern(spelling []byte) int32 {
 	}
 	number, text := int32(len(b.words)), string(spelling)
 	b.numbers[text] = number
-	b.words = append(b.words, word{end: b.words[number-1].end + int32(len(text)), isStopWord: isStopWord(text)})
+	first, _ := utf8.DecodeRuneInString(text)
+	b.words = append(b.words, word{
+		end: b.words[number-1].end + int32(len(text)), isStopWord: isStopWord(text), isIdeograph: isIdeograph(first),
+	})
 	b.texts, b.lastDocument = append(b.texts, text), append(b.lastDocument, 0)
 	return number
 }
@@ -126,16 +132,23 @@ func (b *builder) intern(spelling []byte) int32 {
 func (b *builder) count(in field, start int) {
 	current := int32(len(b.documents))
 	doc := &b.documents[current-1]
+	words, ideographs := int(doc.lengths[in]), 0
 	for _, added := range b.tokens[start:] {
 		w := &b.words[added.word()]
 		if b.lastDocument[added.word()] != current {
 			w.documents++
 			b.lastDocument[added.word()] = current
 		}
-		if !w.isStopWord && doc.lengths[in] < math.MaxUint16 {
-			doc.lengths[in]++
+		switch {
+		case w.isStopWord:
+		case w.isIdeograph:
+			ideographs++
+		default:
+			words++
 		}
 	}
+	// Most Chinese words have two characters. Counting each would make such a description seem twice as long.
+	doc.lengths[in] = uint16(min(words+(ideographs+1)/2, math.MaxUint16))
 	doc.end = int32(len(b.tokens))
 }
 

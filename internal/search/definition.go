@@ -58,6 +58,7 @@ func (b *builder) addValue(path []string, s string) {
 	case top == "title", top == "annotations" && key == "title":
 		if b.documents[len(b.documents)-1].lengths[inTitle] == 0 {
 			b.add(inTitle, s)
+			b.noteDeprecation(s)
 		}
 	case top == "inputSchema" && key == "description":
 		b.addRepeated(inParameterText, s)
@@ -67,6 +68,7 @@ func (b *builder) addValue(path []string, s string) {
 }
 
 func (b *builder) addDescription(s string) {
+	b.noteDeprecation(s)
 	s = strings.TrimSpace(s)
 	summary := s
 	for _, end := range []string{"\n", ". ", "。"} {
@@ -74,4 +76,10 @@ func (b *builder) addDescription(s string) {
 	}
 	b.add(inSummary, summary)
 	b.add(inDetail, s[len(summary):])
+}
+
+func (b *builder) noteDeprecation(s string) {
+	if saysDeprecated(s) {
+		b.documents[len(b.documents)-1].isDeprecated = true
+	}
 }

@@ -22,6 +22,7 @@ const (
 	inParameterText
 	inServerName
 	inServerText
+	inInstructions
 	fieldCount
 )
 
@@ -41,7 +42,10 @@ type document struct {
 	start, end int32
 	// lengths counts the words in each field, without stop words.
 	lengths [fieldCount]uint16
-	effect  effect
+	// serverWords has a bit for each of the first words of the name, which is set if it only names the server.
+	serverWords  uint16
+	effect       effect
+	isDeprecated bool
 }
 
 // token is one occurrence of a word: the word's number, above four bits for its field.
@@ -57,7 +61,7 @@ func (t token) field() field { return field(t & 0xf) }
 func (x *Index) Len() int { return len(x.documents) }
 
 // format names the layout of a stored index. It changes with the tables, and with how text is split into them.
-const format = "mcp-cli index 1"
+const format = "mcp-cli index 2"
 
 // headerSize is the room for the first line of a stored index. Like each table's size, it is a multiple of 4.
 const headerSize = 32

@@ -25,6 +25,10 @@ const (
 type term struct {
 	weight float64
 	forms  []form
+	// isPair is set for two words that only happen to be neighbours.
+	isPair bool
+	// isVerb is set for a verb that reads, writes or deletes.
+	isVerb bool
 }
 
 // form is one way to say a term: a run of words. Each position lists the numbers of the words that
@@ -56,8 +60,36 @@ func (x *Index) readQuery(task string) *query {
 		index: x, lexicon: readLexicon(),
 		byText: map[string]*term{}, inflections: map[string][]int32{}, stems: map[string]string{},
 	}
-	var words, stems []string
-	var weights []float64
+	words, weights := q.readWords(task)
+	stems := make([]string, len(words))
+	for i, word := range words {
+		stems[i] = q.stem(word)
+	}
+	entryEnd := 0
+	for i, word := range words {
+		// A stop word or an ideograph inside one entry does not start another.
+		if i >= entryEnd || wordWeight(word) == 1 {
+			if senses, length := q.lexicon.longestMatch(stems[i:]); length > 0 {
+				q.addEntry(weights[i], words[i:i+length], senses)
+				entryEnd = max(entryEnd, i+length)
+				if length > 1 && word[0] < utf8.RuneSelf { // A phrase such as "log in" means more than its words.
+					for j := range length {
+						weights[i+j] *= phrasePartWeight
+					}
+				}
+			}
+		}
+		q.addWord(weights[i], word)
+		if i > 0 {
+			q.addPair(min(weights[i-1], weights[i]), words[i-1], word)
+		}
+	}
+	return q
+}
+
+// readWords returns the words of a task, corrected, with what each counts for. It adds a term for the kind of each
+// value.
+func (q *query) readWords(task string) (words []string, weights []float64) {
 	for chunk := range strings.FieldsSeq(text.Clip(task, maxQueryLength)) {
 		kind := kindOfValue(chunk)
 		if kind != "" {
@@ -70,27 +102,14 @@ func (x *Index) readQuery(task string) *query {
 			} else if corrected := q.correctSpelling(word); corrected != word {
 				word = corrected
 				weight = correctedWeight
+			} else if isFiller(word) {
+				weight = fillerWeight
 			}
 			words = append(words, word)
-			stems = append(stems, q.stem(word))
 			weights = append(weights, weight)
 		}
 	}
-	entryEnd := 0
-	for i, word := range words {
-		// A stop word or an ideograph inside one entry does not start another.
-		if i >= entryEnd || wordWeight(word) == 1 {
-			if senses, length := q.lexicon.longestMatch(stems[i:]); length > 0 {
-				q.addEntry(weights[i], words[i:i+length], senses)
-				entryEnd = max(entryEnd, i+length)
-			}
-		}
-		q.addWord(weights[i], word)
-		if i > 0 {
-			q.addPair(min(weights[i-1], weights[i]), words[i-1], word)
-		}
-	}
-	return q
+	return words, weights
 }
 
 // term returns the term for a run of words, adding it if it is new.
@@ -98,7 +117,7 @@ func (q *query) term(weight float64, words ...string) *term {
 	key := strings.Join(words, " ")
 	t := q.byText[key]
 	if t == nil {
-		t = new(term)
+		t = &term{isPair: len(words) > 1} // addEntry corrects this for a phrase.
 		q.terms = append(q.terms, t)
 		q.byText[key] = t
 		var same [][]int32
@@ -213,15 +232,24 @@ func (q *query) addEntry(weight float64, words []string, senses []*sense) {
 		weight *= questionWeight // The stop words in the lexicon are those such as "where".
 	}
 	t := q.term(weight, words...)
+	t.isPair = false
 	for _, s := range senses {
+		t.isVerb = t.isVerb || s.effect != 0
 		if q.effect == 0 {
 			q.effect = s.effect
 		}
-		for i, synonym := range strings.Fields(s.synonyms) {
-			if !isEnglish && i == 0 { // A line starts with its English word, which is the translation.
-				q.addForm(t, exact, split(synonym)...)
+		// A line starts with the English word that its Chinese and Japanese ones translate.
+		synonyms := strings.Fields(s.synonyms)
+		isTranslated := isEnglish && len(words) == 1 && q.stem(words[0]) == q.stem(synonyms[0])
+		for i, synonym := range synonyms {
+			how := synonymous
+			switch {
+			case !isEnglish && i == 0:
+				how = exact
+			case isTranslated && synonym[0] >= utf8.RuneSelf:
+				how = inflected
 			}
-			q.addForm(t, synonymous, split(synonym)...)
+			q.addForm(t, how, split(synonym)...)
 		}
 		for other := range strings.FieldsSeq(s.related) {
 			q.addForm(t, related, split(other)...)

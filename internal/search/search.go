@@ -9,9 +9,9 @@ import (
 	"mcp-cli/internal/schema"
 )
 
-// Server is a group of tools, with words that describe them all.
+// Server is a group of tools, with words that describe them all. They must hold no secret if the index is stored.
 type Server struct {
-	Name, Description string
+	Name, Description, Instructions string
 	// Tools need only a name, so resources and prompts may stand here too.
 	Tools []schema.Tool
 }
@@ -31,18 +31,25 @@ type Ranking struct {
 	// Positions are those of the matches, the best first. They count the tools or entries in the order in which
 	// they were indexed, from 0. Equals keep that order.
 	Positions []int
+	// IsWeak is set if there is no match, or none of the first few says much of what the task is about.
+	IsWeak bool
 }
 
 // Rank returns at most limit matches. It is safe for concurrent use.
 func (x *Index) Rank(task string, limit int) Ranking {
-	return Ranking{Positions: highest(x.score(x.readQuery(task)), limit)}
+	s := x.score(x.readQuery(task))
+	best := highest(s.scores, max(limit, DefaultLimit))
+	fitsWell := func(position int) bool { return s.fit(position) >= minFit }
+	return Ranking{
+		Positions: best[:min(len(best), limit)],
+		IsWeak:    !slices.ContainsFunc(best[:min(len(best), DefaultLimit)], fitsWell),
+	}
 }
 
-// highest returns the positions of the highest scores above 0.
+// highest returns the positions of the highest scores above 0. Equals keep their order.
 func highest(scores []float64, limit int) (best []int) {
 	for position, score := range scores {
-		isFull := len(best) == limit
-		if score == 0 || isFull && (limit == 0 || score <= scores[best[limit-1]]) {
+		if score == 0 || len(best) == limit && score <= scores[best[limit-1]] {
 			continue
 		}
 		place := sort.Search(len(best), func(i int) bool { return scores[best[i]] < score })

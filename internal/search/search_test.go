@@ -122,3 +122,73 @@ func TestSplit(t *testing.T) {
 		}
 	}
 }
+
+func TestNamedNeeds(t *testing.T) {
+	servers := []Server{
+		server("web",
+			`{"name": "browser_click", "description": "Click on a web page"}`,
+			`{"name": "browser_navigate", "description": "Navigate to a URL"}`,
+			`{"name": "browser_close", "description": "Close the page"}`),
+		server("code",
+			`{"name": "go_search", "description": "Searches the workspace"}`,
+			`{"name": "go_diagnostics", "description": "Reports build errors"}`,
+			`{"name": "go_symbol_references", "description": "Lists the references to a symbol"}`),
+		server("disk",
+			`{"name": "read_file", "description": "Reads a file. DEPRECATED: use read_text_file."}`,
+			`{"name": "read_text_file", "description": "Reads a file from the disk as text."}`),
+	}
+	for task, want := range map[string]string{
+		"visit a website":         "web/browser_navigate",
+		"who calls this function": "code/go_symbol_references",
+		"does it compile":         "code/go_diagnostics",
+		"read a file":             "disk/read_text_file",
+	} {
+		if hits := rank(task, 1, servers...); !slices.Equal(hits, []string{want}) {
+			t.Errorf("%q finds %s, want %s", task, hits, want)
+		}
+	}
+}
+
+func TestServerWords(t *testing.T) {
+	own := server("a", `{"name": "acme_cloud_echo"}`, `{"name": "acme_cloud_add"}`, `{"name": "acme_cloud_sub"}`)
+	x := IndexTools([]Server{own, server("kit", `{"name": "echo_kits"}`, `{"name": "kit"}`)})
+	var got []uint16
+	for _, doc := range x.documents {
+		got = append(got, doc.serverWords)
+	}
+	if want := []uint16{0b11, 0b11, 0b11, 0b10, 0}; !slices.Equal(got, want) {
+		t.Errorf("got %b, want %b", got, want)
+	}
+}
+
+func TestSaysDeprecated(t *testing.T) {
+	for s, want := range map[string]bool{
+		"Reads a file. DEPRECATED: Use another.":     true,
+		"\nDeprecated entry point. Use another.":     true,
+		"**Deprecated** since 2.0":                   true,
+		"Lists teams.\n\nGET /teams (deprecated)":    true,
+		"Sends mail. This tool is deprecated now.":   true,
+		"Sends mail [deprecated] to a list":          true,
+		"Check if packages are deprecated":           false,
+		"Lists fields. Deprecated ones are left out": false,
+		"Args:\n  id: deprecated, use name":          false,
+		"Takes an id (deprecated) or a name":         false,
+	} {
+		if saysDeprecated(s) != want {
+			t.Errorf("saysDeprecated(%q) is %t", s, !want)
+		}
+	}
+}
+
+func TestWeakRankings(t *testing.T) {
+	x := IndexTools([]Server{server("kit", `{"name": "create_folder"}`, `{"name": "list_folders"}`)})
+	for task, want := range map[string]bool{
+		"make a directory": false, "list": false, "创建文件夹": false,
+		"create a folder for the photos of my trip to Lisbon": false,
+		"create a jira ticket":                                true, "zebra": true,
+	} {
+		if got := x.Rank(task, 1).IsWeak; got != want {
+			t.Errorf("%q: IsWeak is %t", task, got)
+		}
+	}
+}

@@ -18,8 +18,8 @@ type word struct {
 	// end is where its spelling ends, and the next word's starts.
 	end int32
 	// documents counts those that hold the word.
-	documents  int32
-	isStopWord bool
+	documents               int32
+	isStopWord, isIdeograph bool
 }
 
 func (v *vocabulary) spelling(number int32) string {

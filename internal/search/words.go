@@ -157,3 +157,13 @@ func isStopWord(word string) bool {
 	isHiragana := 'ぁ' <= first && first <= 'ゖ' // It mostly spells particles and endings.
 	return isHiragana || english.IsStopWord(word)
 }
+
+// isFiller reports whether a word mostly pads a task, though a tool may be named by it.
+func isFiller(word string) bool {
+	switch word {
+	case "related", "relevant", "regarding", "according", "based", "including", "given", "specific", "different",
+		"various", "detailed", "corresponding", "thing", "things", "something":
+		return true
+	}
+	return false
+}

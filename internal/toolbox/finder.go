@@ -64,19 +64,19 @@ func versionOf(listing hub.Listing) string {
 
 // Search is the function of that name, for listings from Survey. It reports false if an unread list turns out to
 // be gone from the catalog. The next Survey then reads every list.
-func (f *Finder) Search(task string, listings []hub.Listing, limit int) ([]Hit, bool) {
+func (f *Finder) Search(task string, listings []hub.Listing, limit int) (Found, bool) {
 	isSource := func(listing hub.Listing, source catalog.IndexSource) bool {
 		return listing.Stamp != "" && versionOf(listing) == source.Version
 	}
 	if f.stored != nil && slices.EqualFunc(listings, f.stored.Sources, isSource) {
-		if hits, ok := f.searchStored(task, listings, limit); ok {
-			return hits, true
+		if found, ok := f.searchStored(task, listings, limit); ok {
+			return found, true
 		}
 	}
 	for i := range listings {
 		if !f.read(&listings[i]) {
 			f.stored = nil
-			return nil, false
+			return Found{}, false
 		}
 	}
 	index := &catalog.Index{Words: indexOf(listings)}
@@ -88,24 +88,25 @@ func (f *Finder) Search(task string, listings []hub.Listing, limit int) ([]Hit, 
 	if len(listings) > 0 && !slices.ContainsFunc(listings, lacksStamp) {
 		f.file.Save(index)
 	}
-	return hitsOf(index.Words.Rank(task, limit), listings), true
+	return foundIn(index.Words.Rank(task, limit), listings), true
 }
 
 // searchStored reports false if the list of a hit is not the one that was indexed.
-func (f *Finder) searchStored(task string, listings []hub.Listing, limit int) (hits []Hit, ok bool) {
-	sources := f.stored.Sources
-	for _, position := range f.stored.Words.Rank(task, limit).Positions {
+func (f *Finder) searchStored(task string, listings []hub.Listing, limit int) (Found, bool) {
+	sources, ranking := f.stored.Sources, f.stored.Words.Rank(task, limit)
+	found := Found{IsWeak: ranking.IsWeak}
+	for _, position := range ranking.Positions {
 		i := 0
 		for ; position >= sources[i].Tools; i++ {
 			position -= sources[i].Tools
 		}
 		listing := &listings[i]
 		if !f.read(listing) || !listing.Expires.Equal(sources[i].Expires) || len(listing.Tools) != sources[i].Tools {
-			return nil, false
+			return Found{}, false
 		}
-		hits = append(hits, newHit(*listing, position))
+		found.Hits = append(found.Hits, newHit(*listing, position))
 	}
-	return hits, true
+	return found, true
 }
 
 // read fills in a listing that Survey has left unread.

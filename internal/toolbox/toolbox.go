@@ -82,6 +82,13 @@ func (t *Toolbox) Offline() *Toolbox {
 	return &Toolbox{Hub: t.With(quiet), options: t.options, isOffline: true, servers: maps.Clone(t.servers)}
 }
 
+// Among returns the same toolbox with only some of its servers in surveys. It needs no closing of its own.
+func (t *Toolbox) Among(names []string) *Toolbox {
+	other := *t
+	other.Hub = t.Hub.Among(names)
+	return &other
+}
+
 // Survey lists every server in view. It returns at once, with reports in the config's order and a function
 // that waits for the servers to end.
 func (t *Toolbox) Survey(ctx context.Context, kind schema.Kind) (reports []Report, wait func()) {

@@ -108,12 +108,15 @@ func (t *Toolset) search(ctx context.Context, query string) (result json.RawMess
 }
 
 func searchResult(query string, listed, withSkills []hub.Listing, failures []*fault.Error) json.RawMessage {
-	hits := toolbox.Search(query, withSkills, search.DefaultLimit)
+	found := toolbox.Search(query, withSkills, search.DefaultLimit)
 	return textResult(func(out *render.Stream) {
-		for _, hit := range hits {
-			out.Hit(hitAddress(hit.Server, hit.Tool), hit.Tool)
+		for _, hit := range found.Hits {
+			out.Hit(hitAddress(hit.Server, hit.Tool), hit.Tool, hit.IsDestructive)
 		}
-		if len(hits) == 0 {
+		if len(found.Hits) > 0 && found.IsWeak {
+			out.Line("None of these fits well.")
+		}
+		if len(found.Hits) == 0 {
 			out.Line("No tool matches. Try other words, or inspect one of these servers:")
 			for _, listing := range listed {
 				entry := listing.Entry

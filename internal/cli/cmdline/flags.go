@@ -137,7 +137,7 @@ var Flags = []*Flag{
 		Long: "yes", Short: 'y', verbs: listening + " auth skill", agent: refused,
 		target: func(o *Options) any { return &o.Listen.Yes },
 	},
-	{Long: "server", verbs: "chat", agent: refused, target: func(o *Options) any { return &o.Chat.Servers }},
+	{Long: "server", verbs: "chat search", agent: allowed, target: func(o *Options) any { return &o.ServerNames }},
 	{
 		Long: "model", verbs: "chat", isRecent: true, agent: refused,
 		target: func(o *Options) any { return &o.Chat.Model },

@@ -20,6 +20,8 @@ type Options struct {
 	Agent, Approved bool
 	// Audit is nil without --audit. Its value is a file for serve, and for logs a server or nothing.
 	Audit *string
+	// ServerNames are the servers that chat offers whole, or that search is limited to.
+	ServerNames []string
 	// Registry turns search, info and add to the registry's servers.
 	Registry bool
 	// Name is what link and add --registry call what they make, or "" for the default.
@@ -125,7 +127,6 @@ type ServeOptions struct {
 
 // ChatOptions are those of chat.
 type ChatOptions struct {
-	Servers  []string
 	MaxTurns int
 	DumpDir  string
 	Model    string
