@@ -141,7 +141,7 @@ func fenceOf(trimmed string) string {
 
 func isRule(trimmed string) bool {
 	marks := strings.ReplaceAll(trimmed, " ", "")
-	return len(marks) >= 3 && strings.Contains("-*_=", marks[:1]) && leadingRun(marks) == marks
+	return len(marks) >= 3 && strings.ContainsAny(marks[:1], "-*_=") && leadingRun(marks) == marks
 }
 
 // leadingRun returns the first byte of s, as often as s starts with it.

@@ -94,7 +94,7 @@ func (s Style) with(other Style) Style {
 func (b *block) spanAt(s string) span {
 	switch s[0] {
 	case '\\':
-		if len(s) > 1 && strings.Contains(markers+"]#|<>", s[1:2]) {
+		if len(s) > 1 && strings.ContainsAny(s[1:2], markers+"]#|<>") {
 			return span{length: 2, inner: s[1:2], isLiteral: true}
 		}
 	case '`':

@@ -33,7 +33,10 @@ func (s *Screen) blank(count int) []string { return slices.Repeat([]string{" "},
 
 func (s *Screen) Write(p []byte) (int, error) {
 	s.unfinished += string(p)
-	for s.unfinished != "" && s.takeOne() {
+	for s.unfinished != "" {
+		if !s.takeOne() {
+			break
+		}
 	}
 	return len(p), nil
 }
