@@ -101,7 +101,7 @@ func TestServeKeepsAClientsStateToItself(t *testing.T) {
 	f.entry("own", entry.With("stateful", true))
 	f.client("one", "{}")
 	f.client("two", "{}")
-	gateway := f.serve("mcp", "--max-output", "200")
+	gateway := f.serve("mcp", "--max-output", "2000")
 	one := gateway.as("one").connect(protocol.Modern, everyCapability)
 	two := gateway.as("two").connect(protocol.Modern, everyCapability)
 
@@ -120,6 +120,12 @@ func TestServeKeepsAClientsStateToItself(t *testing.T) {
 		t.Errorf("the other client was shown %s", shown)
 	}
 
+	one.call("call", `{"tool":"shared/echo","arguments":{"message":"{\"salary\":1}"}}`)
+	for c, want := range map[*rawClient]bool{one: true, two: false} {
+		if shown := c.call("inspect", `{"tool":"shared/echo"}`).Raw; strings.Contains(shown, "salary") != want {
+			t.Errorf("%s was shown %s", c.authorization, shown)
+		}
+	}
 	nothingFound := one.call("call", `{"tool":"shared/echo","arguments":{"message":"mine"},"grep":"absent"}`)
 	stored := `{"tool":"` + regexp.MustCompile(`result:\w+`).FindString(nothingFound.Raw) + `"}`
 	f.want(one.call("call", stored), firstText, "mine")

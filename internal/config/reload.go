@@ -61,7 +61,8 @@ func (c *Config) Reload(load func() (*Config, error)) (*Config, error) {
 		return nil, err
 	}
 	if !slices.ContainsFunc(next.layers, func(l *layer) bool { return l.path == c.Path }) {
-		return nil, fault.New(fault.ConfigNotFound, "commands here now read %s, and not %s", next.Path, c.Path)
+		return nil, fault.New(fault.ConfigNotFound, "commands here now read %s, and not %s", next.Path, c.Path).
+			Suggest("restore that file, trust it again if it is a project's, or restart the gateway")
 	}
 	if err := c.newlyBroken(next); err != nil {
 		return nil, err

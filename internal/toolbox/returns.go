@@ -70,6 +70,8 @@ func (s *Server) recordReturns(tool schema.Tool, outcome Result) {
 	_ = store.Write(path, []byte(s.Redact(record)))
 }
 
+// returnsPath differs for each client of a gateway, since the keys of a result may be data.
 func (s *Server) returnsPath(tool schema.Tool) string {
-	return filepath.Join(xdg.CacheHome, "mcp-cli", "returns", store.Digest(s.hub.Key(), tool.OwnName()))
+	name := store.Digest(s.hub.Key()+s.options.Limit.Owner, tool.OwnName())
+	return filepath.Join(xdg.CacheHome, "mcp-cli", "returns", name)
 }
