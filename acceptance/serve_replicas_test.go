@@ -182,8 +182,9 @@ func (f *fixture) balance(one, two *process) string {
 		program = "/usr/sbin/haproxy"
 	}
 	f.start(program, "-db", "-n", "200", "-f", "haproxy.cfg")
-	f.eventually(func() bool { return callThrough(f.Context(), "http://"+front+"/mcp", "red", "red", "0") == callAnswered })
-	return "http://" + front + "/mcp"
+	url := "http://" + front + "/mcp"
+	f.eventually(func() bool { return callThrough(f.Context(), url, "red", "red", "0") == callAnswered })
+	return url
 }
 
 // callThrough sends one call, once.

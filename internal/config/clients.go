@@ -72,7 +72,8 @@ func (c *Config) clientsIn(root *source) (clients []*Client, _ error) {
 		client := r.readClient(name.Str, object)
 		for _, glob := range slices.Concat(client.AllowedTools, client.DisabledTools) {
 			if c.Has(glob) {
-				r.fail("%q is a server; write %q for its tools, or %q for tools of that name", glob, glob+"/*", "*/"+glob)
+				const format = "%q is a server; write %q for its tools, or %q for tools of that name"
+				r.fail(format, glob, glob+"/*", "*/"+glob)
 			}
 		}
 		if r.err != nil {

@@ -60,5 +60,6 @@ func bearerToken(r *http.Request) string {
 func (s *HTTPServer) refuseToken(w http.ResponseWriter) {
 	s.gateway.refusals.add(reasonUnauthorized)
 	w.Header().Set("WWW-Authenticate", "Bearer")
-	http.Error(w, "Send a client's token, or the gateway's MCP_SERVE_TOKEN, as a bearer token.", http.StatusUnauthorized)
+	const message = "Send a client's token, or the gateway's MCP_SERVE_TOKEN, as a bearer token."
+	http.Error(w, message, http.StatusUnauthorized)
 }
