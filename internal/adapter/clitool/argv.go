@@ -49,6 +49,8 @@ type argvBuilder struct {
 	// options[i] are the options that follow the first i words of the subcommand.
 	options  [][]string
 	operands []string
+	// trailing are the options that follow the operands.
+	trailing []string
 	stdin    string
 	// greedy is an option that would take the operands for its own values, or nil.
 	greedy *Arg
@@ -64,14 +66,33 @@ func (b *argvBuilder) add(arg Arg, value gjson.Result) error {
 	case arg.Stdin:
 		b.stdin = value.String()
 	case arg.isOperand():
-		b.operands = append(b.operands, words...)
-		if slices.ContainsFunc(words, looksLikeOption) {
-			b.needsEndOfOptions = true
-		}
+		return b.addOperands(arg, words)
+	case arg.AfterOperands:
+		b.trailing = append(b.trailing, words...)
 	default:
 		b.addOption(arg, value, words)
 	}
 	return nil
+}
+
+func (b *argvBuilder) addOperands(arg Arg, words []string) error {
+	if i := slices.IndexFunc(words, isOperator); i >= 0 && b.tool.takesExpression() {
+		return arg.refuse("holds %q, which the program could take for an operator", words[i]).
+			Suggest("write a file as %s", text.Quote("./"+words[i]))
+	}
+	b.operands = append(b.operands, words...)
+	if slices.ContainsFunc(words, looksLikeOption) {
+		b.needsEndOfOptions = true
+	}
+	return nil
+}
+
+// isOperator reports whether a word changes the meaning of the options after it, as "!" does for find.
+func isOperator(word string) bool { return len(word) == 1 && strings.Contains("!(),", word) }
+
+// takesExpression reports whether options may follow the tool's operands.
+func (t Tool) takesExpression() bool {
+	return slices.ContainsFunc(t.Args, func(arg Arg) bool { return arg.AfterOperands && arg.bareFlag() != "--" })
 }
 
 func (b *argvBuilder) addOption(arg Arg, value gjson.Result, words []string) {
@@ -106,7 +127,7 @@ func (b *argvBuilder) argv(command []string) ([]string, error) {
 	if b.needsEndOfOptions && hasOperands && b.tool.EndOfOptions {
 		argv = append(argv, "--")
 	}
-	return append(argv, b.operands...), nil
+	return slices.Concat(argv, b.operands, b.trailing), nil
 }
 
 // translateFalse replaces each false in given by what says so, such as --no-color, since leaving an
@@ -184,8 +205,8 @@ func (a Arg) words(value gjson.Result, endsOptions bool) ([]string, error) {
 	if len(values)%groupSize != 0 {
 		return nil, a.refuse("takes %d values at a time, but got %d", groupSize, len(values))
 	}
-	// A value with a dash is safe after "--". Under dashedNumbers, only numbers get this far.
-	allowsDash := a.isOperand() && endsOptions || a.Dashed == dashedNumbers
+	// A value with a dash is safe after "--". Under Dashed, only those that it allows get this far.
+	allowsDash := a.isOperand() && endsOptions || a.Dashed != ""
 	// Otherwise it is safe only as --name=-value.
 	canAttach := len(template) == 2 && strings.HasPrefix(template[0], "--") && groupSize == 1
 	var words []string
@@ -207,6 +228,8 @@ func (a Arg) refuseDashed(value string) error {
 	value = text.Clip(value, 60)
 	err := a.refuse("holds %q, which the program could take for an option", value)
 	switch {
+	case a.Dashed == dashedSigned:
+		return err.Suggest("a dash must be a number's sign here, as in -7")
 	case a.Dashed != "":
 		return err.Suggest(`if %s always takes a value, delete its "dashed" in the program's file`, a.bareFlag())
 	case a.isOperand():
@@ -242,7 +265,7 @@ func fill(template, values []string) (words []string, dashed string) {
 
 // values returns the text of a value, or of each of its elements.
 func (a Arg) values(value gjson.Result) ([]string, error) {
-	if value.IsArray() && a.Type != "array" {
+	if value.IsArray() && a.Type != "array" && !a.Repeatable {
 		return nil, a.refuse("takes one value")
 	}
 	var values []string
@@ -258,6 +281,9 @@ func (a Arg) values(value gjson.Result) ([]string, error) {
 			return nil, a.refuse("holds a NUL character, which no command line can carry")
 		case a.Enum != nil && !slices.Contains(a.Enum, spelled):
 			return nil, a.refuse("must be one of %s", text.JoinFirst(a.Enum))
+		case slices.Contains(a.EndsAt, spelled):
+			return nil, a.refuse("holds %q, which would end its values", spelled).
+				Suggest("leave it out: the end is written for you")
 		case a.forbidsDashed(spelled):
 			return nil, a.refuseDashed(spelled)
 		case spelled == "" && !a.isOperand() && a.Flag == a.bareFlag()+oneValue:
@@ -275,10 +301,16 @@ func (a Arg) values(value gjson.Result) ([]string, error) {
 
 // forbidsDashed reports whether the argument's Dashed rules a value out.
 func (a Arg) forbidsDashed(value string) bool {
-	if a.Dashed == "" || !looksLikeOption(value) {
+	if !looksLikeOption(value) {
 		return false
 	}
-	return a.Dashed == dashedNever || !negativeNumber().MatchString(value)
+	switch a.Dashed {
+	case dashedNumbers:
+		return !negativeNumber().MatchString(value)
+	case dashedSigned:
+		return value[1] < '0' || value[1] > '9'
+	}
+	return a.Dashed == dashedNever
 }
 
 func (a Arg) refuse(format string, args ...any) *fault.Error {

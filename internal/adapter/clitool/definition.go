@@ -28,6 +28,8 @@ func (a Arg) schema() json.RawMessage {
 	}
 	if a.Type == "array" {
 		value = rawjson.Object{}.With("type", "array").With("items", value.JSON())
+	} else if a.Repeatable {
+		value = rawjson.Object{}.With("type", []string{a.Type, "array"}).With("items", value.JSON())
 	}
 	if a.Description != "" {
 		value = value.With("description", a.Description)

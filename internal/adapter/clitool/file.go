@@ -5,17 +5,19 @@ package clitool
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"mcp-cli/internal/rawjson"
 )
 
-// formatVersion is the newest format that we read, and the one that we write.
-const formatVersion = 1
+// formatVersion is the newest format that we read. See oldestVersion for the one that we write.
+const formatVersion = 2
 
 // These are the names of the arguments that are not options.
 const (
 	operandsName = "args"
+	restName     = "rest"
 	stdinName    = "stdin"
 )
 
@@ -25,10 +27,12 @@ const (
 	allValues = "{}..."
 )
 
-// These are the values of Arg.Dashed: only negative numbers may start with a dash, or nothing may.
+// These are the values of Arg.Dashed, which say what may start with a dash.
 const (
-	dashedNumbers = "numbers"
 	dashedNever   = "never"
+	dashedNumbers = "numbers"
+	dashedSigned  = "signed" // A digit must follow, as in -10M.
+	dashedAny     = "any"
 )
 
 // File describes a program. docs/programs.md explains each key.
@@ -64,8 +68,14 @@ type Arg struct {
 	Greedy bool `json:"greedy,omitempty"`
 	// Opposite names the switch that false stands for, if that is not the --no- form.
 	Opposite string `json:"opposite,omitempty"`
-	// Dashed limits the values that start with a dash, even if they are attached.
+	// Dashed says which values may start with a dash, whether or not they are attached.
 	Dashed string `json:"dashed,omitempty"`
+	// Repeatable lets a string be given several times. Unlike an array's, a single value never splits at commas.
+	Repeatable bool `json:"repeatable,omitempty"`
+	// AfterOperands puts the option behind the operands.
+	AfterOperands bool `json:"afterOperands,omitempty"`
+	// EndsAt has the words that would end a list of values early, and so are no values.
+	EndsAt []string `json:"endsAt,omitempty"`
 	// CSV says that the program splits each value at commas outside quotes.
 	CSV  bool     `json:"csv,omitempty"`
 	Enum []string `json:"enum,omitempty"`
@@ -76,6 +86,20 @@ type Arg struct {
 }
 
 func (a Arg) isOperand() bool { return a.Flag == oneValue }
+
+// oldestVersion returns the oldest format that can hold the tools. A reader of version 1 ignores the keys that it
+// does not know, and would run another command line than the file says.
+func oldestVersion(tools []Tool) int {
+	needsVersion2 := func(a Arg) bool {
+		return a.AfterOperands || a.EndsAt != nil || a.Dashed == dashedSigned || a.Dashed == dashedAny
+	}
+	for _, tool := range tools {
+		if slices.ContainsFunc(tool.Args, needsVersion2) {
+			return 2
+		}
+	}
+	return 1
+}
 
 // Words is a command. In JSON, one word is a string and several are a list.
 type Words []string

@@ -18,10 +18,23 @@ const (
 	cobra
 	click // and Typer
 	commander
+	kubectl // Cobra, with a layout of its own
+	nopt    // npm's
+	goTool  // the go command's
 )
+
+// endsOptions reports whether the library is known to read all after "--" as operands.
+func (s style) endsOptions() bool {
+	return slices.Contains([]style{gnu, argparse, cobra, click, commander}, s)
+}
+
+// listsInherited reports whether a subcommand's help accounts for the options that it inherits.
+func (s style) listsInherited() bool { return s == cobra || s == kubectl }
 
 // page is what a help text says.
 type page struct {
+	// name is the last word of the command that the page is about.
+	name        string
 	style       style
 	description string
 	// usage has one entry for each way to run the command.
@@ -32,6 +45,12 @@ type page struct {
 	unusualCommands []string
 	// operands explains the positional arguments.
 	operands []string
+	// variants are lists of names that stand for another command with an option; see readCommandBlocks.
+	variants []variantList
+	// wildcards are the descriptions of the rows for "-*".
+	wildcards []string
+	// doubts are the reasons to distrust what was read, and unread the options that could not be.
+	doubts, unread []string
 }
 
 // row is a line of help. Its text has no indentation, and is empty if the line is blank.
@@ -50,11 +69,17 @@ const (
 	exampleSection
 )
 
-func parseHelp(help string) page {
+// parseHelp reads the help of the command whose last word is name.
+func parseHelp(help, name string) page {
 	rows := splitRows(help)
-	p := page{style: styleOf(rows)}
-	var commands, operands []row
-	current := otherSection
+	p := page{name: name, style: styleOf(rows)}
+	if p.style == nopt {
+		separateSpellings(rows)
+	}
+	rows, commands := p.readCommandBlocks(rows)
+	var operands []row
+	var bracketed []string
+	current, heading := otherSection, ""
 	isPastDescription := false // The description is the first prose before any option or heading.
 	for len(rows) > 0 {
 		used := 1
@@ -64,12 +89,20 @@ func parseHelp(help string) page {
 		case startsUsage(r.text):
 			used = p.readUsage(rows)
 			current = otherSection
+		case p.style == nopt && strings.HasPrefix(r.text, "[-"):
+			bracketed = append(bracketed, r.text)
+		case isOptionGrid(r) && current != exampleSection:
+			p.readOptionGrid(r, heading)
+		case strings.HasPrefix(r.text, "-*  "):
+			p.wildcards = append(p.wildcards, prose(r.text[len("-*"):]))
 		case startsOption(r) && current != exampleSection:
 			used = p.readOption(rows)
 			isPastDescription = true
 		case isHeading(r):
-			current = sectionOf(r.text)
+			current, heading = sectionOf(r.text), r.text
 			isPastDescription = true
+		case isUnreadOption(r) && current != exampleSection:
+			p.doubtOption(firstWord(r.text))
 		case current == commandSection:
 			commands = append(commands, r)
 		case current == operandSection:
@@ -90,6 +123,8 @@ func parseHelp(help string) page {
 		p.commands = commandsIn(commands, p.leadingWords())
 		p.operands = entries(operands)
 	}
+	p.joinFormNames()
+	p.addBracketedOptions(bracketed)
 	p.addUsageOptions()
 	return p
 }
@@ -105,6 +140,12 @@ func styleOf(rows []row) style {
 	switch {
 	case has("usage: ") && has("[-h]") && has("-h, --help"):
 		return argparse
+	case has(` options" for a list of global`):
+		return kubectl
+	case hasBracketedOptions(rows):
+		return nopt
+	case has("usage: go "):
+		return goTool
 	case hasHeading("Usage:") && hasCobraList:
 		return cobra
 	case has("--help ") && has("Show this message and exit."):

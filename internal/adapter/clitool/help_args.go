@@ -91,13 +91,22 @@ func (o option) describeValues(arg *Arg, s spelling, from style) {
 	if s.separator == " " {
 		// Only attaching makes an optional value one, and keeps a list from taking the operands.
 		mustAttach := s.optional || isList
-		if s.isLong() && (mustAttach || from == argparse || from == cobra) {
+		if s.isLong() && (mustAttach || from == argparse || from == cobra || from == goTool) {
 			s.separator = "="
 		} else if mustAttach {
 			s.separator = ""
 		}
 	}
 	switch {
+	case o.endsAt != nil:
+		arg.Type = "array"
+		arg.Flag += " " + allValues + " " + o.endsAt[0]
+		arg.EndsAt = o.endsAt
+		arg.Dashed = dashedAny
+	case o.isSigned:
+		arg.Type = "string"
+		arg.Flag += s.separator + oneValue
+		arg.Dashed = dashedSigned
 	case from == argparse && strings.HasSuffix(last, " ...]"):
 		arg.Type = "array"
 		arg.Flag += " " + allValues
@@ -123,6 +132,8 @@ func (o option) describeValues(arg *Arg, s spelling, from style) {
 		if arg.Type == "string" && arg.Enum == nil && from == argparse && o.hasNumericDefault() {
 			arg.Type = "number"
 		}
+		isPlural := o.isRepeated || o.mentions(" "+arg.Name+"(s)")
+		arg.Repeatable = isPlural && arg.Type == "string" && arg.Enum == nil
 	}
 	arg.CSV = slices.Contains([]string{"strings", "stringSlice", "stringToString"}, value) // These are pflag's types.
 }
@@ -185,6 +196,14 @@ func choices(value string) []string {
 		}
 	}
 	return all
+}
+
+// restArg returns the operands that the usage puts after "--".
+func restArg() Arg {
+	return Arg{
+		Name: restName, Type: "array", Flag: "-- " + allValues, Dashed: dashedAny, AfterOperands: true,
+		Description: "The operands that follow --",
+	}
 }
 
 // operandsArg returns the list of operands, explained by the usage.

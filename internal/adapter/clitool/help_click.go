@@ -27,8 +27,11 @@ func clickValues(values []string) []string {
 
 // dashed returns which values of a page's options may start with a dash. Click
 // reads even an attached one as an option if the value is optional, which its
-// help does not show.
+// help does not show. nopt does so for any option that takes text.
 func (p page) dashed() string {
+	if p.style == nopt {
+		return dashedNever
+	}
 	if p.style != click {
 		return ""
 	}

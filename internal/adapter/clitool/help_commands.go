@@ -45,11 +45,29 @@ func commandsIn(rows []row, program []string) []subcommand {
 	}
 	var commands []subcommand
 	prefix := strings.Join(program, " ") + " "
-	for _, e := range all {
+	for _, e := range joinWrappedLists(all) {
 		e.text = strings.TrimPrefix(e.text, prefix)
 		commands = append(commands, e.commands(isDescriptionColumn)...)
 	}
 	return commands
+}
+
+// joinWrappedLists makes one entry of a list of names that goes on over several rows.
+func joinWrappedLists(all []entry) (joined []entry) {
+	for len(all) > 0 {
+		var lines []string
+		for i, e := range all {
+			lines = append(lines, e.text)
+			isNames := strings.HasSuffix(e.text, ",") && !strings.Contains(e.text, "  ")
+			if !isNames || i == len(all)-1 {
+				e.text = strings.Join(lines, " ")
+				joined = append(joined, e)
+				break
+			}
+		}
+		all = all[len(lines):]
+	}
+	return joined
 }
 
 // commands returns the subcommands that one entry of a list names. Prose names none.

@@ -16,6 +16,12 @@ type option struct {
 	usageOnly bool
 	// opposite is the switch that turns this one off.
 	opposite string
+	// isRepeated is set if the help shows it given several times.
+	isRepeated bool
+	// isSigned is set if its value may start with a sign, as in "-mtime -7".
+	isSigned bool
+	// endsAt has the words that end its values, as ";" does for find's -exec.
+	endsAt []string
 }
 
 // spelling is one way to write an option, such as "-n N" or "--color[=WHEN]".
@@ -202,4 +208,31 @@ func (o option) primary() spelling {
 		s.separator = cmp.Or(s.separator, "=")
 	}
 	return s
+}
+
+// optionsByFlag returns the index of the option that each flag belongs to.
+func (p page) optionsByFlag() map[string]int {
+	known := map[string]int{}
+	for i, o := range p.options {
+		for _, s := range o.spellings {
+			known[s.flag] = i
+			known[strings.Replace(s.flag, "[no-]", "", 1)] = i
+		}
+	}
+	return known
+}
+
+// addOptionsOf adds the options that have rows on another page, unless this one has a row for them.
+// Those of the other's usage are its command's alone.
+func (p *page) addOptionsOf(other page) {
+	known := p.optionsByFlag()
+	for _, o := range other.options {
+		switch i, isKnown := known[o.primary().flag]; {
+		case o.usageOnly:
+		case !isKnown:
+			p.options = append(p.options, o)
+		case p.options[i].usageOnly:
+			p.options[i] = o
+		}
+	}
 }

@@ -55,7 +55,7 @@ func TestParseHelp(t *testing.T) {
 		coloured := strings.ReplaceAll(help, "--", "\x1b[1;32m-\b--\x1b[0m")
 		crlf := strings.ReplaceAll(help, "\n", "\r\n")
 		for form, help := range map[string]string{"clean": help, "CRLF": crlf, "coloured": coloured} {
-			if got := outline(parseHelp(help)); got != wants[name] {
+			if got := outline(parseHelp(help, "")); got != wants[name] {
 				t.Errorf("%s, %s: got\n%swant\n%s", name, form, got, wants[name])
 			}
 		}
@@ -63,14 +63,15 @@ func TestParseHelp(t *testing.T) {
 }
 
 func TestARowOfOneWordMayBeNoCommand(t *testing.T) {
-	commands := parseHelp("Commands:\n  yes|No\n  run  Run it\n").commands
+	commands := parseHelp("Commands:\n  yes|No\n  run  Run it\n", "").commands
 	if len(commands) != 1 || commands[0].name != "run" {
 		t.Errorf("got %+v, want only run", commands)
 	}
 }
 
 // FuzzParseHelp holds any help to what the rest relies on: a subcommand is a
-// plain word, the file loads whole, and a value is never a word with a dash.
+// plain word, the file loads whole, and a value is never a word with a dash, unless
+// it follows "--" or stands in a list that has an end.
 func FuzzParseHelp(f *testing.F) {
 	helps, _ := pages(f)
 	for _, help := range helps {
@@ -79,13 +80,17 @@ func FuzzParseHelp(f *testing.F) {
 	for _, help := range []string{
 		"", "usage:", "Commands:\n  a b\n  -x\n  a;b  c",
 		"  -a=\n  --[no-]\n  -b [{}]  x\n  -c ,  x",
+		"Usage: p [-H] [-Olevel] [path...] [expression]\nTests (-N):\n  -age N -kind [fd] -run CMD {} + -burn",
+		"Usage:\np run [-- <args>]\n\nOptions:\n[-a|--all] [--box <b> [--box <b> ...]]\n\n  -a|--all\n    All",
+		"Main commands\na   b\n\nKey commands (see the a command)\nc\n\nMore Commands\n  d  Do\n\n -*  Any key",
+		"usage: p [-q] a [(-m | --message) <text>]\n   or: p b\n   or: p c [--] <x>",
 		"usage: x [[[[[[-a\xff]]]]]] [-] (|-",
 	} {
 		f.Add(help)
 	}
 	path := filepath.Join(f.TempDir(), "tools.json")
 	f.Fuzz(func(t *testing.T, help string) {
-		root := &node{page: parseHelp(help)}
+		root := &node{page: parseHelp(help, "p")}
 		for _, command := range root.page.commands {
 			if strings.IndexAny(command.name, "-.") == 0 || strings.ContainsAny(command.name, " /;=\x00") {
 				t.Fatalf("subcommand %q", command.name)
@@ -94,14 +99,16 @@ func FuzzParseHelp(f *testing.F) {
 		if err := os.WriteFile(path, File{Command: Words{"p"}, Tools: root.tools("p")}.JSON(), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		file, leftOut, err := load(&config.Server{CLI: path})
+		file, err := load(&config.Server{CLI: path})
+		tools, leftOut := file.tools()
 		if err != nil || len(leftOut) > 0 {
 			t.Fatal(err, leftOut)
 		}
-		for _, arg := range file.Tools[0].Args {
+		for _, arg := range tools[0].Args {
 			for _, value := range []string{`"-\u0001"`, `["-\u0001","-\u0001"]`, "true"} {
 				call, _ := Tool{Args: []Arg{arg}}.invocation(nil, fmt.Appendf(nil, "{%q:%s}", arg.Name, value))
-				if slices.Contains(call.Argv, "-\x01") {
+				isEnclosed := arg.EndsAt != nil || slices.Index(call.Argv, "--") == 0
+				if slices.Contains(call.Argv, "-\x01") && !isEnclosed {
 					t.Fatalf("%+v gives %q", arg, call.Argv)
 				}
 			}

@@ -25,7 +25,7 @@ func (p *page) readUsage(rows []row) int {
 	for ; used < len(rows); used++ {
 		r := rows[used]
 		form, isOther := strings.CutPrefix(r.text, "or:")
-		if endsUsage(r) {
+		if endsUsage(r) && !isUnindentedForm(rows, used) {
 			break
 		}
 		// A row starts another form if it says so, or if it repeats the program's name.
@@ -42,6 +42,15 @@ func (p *page) readUsage(rows []row) int {
 	return used
 }
 
+// isUnindentedForm reports whether rows[at] is one of the forms that stand, not indented, right below "Usage:".
+func isUnindentedForm(rows []row, at int) bool {
+	first, r := rows[1], rows[at]
+	if !strings.EqualFold(rows[0].text, "usage:") || first.text == "" || first.indent > 0 {
+		return false
+	}
+	return firstWord(r.text) == firstWord(first.text) && !isHeading(r) && !startsOption(r)
+}
+
 // endsUsage reports whether a row is past the usage that precedes it.
 func endsUsage(r row) bool {
 	if r.text == "" || isHeading(r) {
@@ -51,7 +60,8 @@ func endsUsage(r row) bool {
 		return true
 	}
 	// A row of a wrapped usage may start with a flag too, but is indented and has no description.
-	return startsOption(r) && (r.indent < len("usage: ") || strings.Contains(r.text, "  "))
+	hasGap := strings.Contains(r.text, "  ")
+	return startsOption(r) && (r.indent < len("usage: ") || hasGap) || isUnreadOption(r) && hasGap
 }
 
 func firstWord(s string) string {
@@ -69,10 +79,13 @@ func splitForm(form string) (command, rest []string) {
 	return words[:end], words[end:]
 }
 
-// leadingWords returns the words that name the command in the first form of its usage.
+// leadingWords returns the words that name the command in its usage.
 func (p page) leadingWords() []string {
 	if len(p.usage) == 0 {
 		return nil
+	}
+	if shared, names := p.namedForms(); names != nil {
+		return shared
 	}
 	command, _ := splitForm(p.usage[0])
 	return command
@@ -81,20 +94,9 @@ func (p page) leadingWords() []string {
 // addUsageOptions adds the options that only the usage shows, and marks those
 // that argparse requires.
 func (p *page) addUsageOptions() {
-	known := map[string]int{}
-	for i, o := range p.options {
-		for _, s := range o.spellings {
-			known[s.flag] = i
-			known[strings.Replace(s.flag, "[no-]", "", 1)] = i
-		}
-	}
+	known := p.optionsByFlag()
 	var shown []spelling
-	own := p.leadingWords()
-	for _, form := range p.usage {
-		command, words := splitForm(form)
-		if !slices.Equal(command, own) {
-			continue
-		}
+	for _, words := range p.ownForms() {
 		for _, word := range words {
 			if i, isKnown := known[word]; isKnown && p.style == argparse {
 				p.options[i].required = true
@@ -105,6 +107,7 @@ func (p *page) addUsageOptions() {
 	if len(p.options) == 0 {
 		shown = splitClusters(shown)
 	}
+	shown = splitAttachedValues(shown)
 	for _, s := range shown {
 		if name, isPair := strings.CutPrefix(s.flag, "--[no-]"); isPair {
 			if _, isKnown := known["--"+name]; isKnown { // Its row may lack the other half.
@@ -140,6 +143,20 @@ func splitClusters(shown []spelling) []spelling {
 	return all
 }
 
+// splitAttachedValues reads -Olevel as -O with a value, where each other flag with one dash has one letter.
+func splitAttachedValues(shown []spelling) []spelling {
+	isWord := func(s spelling) bool { return s.isLong() && s.flag[1] != '-' }
+	at := slices.IndexFunc(shown, isWord)
+	if at < 0 || len(shown) == 1 || slices.ContainsFunc(shown[at+1:], isWord) {
+		return shown
+	}
+	flag, value := shown[at].flag[:2], shown[at].flag[2:]
+	if shown[at].values == nil && flag != strings.ToLower(flag) && value == strings.ToLower(value) && len(value) > 3 {
+		shown[at] = spelling{flag: flag, values: []string{value}}
+	}
+	return shown
+}
+
 // optionsInBrackets returns the options in a group such as "[-a | --file <name>]".
 // Outside brackets, a flag's value cannot be told from an operand.
 func optionsInBrackets(group string, depth int) []spelling {
@@ -152,16 +169,19 @@ func optionsInBrackets(group string, depth int) []spelling {
 	words := tokens(strings.ReplaceAll(group[1:len(group)-1], "|-", " | -"))
 	for i, word := range words {
 		s, isFlag := readSpelling(word)
+		spellings := []spelling{s}
 		if !isFlag {
-			found = append(found, optionsInBrackets(word, depth+1)...)
-			continue
+			spellings = optionsInBrackets(word, depth+1)
 		}
 		nextIsValue := i+1 < len(words) && strings.IndexAny(strings.TrimLeft(words[i+1], "[("), "-|.") != 0
-		if s.values == nil && nextIsValue {
-			s.separator = " "
-			s.values = words[i+1 : i+2]
+		sharesValue := len(words) == 2 && word[0] == '(' // as in [(-m | --message) <text>]
+		for _, s := range spellings {
+			if s.values == nil && nextIsValue && (isFlag || sharesValue) {
+				s.separator = " "
+				s.values = words[i+1 : i+2]
+			}
+			found = append(found, s)
 		}
-		found = append(found, s)
 	}
 	return found
 }
@@ -169,10 +189,10 @@ func optionsInBrackets(group string, depth int) []spelling {
 // endsOptions reports whether "--" may precede all operands. Where the usage
 // has it between operands, as in git log or kubectl exec, it means something else.
 func (p page) endsOptions() bool {
-	ends := p.style != plain || slices.ContainsFunc(p.options, func(o option) bool { return o.has("--") })
+	ends := p.style.endsOptions() || slices.ContainsFunc(p.options, func(o option) bool { return o.has("--") })
 	own := p.leadingWords()
 	for _, form := range p.usage {
-		if command, _ := splitForm(form); p.style == plain && !slices.Equal(command, own) {
+		if command, _ := splitForm(form); !p.style.endsOptions() && !slices.Equal(command, own) {
 			return false // The first operand chooses the form, as in git stash.
 		}
 		words := strings.Fields(strings.ToLower(form))
@@ -182,7 +202,8 @@ func (p page) endsOptions() bool {
 			}
 			before := strings.TrimLeft(words[i-1], "[(")
 			isOptional := strings.HasSuffix(word, "]")
-			followsOptions := strings.HasPrefix(before, "-") || strings.Contains(before, "option")
+			followsOptions := strings.HasPrefix(before, "-") || strings.Contains(before, "option") ||
+				before == "switches]"
 			if !isOptional || !followsOptions {
 				return false
 			}

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"mcp-cli/internal/config"
 	configfile "mcp-cli/internal/config/file"
 	"mcp-cli/internal/fault"
@@ -16,47 +18,87 @@ import (
 	"mcp-cli/internal/text"
 )
 
-// load reads a file and fills in what it leaves out. A faulty tool is skipped, with the reason in
-// leftOut.
-func load(entry *config.Server) (file File, leftOut []string, err error) {
+// loadedFile is a file whose tools are still JSON, since a call needs only one of them.
+type loadedFile struct {
+	File
+	path        string
+	definitions []gjson.Result
+}
+
+// load reads a file, and checks all but its tools.
+func load(entry *config.Server) (loadedFile, error) {
 	path := entry.CLI
+	file := loadedFile{path: path}
 	data, err := readJSON(entry)
 	if err != nil {
-		return file, nil, err
+		return file, err
 	}
 	invalid := func(format string, args ...any) error {
 		return fault.New(fault.ConfigInvalid, "%s: %s", path, fmt.Sprintf(format, args...)).
 			Suggest("correct it, or write it anew: mcp-cli scan COMMAND -o %s", text.Quote(path))
 	}
 	if version := rawjson.Get(data, "version"); version.Num > formatVersion {
-		return file, nil, invalid("its version is %s, and this mcp-cli reads up to %d", version.Raw, formatVersion)
+		return file, invalid("its version is %s, and this mcp-cli reads up to %d", version.Raw, formatVersion)
 	}
-	top := struct {
-		*File
-		Tools []json.RawMessage `json:"tools"`
-	}{File: &file}
-	if err := decode(data, &top); err != nil {
-		return file, nil, invalid("%v", err)
+	data, file.definitions = takeTools(data)
+	if err := decode(data, &file.File); err != nil {
+		return file, invalid("%v", err)
 	}
 	file.Command = splitCommand(file.Command)
-	if len(file.Command) == 0 || top.Tools == nil {
-		return file, nil, invalid(`it needs a "command" and a list of "tools"`)
+	if len(file.Command) == 0 || file.Tools == nil {
+		return file, invalid(`it needs a "command" and a list of "tools"`)
 	}
 	for i, word := range file.Command {
 		if strings.HasPrefix(word, "./") || strings.HasPrefix(word, "../") {
 			file.Command[i] = filepath.Join(filepath.Dir(path), word)
 		}
 	}
-	program := programName(file.Command)
-	for _, definition := range top.Tools {
-		var tool Tool
-		if err := cmp.Or(decode(definition, &tool), tool.fillDefaults(program)); err != nil {
-			leftOut = append(leftOut, fmt.Sprintf("the tool %q in %s: %v", tool.Name, path, err))
-		} else {
-			file.Tools = append(file.Tools, tool)
+	return file, nil
+}
+
+// takeTools returns a file with an empty list of tools, and the elements that the list had.
+func takeTools(data []byte) (others []byte, definitions []gjson.Result) {
+	members := rawjson.Members(data)
+	for i, member := range members {
+		if list := rawjson.Parse(member.Value); strings.EqualFold(member.Key, "tools") && list.IsArray() {
+			members[i].Value = json.RawMessage("[]")
+			others, definitions = members.JSON(), list.Array()
 		}
 	}
-	return file, leftOut, nil
+	if others == nil {
+		return data, nil
+	}
+	return others, definitions
+}
+
+// tools returns the tools, with what they leave out filled in. A faulty one is skipped, with the reason in leftOut.
+func (f loadedFile) tools() (tools []Tool, leftOut []string) {
+	for _, definition := range f.definitions {
+		if tool, err := f.decodeTool(definition); err != nil {
+			leftOut = append(leftOut, fmt.Sprintf("the tool %q in %s: %v", tool.Name, f.path, err))
+		} else {
+			tools = append(tools, tool)
+		}
+	}
+	return tools, leftOut
+}
+
+// tool returns the first of tools with that name.
+func (f loadedFile) tool(name string) (Tool, bool) {
+	for _, definition := range f.definitions {
+		if shown := definition.Get("name"); shown.Exists() && shown.Str != name {
+			continue
+		}
+		if tool, err := f.decodeTool(definition); err == nil && tool.Name == name {
+			return tool, true
+		}
+	}
+	return Tool{}, false
+}
+
+func (f loadedFile) decodeTool(definition gjson.Result) (tool Tool, _ error) {
+	err := cmp.Or(decode(rawjson.Bytes(definition), &tool), tool.fillDefaults(programName(f.Command)))
+	return tool, err
 }
 
 // readJSON reads the file as a config is read, with advice of its own.
@@ -84,7 +126,7 @@ func decode(data []byte, target any) error {
 		if wrong.Field == "" {
 			return fmt.Errorf("found a JSON %s where an object belongs", wrong.Value)
 		}
-		return fmt.Errorf("%q cannot be a JSON %s", strings.TrimPrefix(wrong.Field, "File."), wrong.Value)
+		return fmt.Errorf("%q cannot be a JSON %s", wrong.Field, wrong.Value)
 	}
 	return err
 }
@@ -108,6 +150,9 @@ func (t *Tool) fillDefaults(program string) error {
 			return fmt.Errorf("its argument %q stands twice", arg.Name)
 		}
 		seen[arg.Name] = true
+		if arg.AfterOperands && t.EndOfOptions {
+			return fmt.Errorf(`its argument %q has "afterOperands", which cannot go with "endOfOptions"`, arg.Name)
+		}
 	}
 	return nil
 }
@@ -132,8 +177,8 @@ func (a *Arg) fillDefaults() error {
 	if !slices.Contains([]string{"string", "integer", "number", "boolean", "array"}, a.Type) {
 		return fmt.Errorf("has the type %q, not string, integer, number, boolean or array", a.Type)
 	}
-	if a.Dashed != "" && a.Dashed != dashedNumbers && a.Dashed != dashedNever {
-		return fmt.Errorf(`has "dashed": %q, not numbers or never`, a.Dashed)
+	if !slices.Contains([]string{"", dashedNever, dashedNumbers, dashedSigned, dashedAny}, a.Dashed) {
+		return fmt.Errorf(`has "dashed": %q, not never, numbers, signed or any`, a.Dashed)
 	}
 	if a.Type != "boolean" && !a.Stdin && !strings.Contains(a.Flag, oneValue) {
 		separator := " "

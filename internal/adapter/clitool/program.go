@@ -6,7 +6,6 @@ import (
 	"errors"
 	"net/http"
 	"os"
-	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -31,10 +30,9 @@ const maxOutput = 32 << 20
 type Program struct {
 	entry *config.Server
 
-	mu      sync.Mutex
-	stamp   string // of the file when it was loaded
-	file    File
-	leftOut []string
+	mu    sync.Mutex
+	stamp string // of the file when it was loaded
+	file  loadedFile
 }
 
 // New returns an entry's server. It reads nothing yet.
@@ -47,52 +45,56 @@ func (p *Program) Fingerprint() string { return p.entry.CLI + " " + store.Stamp(
 func (p *Program) IsDestructive(tool schema.Tool) bool { return !tool.IsReadOnly() }
 
 // current returns the file, which it loads again if it has changed.
-func (p *Program) current() (_ File, leftOut []string, err error) {
+func (p *Program) current() (_ loadedFile, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	stamp := p.Fingerprint()
 	if stamp == p.stamp {
-		return p.file, p.leftOut, nil
+		return p.file, nil
 	}
 	p.stamp = stamp
-	p.file, p.leftOut, err = load(p.entry)
+	p.file, err = load(p.entry)
 	if err != nil {
 		p.stamp = "" // The next call tries again.
 	}
-	return p.file, p.leftOut, err
+	return p.file, err
 }
 
 // Command returns the program, with the arguments that every tool has.
 func (p *Program) Command() ([]string, error) {
-	file, _, err := p.current()
+	file, err := p.current()
 	return file.Command, err
 }
 
 // Instructions returns what the program says of itself.
 func (p *Program) Instructions(context.Context) (string, error) {
-	file, _, err := p.current()
+	file, err := p.current()
 	return file.Description, err
 }
 
 // Tools returns the definitions, and the reasons for those that are left out.
 func (p *Program) Tools(context.Context) (tools []json.RawMessage, leftOut []string, err error) {
-	file, leftOut, err := p.current()
-	for _, tool := range file.Tools {
+	file, err := p.current()
+	if err != nil {
+		return nil, nil, err
+	}
+	decoded, leftOut := file.tools()
+	for _, tool := range decoded {
 		tools = append(tools, tool.definition())
 	}
-	return tools, leftOut, err
+	return tools, leftOut, nil
 }
 
 func (p *Program) invocation(name string, arguments json.RawMessage) (invocation, error) {
-	file, _, err := p.current()
+	file, err := p.current()
 	if err != nil {
 		return invocation{}, err
 	}
-	at := slices.IndexFunc(file.Tools, func(tool Tool) bool { return tool.Name == name })
-	if at < 0 {
+	tool, found := file.tool(name)
+	if !found {
 		return invocation{}, fault.New(fault.ToolNotFound, "%s has no tool %q", p.entry.CLI, name)
 	}
-	return file.Tools[at].invocation(file.Command, arguments)
+	return tool.invocation(file.Command, arguments)
 }
 
 // Preview returns a call's argv, as a shell would read it and as JSON.

@@ -30,6 +30,8 @@ type Scanner struct {
 
 	command []string
 	tempDir string
+	// topics has a func() page for each request that pages point to, so that each runs once.
+	topics sync.Map
 }
 
 // node is the program or one of its subcommands.
@@ -39,6 +41,8 @@ type node struct {
 	listed   subcommand
 	page     page
 	children []*node
+	// isMissing is set for a subcommand that is listed, but not installed.
+	isMissing bool
 }
 
 // Scan asks a command, and the subcommands that it lists, for help.
@@ -71,12 +75,10 @@ func (s *Scanner) Scan(ctx context.Context, command []string) (file File, err er
 		}
 		level = next
 	}
-	return File{
-		Version:     formatVersion,
-		Command:     s.command,
-		Description: root.page.description,
-		Tools:       withUniqueNames(root.tools(s.name())),
-	}, nil
+	s.warnOfDoubts(root)
+	file = File{Command: s.command, Description: root.page.description, Tools: withUniqueNames(root.tools(s.name()))}
+	file.Version = oldestVersion(file.Tools)
+	return file, nil
 }
 
 func (s *Scanner) name() string { return programName(s.command) }
@@ -111,9 +113,12 @@ func (s *Scanner) readAll(ctx context.Context, nodes []*node) {
 		running.Go(func() {
 			defer func() { <-semaphore }()
 			var err error
-			if n.page, err = s.readPage(ctx, n.path); err != nil && ctx.Err() == nil {
+			n.page, err = s.readPage(ctx, n.path)
+			n.isMissing = fault.Is(err, fault.ToolNotFound)
+			if err != nil && !n.isMissing && ctx.Err() == nil {
 				s.Warn(err.Error() + "; its tool has no options")
 			}
+			n.page.addVariants(n.parent.page.variants)
 		})
 	}
 	running.Wait()

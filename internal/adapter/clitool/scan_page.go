@@ -19,20 +19,28 @@ import (
 // if the answer says to, since -h may mean halt.
 func (s *Scanner) readPage(ctx context.Context, path []string) (page, error) {
 	request := append(slices.Clip(path), "--help")
-	if slices.ContainsFunc(s.command, func(word string) bool { return programName([]string{word}) == "git" }) {
+	gitSubcommand, isGit := wordsAfterGit(slices.Concat(s.command, path))
+	if isGit {
 		request[len(path)] = "-h" // Its --help opens a manual or a browser.
 	}
 	help, failed, err := s.capture(ctx, request)
 	if err != nil {
 		return page{}, err
 	}
-	p := parseHelp(help)
+	name := s.name()
+	if len(path) > 0 {
+		name = path[len(path)-1]
+	}
+	p := parseHelp(help, name)
 	if better := suggestedHelpArgs(help, p, s.name(), path); better != nil && !slices.Equal(better, request) {
 		more, _, err := s.capture(ctx, better)
-		fuller := parseHelp(more)
-		if err == nil && (p.isEmpty() || len(fuller.options) > len(p.options)) {
+		fuller := parseHelp(more, name)
+		if err == nil && (p.isEmpty() || fuller.saysMoreThan(p)) {
 			p, help, failed = fuller, more, false
 		}
+	}
+	if p.isEmpty() && failed && len(path) > 0 && unknownCommand().MatchString(help) {
+		return p, fault.New(fault.ToolNotFound, "%s is not installed", s.commandLine(path))
 	}
 	if p.isEmpty() {
 		return p, fault.New(fault.Usage, "%s shows no usage, options or subcommands", s.commandLine(request)).
@@ -46,16 +54,33 @@ func (s *Scanner) readPage(ctx context.Context, path []string) (page, error) {
 			lastLine := help[strings.LastIndexByte(help, '\n')+1:]
 			return page{}, fault.New(fault.Usage, "%s failed with %q", s.commandLine(request), prose(lastLine))
 		}
-		if len(p.options) == 0 && unparsedList().MatchString(help) {
+		if _, forms := p.namedForms(); len(p.options)+len(forms) == 0 && unparsedList().MatchString(help) {
 			s.Warn(s.commandLine(request) +
 				" lists options or subcommands in a layout that a scan cannot read; add them to the file")
 		}
 	}
+	s.followPointers(ctx, &p, help, path)
+	if isGit {
+		p.addGitRevisionOptions(gitSubcommand)
+	}
+	p.doubtCompleteness(help)
 	if p.style == click {
 		s.probeValueCounts(ctx, request, p)
 	}
 	return p, ctx.Err()
 }
+
+// saysMoreThan reports whether a page has more options than another, or as many and a description too.
+func (p page) saysMoreThan(other page) bool {
+	if len(p.options) == len(other.options) {
+		return len(p.usage) > 0 && p.description != ""
+	}
+	return len(p.options) > len(other.options)
+}
+
+var unknownCommand = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`' is not an? \S+ command`)
+})
 
 // hasOnlyUsage reports whether a page lists no subcommands, and no options outside its usage.
 func (p page) hasOnlyUsage() bool {
@@ -86,6 +111,8 @@ func suggestedHelpArgs(help string, p page, program string, path []string) []str
 	switch {
 	case advises("--help all"):
 		return append(slices.Clip(path), "--help", "all")
+	case p.style == nopt: // What it points to is a manual, which is slow to render and has the same options.
+		return nil
 	case len(path) > 0 && program != "git" && advises(program+" help "+strings.Join(path, " ")):
 		return append([]string{"help"}, path...)
 	case p.isEmpty() && advises(" -h"):
@@ -104,6 +131,7 @@ func (s *Scanner) capture(ctx context.Context, request []string) (_ string, fail
 		"PWD": s.tempDir,
 		// Nothing may wait for a person.
 		"PAGER": "cat", "MANPAGER": "cat", "GIT_PAGER": "cat", "BROWSER": "false", "EDITOR": "false", "VISUAL": "false",
+		"DISPLAY": "", "WAYLAND_DISPLAY": "", "FILTER_BRANCH_SQUELCH_WARNING": "1", // Git would pause for 10 s.
 		// The text should be plain, wide and in English.
 		"TERM": "dumb", "NO_COLOR": "1", "COLUMNS": "200", "LC_ALL": "C", "LANGUAGE": "C", "TYPER_USE_RICH": "0",
 	}}
