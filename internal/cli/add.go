@@ -9,6 +9,7 @@ import (
 	"mcp-cli/internal/config"
 	configfile "mcp-cli/internal/config/file"
 	"mcp-cli/internal/fault"
+	"mcp-cli/internal/hub"
 	"mcp-cli/internal/rawjson"
 	"mcp-cli/internal/text"
 )
@@ -57,7 +58,13 @@ func addEntry(
 		document.SetServer(name, entry.JSON())
 		return nil
 	}
-	edit.check = func(edited *config.Config) error { return checkAdded(edited, name, console) }
+	edit.check = func(edited *config.Config) error {
+		if added, err := edited.Server(name); err == nil && cmd.Edit.ScanFile != "" {
+			_, _, err = hub.ReviewDocument(ctx, added)
+			return err
+		}
+		return checkAdded(edited, name, console)
+	}
 	edit.namedFiles = func() map[string]string { return filesOfEntry(ctx, path, name) }
 	if string(entry.Get("disabled")) == "true" {
 		err = applyAndStop(ctx, cmd, console, edit, name)

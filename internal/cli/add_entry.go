@@ -22,11 +22,11 @@ func newEntry(ctx context.Context, cmd cmdline.Command, configPath string, in *i
 	if err := servers.CheckBaseURL(); err != nil {
 		return nil, err
 	}
-	unclear := fault.New(fault.Usage,
-		"add takes a name, and then one of: a URL with its scheme, -- and a command, JSON, or --openapi SPEC").
+	unclear := fault.New(fault.Usage, "add takes a name, and then one of: "+
+		"a URL with its scheme, -- and a command, JSON, --openapi SPEC or --cli FILE").
 		Suggest(addForms)
 	words := cmd.Operands[1 : len(cmd.Operands)-len(program)]
-	given := slices.Concat(words, []string{servers.URL, servers.Stdio, servers.OpenAPI})
+	given := slices.Concat(words, []string{servers.URL, servers.Stdio, servers.OpenAPI, cmd.Edit.ScanFile})
 	given = slices.DeleteFunc(given, func(word string) bool { return word == "" })
 
 	switch {
@@ -36,6 +36,8 @@ func newEntry(ctx context.Context, cmd cmdline.Command, configPath string, in *i
 		return nil, unclear
 	case servers.OpenAPI != "":
 		return openAPIEntry(servers, configPath), nil
+	case cmd.Edit.ScanFile != "":
+		return rawjson.Object{}.With("cli", entryPath(cmd.Edit.ScanFile, configPath)), nil
 	case servers.Stdio != "":
 		return stdioEntry(servers, commandBase(cmd, configPath))
 	case cmdline.IsPastedEntry(given[0]):
@@ -151,7 +153,7 @@ func withVariablesAndHeaders(cmd cmdline.Command, entry rawjson.Object) (rawjson
 		return nil, fault.New(fault.Usage, "-e goes with a command, not with a URL").
 			Suggest("send a header: -H 'Name: value'")
 	}
-	if len(cmd.Servers.Headers) > 0 && entry.Get("command") != nil {
+	if len(cmd.Servers.Headers) > 0 && (entry.Get("command") != nil || cmd.Edit.ScanFile != "") {
 		return nil, fault.New(fault.Usage, "-H goes with a URL, not with a command").
 			Suggest("set a variable: -e NAME=value")
 	}

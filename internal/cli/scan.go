@@ -8,6 +8,7 @@ import (
 	"mcp-cli/internal/adapter/clitool"
 	"mcp-cli/internal/cli/cmdline"
 	"mcp-cli/internal/cli/term"
+	"mcp-cli/internal/config"
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/rawjson"
 	"mcp-cli/internal/render"
@@ -45,9 +46,8 @@ func runScan(ctx context.Context, cmd cmdline.Command, console *term.Console) er
 	if err := target.commit(); err != nil {
 		return err
 	}
-	absolute, _ := filepath.Abs(path)
-	console.Notef("Tools in %s: %d. Review them, then give a server the entry {\"cli\": %s}",
-		text.Quote(path), len(file.Tools), rawjson.Marshal(absolute))
+	console.Notef("Tools in %s: %d. Review them, then: %s",
+		text.Quote(path), len(file.Tools), text.Command("mcp-cli", "add", config.ScanFileName(path), "--cli", path))
 	return nil
 }
 

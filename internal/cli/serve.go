@@ -24,7 +24,7 @@ func runServe(ctx context.Context, cmd cmdline.Command, console *term.Console, o
 	if cmd.Audit != nil && *cmd.Audit == "" {
 		return fault.New(fault.Usage, "--audit needs a value").Suggest("mcp-cli help flags")
 	}
-	box, err := open(cmd)
+	cmd, box, err := openToServe(ctx, cmd, open)
 	if err != nil {
 		return err
 	}

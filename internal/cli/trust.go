@@ -107,7 +107,9 @@ func filesToTrust(seen, before trust.Records) (files []fileToTrust) {
 			add(configPath, now.SHA256, earlier.SHA256)
 		}
 		for _, path := range slices.Sorted(maps.Keys(now.Files)) {
-			add(path, now.Files[path], earlier.Files[path])
+			if path != configPath { // A scan file that stands for a config names itself.
+				add(path, now.Files[path], earlier.Files[path])
+			}
 		}
 	}
 	return files

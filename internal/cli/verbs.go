@@ -115,7 +115,7 @@ func (r runner) runVerb(ctx context.Context, cmd cmdline.Command) error {
 	case "doctor":
 		return runDoctor(ctx, cmd, console, open)
 	case "serve":
-		return runServe(ctx, cmd, console, open)
+		return runServe(ctx, cmd, console, r.scope.reopen)
 	case "chat":
 		return runChat(ctx, cmd, console, open, r.input)
 	case "scan":

@@ -29,6 +29,8 @@ type source struct {
 	err error
 	// hasUnknownServers is set for an untrusted file that may have, or have had, more servers than it shows.
 	hasUnknownServers bool
+	// isScanFile is set for a scan file that stands for a config; see configOfScanFile.
+	isScanFile bool
 	// keys are those at the top level of a file in our format.
 	keys    map[string]gjson.Result
 	imports []string
@@ -91,6 +93,9 @@ func parseSource(path string, data []byte) (*source, error) {
 	}
 	s := &source{File: file}
 	if file.Dialect == nil {
+		if isScanFile(file.Top) {
+			s.Top, s.isScanFile = configOfScanFile(path), true
+		}
 		err = s.readTopLevel()
 	}
 	return s, err

@@ -184,6 +184,10 @@ var Flags = []*Flag{
 		target: func(o *Options) any { return &o.Approved },
 	},
 	{
+		Long: "cli", verbs: "add", TakesPath: true, agent: refused,
+		target: func(o *Options) any { return &o.Edit.ScanFile },
+	},
+	{
 		Long: "cwd", verbs: "add", TakesPath: true, agent: refused,
 		target: func(o *Options) any { return &o.Edit.Dir },
 	},

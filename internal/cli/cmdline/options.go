@@ -94,8 +94,8 @@ type AuthOptions struct{ NoBrowser, TokenStdin, Revoke bool }
 type EditOptions struct {
 	User, Project, Force bool
 	Env                  []string
-	// Dir is the value of --cwd.
-	Dir string
+	// Dir is the value of --cwd, and ScanFile that of --cli.
+	Dir, ScanFile string
 	// Via is the kind of package or remote that add takes from the registry, or "" for the first.
 	Via string
 }
