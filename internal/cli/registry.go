@@ -23,7 +23,7 @@ import (
 // runRegistry is search, info and add with --registry.
 func runRegistry(ctx context.Context, cmd cmdline.Command, console *term.Console) error {
 	switch verb := cmd.Verb.Name; {
-	case cmd.HasSingleServer():
+	case cmd.HasSingleServer(), cmd.Edit.ScanFile != "":
 		return fault.New(fault.Usage, "--registry is about the registry's servers, but one server is in view").
 			Suggest("mcp-cli help registry")
 	case len(cmd.Operands) > 0 && cmdline.IsURL(cmd.Operands[0]) && !strings.Contains(cmd.Operands[0], " "):
