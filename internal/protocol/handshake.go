@@ -57,7 +57,9 @@ func (h Handshake) skillSettings() gjson.Result {
 }
 
 // HasSkills reports whether the server declares the Skills extension.
-func (h Handshake) HasSkills() bool { return h.skillSettings().IsObject() }
+func (h Handshake) HasSkills() bool {
+	return len(h.Result) > 0 && h.skillSettings().IsObject() // A search asks this of each list that it leaves unread.
+}
 
 // ReadsDirectories reports whether the server takes resources/directory/read.
 func (h Handshake) ReadsDirectories() bool { return h.skillSettings().Get("directoryRead").Bool() }
