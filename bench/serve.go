@@ -45,7 +45,7 @@ func serve(b *bench) {
 
 	for _, server := range []upstream{
 		{"a go-sdk server by stdio", "work", "done", []string{"-sdk"}, true, atLeast(0.5)},
-		{"the same by HTTP", "work", "done", []string{"-sdk"}, false, atLeast(0.6)},
+		{"a go-sdk server by HTTP", "work", "done", []string{"-sdk"}, false, atLeast(0.6)},
 		{"a bare server by HTTP", "echo", "hello", nil, false, noTarget},
 	} {
 		b.measureGateway(ctx, server)
