@@ -23,7 +23,7 @@ type everydayCommand struct {
 }
 
 // TestRealPrograms scans ten programs, and compares each of their everyday commands with the same as a call.
-// It needs them on PATH: source scripts/node24.sh and scripts/kubectl.sh.
+// It needs them on PATH, as .ci/install puts them.
 func TestRealPrograms(t *testing.T) {
 	const wantCommands, maxWithVerb = 50, 2
 	paths, _ := filepath.Glob("testdata/programs/*.txtar")

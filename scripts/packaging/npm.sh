@@ -32,8 +32,8 @@ for folder; do
 	dependencies+="${dependencies:+, }\"$scope/$os-$cpu\": \"$version\""
 done
 
-cp scripts/packaging/npm/mcp-cli "$scratch"
+cp scripts/packaging/npm/launcher.js "$scratch/mcp-cli"
 chmod +x "$scratch/mcp-cli"
 pack mcp-cli mcp-cli-npm.tgz "\"bin\": {\"mcp-cli\": \"mcp-cli\"},
   \"scripts\": {\"postinstall\": \"node install.js\"},
-  \"optionalDependencies\": {$dependencies}" "$scratch/mcp-cli" scripts/packaging/npm/*.js
+  \"optionalDependencies\": {$dependencies}" "$scratch/mcp-cli" scripts/packaging/npm/{binary,install}.js

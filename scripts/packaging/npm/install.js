@@ -1,4 +1,3 @@
-// @ts-check
 // Puts the binary in the launcher's place, so that no call waits for Node to start.
 "use strict";
 const fs = require("node:fs");

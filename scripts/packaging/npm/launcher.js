@@ -1,5 +1,4 @@
 #!/usr/bin/env node
-// @ts-check
 // Runs the binary where install.js could not put it in this file's place.
 "use strict";
 const { spawn } = require("node:child_process");
