@@ -88,7 +88,7 @@ func (b *argvBuilder) addOperands(arg Arg, words []string) error {
 }
 
 // isOperator reports whether a word changes the meaning of the options after it, as "!" does for find.
-func isOperator(word string) bool { return len(word) == 1 && strings.Contains("!(),", word) }
+func isOperator(word string) bool { return slices.Contains([]string{"!", "(", ")", ","}, word) }
 
 // takesExpression reports whether options may follow the tool's operands.
 func (t Tool) takesExpression() bool {
