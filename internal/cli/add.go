@@ -33,7 +33,7 @@ func runAdd(ctx context.Context, cmd cmdline.Command, console *term.Console, in 
 		entry, err = withVariablesAndHeaders(cmd, entry)
 	}
 	if err == nil {
-		entry, err = withFolder(cmd, entry, path)
+		entry, err = withRunOptions(cmd, entry, path)
 	}
 	if err != nil {
 		return err

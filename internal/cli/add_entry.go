@@ -136,8 +136,11 @@ func pastedEntry(ctx context.Context, name, word string, in *input) (_ rawjson.O
 		Suggest("use one of their names: %s", text.JoinFirst(names))
 }
 
-// withFolder adds that of --cwd to an entry.
-func withFolder(cmd cmdline.Command, entry rawjson.Object, configPath string) (rawjson.Object, error) {
+// withRunOptions adds the keys of --stateful and --cwd to an entry.
+func withRunOptions(cmd cmdline.Command, entry rawjson.Object, configPath string) (rawjson.Object, error) {
+	if cmd.Edit.Stateful {
+		entry = entry.With("stateful", true)
+	}
 	switch {
 	case cmd.Edit.Dir == "":
 		return entry, nil

@@ -48,8 +48,9 @@ func openForAgent(path string) (*os.File, error) {
 		return nil, fault.New(fault.NotAllowed, "under --agent @%s must be inside a project, and there is none", path).
 			Suggest("give the content on stdin, with @-; for a literal @, double it")
 	}
-	return nil, fault.New(fault.NotAllowed, "under --agent @%s must be inside %s, and no dot-file", path, project).
-		Suggest("name a file of the project; for a literal @, double it")
+	const format = "under --agent @%s must be inside %s, and not be a dot-file or lie in a dot-folder"
+	return nil, fault.New(fault.NotAllowed, format, path, project).
+		Suggest("name another file; for a literal @, double it")
 }
 
 // checkAnswersAreApproved refuses a flag that speaks for a person who has not been asked.

@@ -45,7 +45,7 @@ func runAddRegistry(ctx context.Context, cmd cmdline.Command, console *term.Cons
 	if err != nil {
 		return err
 	}
-	entry, err := withFolder(cmd, plan.Entry, path)
+	entry, err := withRunOptions(cmd, plan.Entry, path)
 	if err != nil {
 		return err
 	}

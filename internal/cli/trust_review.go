@@ -92,6 +92,10 @@ func printReview(console *term.Console, reviewed *config.Config, servers []revie
 			}
 		}
 	}
+	const manyTools = 5
+	if slices.ContainsFunc(servers, func(server reviewedServer) bool { return len(server.asks) > manyTools }) {
+		show(`To let an agent call more tools unasked, give their entry "askTools", as in ["!browser_click"].`)
+	}
 	for _, file := range files {
 		show("%-7s  %s", file.state, file.path)
 	}

@@ -93,8 +93,10 @@ func isPlainFile(path string) bool {
 
 func (l *layer) untrusted(path string, wasTrusted bool) error {
 	failure := fault.New(fault.ConfigUntrusted, "%s is not trusted", path)
-	if wasTrusted {
-		failure.Message = path + " has changed or gone since it was trusted"
+	if _, err := os.Stat(path); wasTrusted && configfile.IsMissing(err) {
+		failure.Message = path + " was trusted, and is gone"
+	} else if wasTrusted {
+		failure.Message = path + " has changed since it was trusted"
 	}
 	return failure.Suggest("ask a person to run: %s", l.trustCommand())
 }

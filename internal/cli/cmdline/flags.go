@@ -127,6 +127,7 @@ var Flags = []*Flag{
 	},
 	{Long: "user", verbs: editing + " auth", agent: refused, target: func(o *Options) any { return &o.Edit.User }},
 	{Long: "project", verbs: editing + " auth", agent: refused, target: func(o *Options) any { return &o.Edit.Project }},
+	{Long: "stateful", verbs: "add", agent: refused, target: func(o *Options) any { return &o.Edit.Stateful }},
 	{Long: "force", verbs: "add", agent: refused, target: func(o *Options) any { return &o.Edit.Force }},
 	{Long: "env", Short: 'e', verbs: "add", agent: refused, target: func(o *Options) any { return &o.Edit.Env }},
 	{Long: "strict", verbs: "doctor", agent: allowed, target: func(o *Options) any { return &o.Strict }},

@@ -92,6 +92,7 @@ type AuthOptions struct{ NoBrowser, TokenStdin, Revoke bool }
 
 // EditOptions are those of add, remove and import.
 type EditOptions struct {
+	Stateful             bool
 	User, Project, Force bool
 	Env                  []string
 	// Dir is the value of --cwd, and ScanFile that of --cli.
