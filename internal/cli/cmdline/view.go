@@ -27,8 +27,12 @@ func (c Command) ServerByVariable() string {
 	return c.serverVariable
 }
 
-// ignoresServerVariable reports whether a command is about the config, or writes something for use in other shells.
+// ignoresServerVariable reports whether a command is about the config or the registry, or writes something for use
+// in other shells.
 func (c Command) ignoresServerVariable() bool {
+	if c.Registry {
+		return true
+	}
 	switch c.Verb.Name {
 	case "add", "remove", "import", "scan":
 		return true
