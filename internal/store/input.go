@@ -51,6 +51,15 @@ func newInputLimits(timeout *time.Duration) inputLimits {
 // OpenInput opens a file that a user names, and returns its size if that is known. It may be a pipe or a device,
 // whose reads fail in place of waiting for ever.
 func OpenInput(path string) (_ io.ReadCloser, size int64, _ error) {
+	limits := newInputLimits(nil)
+	if chosen := chosenLimits.Load(); chosen != nil {
+		limits = *chosen
+	}
+	if info, err := os.Stat(path); err != nil {
+		return nil, 0, err
+	} else if !info.Mode().IsRegular() {
+		limits.interrupted() // A pipe's writer sees that we have opened it, so by then Ctrl-C must be caught.
+	}
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // A named pipe would block here.
 	if err != nil {
 		return nil, 0, err
@@ -62,10 +71,6 @@ func OpenInput(path string) (_ io.ReadCloser, size int64, _ error) {
 	}
 	if info.Mode().IsRegular() || info.IsDir() {
 		return file, info.Size(), nil
-	}
-	limits := newInputLimits(nil)
-	if chosen := chosenLimits.Load(); chosen != nil {
-		limits = *chosen
 	}
 	return limitWaits(file, info.Mode()&os.ModeNamedPipe != 0, limits), 0, nil
 }
