@@ -7,6 +7,7 @@
 #   MCP_CLI_PUBLIC_KEY  a minisign key by which the release must be signed
 
 { # Bash runs nothing before it has read the closing brace, so a cut-off script is harmless.
+[ -n "${BASH_VERSION:-}" ] || { echo "install.sh: run this with bash" >&2 && exit 1; }
 set -euo pipefail
 
 # A release's copy has its address here, and the public key that signed it, if any.
@@ -138,5 +139,9 @@ main() {
 
 # Piped into bash, the script has no file, and the working folder stands in.
 script=${BASH_SOURCE[0]:-.}
+if [[ ${1:-} == -h || ${1:-} == --help ]]; then
+	echo "usage: [INSTALL_DIR=DIR] [MCP_CLI_SOURCE=GIT_URL] [MCP_CLI_PUBLIC_KEY=KEY] bash install.sh"
+	exit
+fi
 main </dev/null
 }

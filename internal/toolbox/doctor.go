@@ -3,6 +3,7 @@ package toolbox
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"mcp-cli/internal/fault"
 	"mcp-cli/internal/hub"
@@ -38,6 +39,10 @@ func (t *Toolbox) Examine(ctx context.Context, names []string) (_ []*hub.Report[
 					`With "stateful": true in its entry, a call never lands on other state without SESSION_LOST`)
 			}
 			checkup.AskingTools, _ = t.wrap(server).AskingTools()
+			if len(checkup.AskingTools) == 0 && t.Config() != nil && !t.options.Agent && marksNoTool(server) {
+				checkup.Hints = append(checkup.Hints, `it marks no tool as destructive or harmless, so an agent may `+
+					`call them all unasked. To change that, give its entry "askTools", as in ["drop_*"]`)
+			}
 			if t.options.Agent && hasOtherInstructions(server.Entry, checkup.Handshake.Instructions()) {
 				checkup.Handshake.Result = rawjson.Members(checkup.Handshake.Result).Without("instructions").JSON()
 			}
@@ -47,6 +52,15 @@ func (t *Toolbox) Examine(ctx context.Context, names []string) (_ []*hub.Report[
 			report.Finish(checkup, nil)
 		}
 	}), workers.Wait
+}
+
+// marksNoTool reports whether the default of "askTools" holds for a server, and has nothing to go by.
+func marksNoTool(server *hub.Server) bool {
+	listing, _ := server.Lists.Known(schema.Tools)
+	isMarked := func(tool schema.Tool) bool {
+		return tool.IsReadOnly() || tool.Get("annotations.destructiveHint").Exists()
+	}
+	return server.Entry.AskTools == nil && len(listing.Tools) > 0 && !slices.ContainsFunc(listing.Tools, isMarked)
 }
 
 // KeyFaults returns a fault for each unknown key of an entry, or with "" of the config's top level.
