@@ -57,6 +57,8 @@ func runDoctor(ctx context.Context, cmd cmdline.Command, console *term.Console, 
 			console.Out.Findings(report.Name, checkupFacts(source, checkup), checkup.Faults, checkup.Warnings)
 			if len(checkup.AskingTools) > 0 {
 				console.Out.Line("     Asks under --agent: " + text.OneLine(strings.Join(checkup.AskingTools, ", ")))
+			} else if checkup.MarksNoTool {
+				console.Out.Line(`     Asks under --agent: nothing, as it marks no tool; "askTools" in its entry can name some`)
 			}
 			for _, hint := range checkup.Hints {
 				console.Out.Line("     Hint: " + hint)

@@ -32,6 +32,8 @@ type Checkup struct {
 	Hints []string
 	// AskingTools are those whose calls by an agent need approval.
 	AskingTools []string
+	// MarksNoTool is set if neither the server nor its entry says of any tool whether it needs approval.
+	MarksNoTool bool
 	// SignIn is nil for a server without a URL.
 	SignIn *auth.Status
 }

@@ -39,10 +39,7 @@ func (t *Toolbox) Examine(ctx context.Context, names []string) (_ []*hub.Report[
 					`With "stateful": true in its entry, a call never lands on other state without SESSION_LOST`)
 			}
 			checkup.AskingTools, _ = t.wrap(server).AskingTools()
-			if len(checkup.AskingTools) == 0 && t.Config() != nil && !t.options.Agent && marksNoTool(server) {
-				checkup.Hints = append(checkup.Hints, `it marks no tool as destructive or harmless, so an agent may `+
-					`call them all unasked. To change that, give its entry "askTools", as in ["drop_*"]`)
-			}
+			checkup.MarksNoTool = t.Config() != nil && marksNoTool(server)
 			if t.options.Agent && hasOtherInstructions(server.Entry, checkup.Handshake.Instructions()) {
 				checkup.Handshake.Result = rawjson.Members(checkup.Handshake.Result).Without("instructions").JSON()
 			}
