@@ -224,6 +224,9 @@ func (c *caller) forward(ctx context.Context, request *jsonrpc.Request) {
 func (c *caller) fail(id any, err error) {
 	failed := failure{ID: id, Reason: err.Error(), Unsent: wire.IsUnsent(err), Log: c.relay.redactedLog()}
 	failed.Ended = c.relay.openErr != nil || c.relay.session.IsBroken()
+	if c.relay.openErr == nil && failed.Ended { // The caller's next call must not find this relay still taking any.
+		c.relay.endBecause(serverExited)
+	}
 	failed.Fault, _ = errors.AsType[*fault.Error](err)
 	if fault.Is(err, fault.Interrupted) || errors.Is(err, context.Canceled) {
 		failed.Fault = fault.New(fault.ConnectionFailed, "%s was stopped as it started", c.relay.Identity.Server).

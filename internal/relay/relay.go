@@ -154,9 +154,11 @@ func (r *relay) runServer() {
 	select {
 	case <-r.ctx.Done():
 	case <-r.session.Broken():
-		r.endBecause("the server exited")
+		r.endBecause(serverExited)
 	}
 }
+
+const serverExited = "the server exited"
 
 // endBecause begins to end the relay. Only the first reason counts.
 func (r *relay) endBecause(reason string) {
