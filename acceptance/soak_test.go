@@ -163,7 +163,8 @@ func (s *soak) checkNothingIsLeft() {
 	}
 	files := 0
 	_ = filepath.WalkDir(s.dir, func(_ string, entry fs.DirEntry, _ error) error {
-		if !entry.IsDir() {
+		// Each result that is cut is stored on purpose. Their folder is bounded by size, and not by number.
+		if !entry.IsDir() && filepath.Ext(entry.Name()) != ".result" {
 			files++
 		}
 		return nil
