@@ -28,17 +28,18 @@ func runSearch(ctx context.Context, cmd cmdline.Command, console *term.Console, 
 	if err != nil {
 		return err
 	}
-	if box, err = amongNamed(cmd, box); err != nil {
+	searched, err := amongNamed(cmd, box)
+	if err != nil {
 		return err
 	}
-	found, err := find(ctx, cmd, console, box.NewFinder(), task)
+	found, err := find(ctx, cmd, console, searched.NewFinder(), task)
 	if err != nil {
 		return err
 	}
 	printHits(cmd, console, found.Hits)
-	prestartLikeliest(cmd, open, found.Hits)
+	prestartLikeliest(box, found.Hits)
 	if found.IsWeak {
-		console.Notef("%s", weakSearchNote(cmd, box, task, len(found.Hits) > 0))
+		console.Notef("%s", weakSearchNote(cmd, searched, task, len(found.Hits) > 0))
 	}
 	return nil
 }
@@ -71,14 +72,12 @@ func weakSearchNote(cmd cmdline.Command, box *toolbox.Toolbox, task string, hasH
 }
 
 // prestartLikeliest gets the server of the best hit ready while an agent reads the hits.
-func prestartLikeliest(cmd cmdline.Command, open opener, hits []toolbox.Hit) {
+func prestartLikeliest(box *toolbox.Toolbox, hits []toolbox.Hit) {
 	names := make([]string, len(hits))
 	for i, hit := range hits {
 		names[i] = hit.Server
 	}
-	if box, err := open(cmd); err == nil {
-		box.PrestartFirst(names)
-	}
+	box.PrestartFirst(names)
 }
 
 // find lists the servers and ranks what they have. It does so twice if the stored index proves out of date.

@@ -65,8 +65,10 @@ func (t *Toolbox) KeyFaults(name string) (faults []*fault.Error) {
 	if t.Config() == nil {
 		return nil
 	}
-	if _, err := t.Config().Clients(); name == "" && err != nil {
-		faults = append(faults, fault.From(err))
+	if name == "" {
+		if _, err := t.Config().Clients(); err != nil {
+			faults = append(faults, fault.From(err))
+		}
 	}
 	for _, unknown := range t.Config().UnknownKeys(name) {
 		file := cmp.Or(unknown.File, t.Config().Source(name))
